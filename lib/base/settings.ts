@@ -1,0 +1,136 @@
+import { existsSync, readFileSync } from "node:fs";
+import { parse as parseDotenv } from "dotenv";
+import addressparser from "nodemailer/lib/addressparser";
+import proxyaddr from "proxy-addr";
+import { z } from "zod";
+import { parseAddress } from "./address.ts";
+import { parseLimits } from "./limits.ts";
+import { OperatorError } from "./operator-error.ts";
+import {
+  flag,
+  oneOf,
+  parsed,
+  parseOrigin,
+  splitList,
+  urlWithProtocol,
+  webUrl,
+  wholeNumber,
+} from "./setting-types.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+const MIN_SECRET_LENGTH = 32;
+
+const limits = (fallback: string) =>
+  parsed("a comma list of COUNT/DURATION, such as 5/15m,20/24h", parseLimits).prefault(fallback);
+
+const mailbox = parsed("one address, such as Acme <verify@acme.example>", (text) => {
+  const [only, ...more] = addressparser(text, { flatten: true });
+  const address = parseAddress(only?.address ?? "");
+  if (!only || more.length > 0 || "fault" in address) return undefined;
+  return { name: only.name, address: address.email, domain: address.domain };
+});
+
+function parseTrustedProxies(text: string): ((address: string, hop: number) => boolean) | undefined {
+  if (text.toLowerCase() === "none") return () => false;
+  if (/^\d{1,2}$/.test(text)) return (_address, hop) => hop < Number(text);
+  try {
+    return proxyaddr.compile(splitList(text.toLowerCase()));
+  } catch {
+    return undefined;
+  }
+}
+
+function parseSmtpUrl(text: string) {
+  const url = urlWithProtocol(text, "smtp:", "smtps:");
+  if (!url?.hostname || url.search || url.hash || url.pathname.length > 1) return undefined;
+  const secure = url.protocol === "smtps:" || url.port === "465";
+  try {
+    return {
+      host: url.hostname.replace(/^\[|\]$/g, "").toLowerCase(),
+      port: Number(url.port || (secure ? 465 : 587)),
+      secure,
+      user: decodeURIComponent(url.username),
+      password: decodeURIComponent(url.password),
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Every setting, under the name that operators write. `docs/settings.md` describes each. */
+export const settingsSchema = z.object({
+  DATABASE_URL: parsed("a URL such as postgres://user:password@host/database", (text) =>
+    /^postgres(ql)?:\/\//i.test(text) ? text : undefined,
+  ),
+  SMTP_URL: parsed(
+    "smtp://host:587 or smtps://host:465, with no query; a password with special characters goes in SMTP_PASSWORD",
+    parseSmtpUrl,
+  ),
+  SMTP_USER: z.string().optional(),
+  SMTP_PASSWORD: z.string().optional(),
+  POSTPROOF_SMTP_CONNECTIONS: wholeNumber(1, 500).default(10),
+  POSTPROOF_SMTP_TIMEOUT_SECONDS: wholeNumber(1, 600).default(60),
+  MAIL_FROM: mailbox,
+  PUBLIC_URL: parsed("an origin with no path, such as https://verify.acme.example", parseOrigin),
+  POSTPROOF_SECRET: parsed(`${MIN_SECRET_LENGTH} or more characters; a comma list rotates`, (text) => {
+    const [newest, ...older] = splitList(text);
+    if (!newest) return undefined;
+    const secrets: [string, ...string[]] = [newest, ...older];
+    return secrets.every((secret) => secret.length >= MIN_SECRET_LENGTH) ? secrets : undefined;
+  }),
+  POSTPROOF_TRUSTED_PROXIES: parsed(
+    "none, a comma list of networks such as 10.0.0.0/8, or a number of hops",
+    parseTrustedProxies,
+  ),
+  PORT: wholeNumber(0, 65_535).default(3000),
+  HOST: z.string().default("127.0.0.1"),
+  POSTPROOF_WORKER_PORT: wholeNumber(0, 65_535).optional(),
+  POSTPROOF_APP_NAME: z.string().optional(),
+  POSTPROOF_APP_URL: webUrl.optional(),
+  POSTPROOF_PUBLIC_REQUESTS: flag.default(false),
+  POSTPROOF_REDIRECT_ORIGINS: parsed("a comma list of origins, such as https://app.acme.example", (text) => {
+    const origins = splitList(text).map(parseOrigin);
+    return origins.every((origin) => origin !== undefined) ? origins : undefined;
+  }).default([]),
+  POSTPROOF_RESEND_POLICY: oneOf("keep", "supersede").default("keep"),
+
+  POSTPROOF_LIMIT_MAIL_PER_ADDRESS: limits("5/15m,20/24h"),
+  POSTPROOF_LIMIT_RESEND: limits("3/5m"),
+  POSTPROOF_LIMIT_CODE_PER_ADDRESS: limits("5/15m,20/24h"),
+  POSTPROOF_LIMIT_REQUEST_PER_IP: limits("100/10m"),
+  POSTPROOF_LIMIT_CONFIRM_PER_IP: limits("300/10m"),
+  POSTPROOF_LIMIT_PUBLIC_MAIL: limits("1000/1h"),
+});
+
+export type Settings = ReturnType<typeof readSettings>;
+
+/** The process's environment over `.env` in the working folder. */
+export function readEnvironment(): Environment {
+  return { ...(existsSync(".env") ? parseDotenv(readFileSync(".env")) : {}), ...process.env };
+}
+
+/** Checks the settings that `schema` names; one error lists all that are missing or wrong. */
+export function checkSettings<Schema extends z.ZodType>(schema: Schema, environment: Environment) {
+  const given = Object.entries(environment)
+    .map(([name, value]) => [name, value?.trim()])
+    .filter(([, value]) => value);
+  const result = schema.safeParse(Object.fromEntries(given));
+  if (result.success) return result.data;
+  const faults = result.error.issues.map((issue) => `  ${issue.path.join(".")} ${issue.message}`);
+  throw new OperatorError(`These settings need fixing, in the environment or .env:\n${faults.join("\n")}`);
+}
+
+export function readSettings(environment: Environment = readEnvironment()) {
+  const settings = checkSettings(settingsSchema, environment);
+  return {
+    ...settings,
+    POSTPROOF_APP_NAME: settings.POSTPROOF_APP_NAME ?? (settings.MAIL_FROM.name || settings.MAIL_FROM.domain),
+    POSTPROOF_APP_URL: settings.POSTPROOF_APP_URL ?? settings.POSTPROOF_REDIRECT_ORIGINS[0] ?? "/",
+  };
+}
+
+/** For commands that only touch the database, so that a migration job needs no other secret. */
+export function readDatabaseUrl(environment: Environment = readEnvironment()): string {
+  return checkSettings(settingsSchema.pick({ DATABASE_URL: true }), environment).DATABASE_URL;
+}

@@ -1,0 +1,15 @@
+/** All that one mail says. The same value gives the same Message-ID, link and code on every try. */
+export type VerificationMail = {
+  outboxId: string;
+  attemptId: string;
+  correlationId: string;
+  to: string;
+  /** As the caller gave it: a language tag in any spelling, or a whole Accept-Language value. */
+  locale: string | null;
+  /** Absent when the mail carries no link. */
+  token: string | undefined;
+  /** Absent when the mail carries no code. */
+  code: string | undefined;
+  requestedAt: Date;
+  lifetimeSeconds: number;
+};
