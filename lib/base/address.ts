@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { domainToASCII } from "node:url";
-import isEmail from "validator/lib/isEmail.js";
+import validator from "validator";
 
 export type Address = {
   /** What is mailed and later reported as proven: the local part as typed, the domain in ASCII. */
@@ -69,7 +69,7 @@ export function parseAddress(typed: string): Address | { fault: AddressFault } {
     return { fault: "too_long" };
   }
   if (domain && !domain.includes(".")) return { fault: "no_dot" };
-  if (!isEmail.default(email)) return { fault: "malformed" };
+  if (!validator.isEmail(email)) return { fault: "malformed" };
   return { email, key: hash("sha256", `${foldCase(local)}@${domain}`).slice(0, 32), domain };
 }
 
