@@ -1,0 +1,63 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { lock } from "proper-lockfile";
+import which from "which";
+import { OperatorError } from "../../lib/base/operator-error.ts";
+
+export const run = promisify(execFile);
+export const isRoot = process.getuid?.() === 0;
+
+// Root's PostgreSQL runs as another user, who cannot enter root's home.
+const cache =
+  isRoot && process.platform === "linux"
+    ? "/var/cache/postproof"
+    : join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "postproof");
+
+/** A folder in the user's cache that `fill` fills once, however many stacks start at the same moment. */
+async function cached(name: string, fill: (folder: string) => Promise<unknown>): Promise<string> {
+  const folder = join(cache, name);
+  const complete = join(folder, ".complete");
+  if (existsSync(complete)) return folder;
+  await mkdir(cache, { recursive: true });
+  const release = await lock(folder, { realpath: false, retries: { retries: 600, maxTimeout: 1000 } });
+  try {
+    if (existsSync(complete)) return folder;
+    await rm(folder, { recursive: true, force: true });
+    await fill(folder);
+    await writeFile(complete, "");
+    return folder;
+  } finally {
+    await release();
+  }
+}
+
+/** The `bin` folder of a conda-forge package, unless there is no micromamba or no build for this machine. */
+export async function fromCondaForge(name: string, version: string): Promise<string | undefined> {
+  if (!which.sync("micromamba", { nothrow: true })) return undefined;
+  const create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"];
+  return cached(`conda-${name}`, (folder) => {
+    console.error(`Looking for ${name} on conda-forge…`);
+    return run("micromamba", [...create, "--prefix", folder, `${name}${version}`]);
+  }).then(
+    (folder) => join(folder, "bin"),
+    () => undefined,
+  );
+}
+
+/** The `node_modules` folder of an npm package that is too large to be everyone's dependency. */
+export async function fromNpm(name: string, version: string): Promise<string> {
+  const folder = await cached(`${name}-${version}`, async (folder) => {
+    console.error(`Fetching ${name} from npm, once…`);
+    await mkdir(folder);
+    await writeFile(join(folder, "package.json"), JSON.stringify({ dependencies: { [name]: version } }));
+    const options = { cwd: folder, shell: process.platform === "win32" };
+    await run("npm", ["install", "--prefix", ".", "--no-audit", "--no-fund"], options).catch((error) => {
+      throw new OperatorError(`Could not fetch ${name} from npm:\n${error.stderr || error.message}`);
+    });
+  });
+  return join(folder, "node_modules");
+}

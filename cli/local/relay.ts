@@ -1,0 +1,121 @@
+import { EventEmitter, once } from "node:events";
+import type { Socket } from "node:net";
+import { buffer } from "node:stream/consumers";
+import { SMTPServer, type SMTPServerOptions, type SMTPServerSession } from "smtp-server";
+import { parseAddress } from "../../lib/base/address.ts";
+import type { Fault, Outage } from "../../lib/testing/faults.ts";
+import { freePort, LOOPBACK } from "./ports.ts";
+
+export type RelayedMail = { from: string; to: string[]; raw: Buffer };
+export type Relay = Awaited<ReturnType<typeof startRelay>>;
+
+const refusal = (reply: string) =>
+  Object.assign(new Error(reply.slice(4)), { responseCode: Number(reply.slice(0, 3)) });
+
+const stageOf = (fault: Fault) =>
+  fault.at ?? (fault.kind === "defer" || fault.kind === "reject" ? "recipient" : "data");
+
+function keyOf(recipient: string) {
+  const address = parseAddress(recipient);
+  return "fault" in address ? recipient : address.key;
+}
+
+/**
+ * An SMTP server on loopback that hands each mail to `deliver`, and misbehaves on request. It takes any
+ * password. `serverOptions` go to smtp-server, such as `{ hideSMTPUTF8: true }`.
+ */
+export async function startRelay(deliver: (mail: RelayedMail) => unknown, serverOptions?: SMTPServerOptions) {
+  const faults = new Map<string, Fault>();
+  const tries = new Map<string, number>();
+  const socketsByPort = new Map<number | undefined, Socket>();
+  const changes = new EventEmitter().setMaxListeners(0);
+  let outage: Outage | undefined;
+
+  /** Plays the recipient's fault for this stage, and otherwise runs `proceed`. */
+  async function play(stage: Fault["at"], to: string, session: SMTPServerSession, proceed?: () => unknown) {
+    const key = keyOf(to);
+    const fault = faults.get(key);
+    if (!fault || stageOf(fault) !== stage || fault.times === 0) return proceed?.();
+    if (fault.times) fault.times -= 1;
+    const socket = socketsByPort.get(session.remotePort);
+    switch (fault.kind) {
+      case "defer":
+        throw refusal(fault.reply ?? "451 4.3.0 Try again later");
+      case "reject":
+        throw refusal(fault.reply ?? `550 5.1.1 <${to}>: no such user`);
+      case "stall":
+        while (faults.get(key) === fault) await once(changes, "change");
+        return socket?.writable && proceed?.();
+      case "drop":
+        if (fault.delivered !== false) await proceed?.();
+        return socket?.destroy();
+    }
+  }
+
+  const server = new SMTPServer({
+    authOptional: true,
+    allowInsecureAuth: true,
+    disabledCommands: ["STARTTLS"],
+    disableReverseLookup: true,
+    onConnect: (_session, done) => outage === "no-greeting" || done(),
+    onAuth: ({ username }, _session, done) =>
+      outage === "refuse-password"
+        ? done(refusal("535 5.7.8 Wrong password"))
+        : done(null, { user: username }),
+    onMailFrom(_address, session, done) {
+      if (outage === "refuse-password" && !session.user) return done(refusal("530 5.7.0 Sign in first"));
+      done(outage === "refuse-sender" ? refusal("550 5.7.1 Sender is not allowed") : undefined);
+    },
+    onRcptTo({ address }, session, done) {
+      tries.set(keyOf(address), (tries.get(keyOf(address)) ?? 0) + 1);
+      play("recipient", address, session).then(() => done(), done);
+    },
+    onData(stream, session, done) {
+      const from = session.envelope.mailFrom ? session.envelope.mailFrom.address : "";
+      const to = session.envelope.rcptTo.map(({ address }) => address);
+      buffer(stream)
+        .then((raw) => play("data", to[0] ?? "", session, () => deliver({ from, to, raw })))
+        .then(() => done(), done);
+    },
+    ...serverOptions,
+  });
+  // A client that hangs up in mid-mail is routine here.
+  server.on("error", () => {});
+  server.server.on("connection", (socket: Socket) => {
+    const { remotePort } = socket.setNoDelay();
+    socketsByPort.set(remotePort, socket);
+    socket.once("close", () => socketsByPort.delete(remotePort));
+  });
+
+  const port = await freePort();
+  const listen = () => once(server.server.listen(port, LOOPBACK), "listening");
+  const dropConnections = () => {
+    for (const socket of socketsByPort.values()) socket.destroy();
+  };
+
+  /** Starts an outage, or with `undefined` ends it. Open connections drop, so that a pool notices. */
+  async function setOutage(next: Outage | undefined) {
+    outage = next;
+    if (next === "down" && server.server.listening) server.server.close();
+    dropConnections();
+    if (next !== "down" && !server.server.listening) await listen();
+  }
+
+  await listen();
+  return {
+    port,
+    url: `smtp://${LOOPBACK}:${port}`,
+    /** Sets one recipient's fault, or with `undefined` clears it, which lets a stalled mail through. */
+    setFault(recipient: string, fault: Fault | undefined) {
+      if (fault) faults.set(keyOf(recipient), { ...fault });
+      else faults.delete(keyOf(recipient));
+      changes.emit("change");
+    },
+    setOutage,
+    dropConnections,
+    /** How often RCPT TO has named the recipient. */
+    tries: (recipient: string) => tries.get(keyOf(recipient)) ?? 0,
+    openConnections: () => socketsByPort.size,
+    stop: () => setOutage("down"),
+  };
+}
