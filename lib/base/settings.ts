@@ -4,6 +4,7 @@ import addressparser from "nodemailer/lib/addressparser";
 import proxyaddr from "proxy-addr";
 import { z } from "zod";
 import { parseAddress } from "./address.ts";
+import { accentColor, logoFile, supportContact } from "./brand-settings.ts";
 import { parseLimits } from "./limits.ts";
 import { OperatorError } from "./operator-error.ts";
 import {
@@ -30,6 +31,9 @@ const mailbox = parsed("one address, such as Acme <verify@acme.example>", (text)
   if (!only || more.length > 0 || "fault" in address) return undefined;
   return { name: only.name, address: address.email, domain: address.domain };
 });
+
+const dnsName = (expected: string) =>
+  parsed(expected, (text) => (z.hostname().safeParse(text).success ? text.toLowerCase() : undefined));
 
 function parseTrustedProxies(text: string): ((address: string, hop: number) => boolean) | undefined {
   if (text.toLowerCase() === "none") return () => false;
@@ -94,6 +98,15 @@ export const settingsSchema = z.object({
     return origins.every((origin) => origin !== undefined) ? origins : undefined;
   }).default([]),
   POSTPROOF_RESEND_POLICY: oneOf("keep", "supersede").default("keep"),
+
+  POSTPROOF_LOGO_FILE: logoFile.optional(),
+  POSTPROOF_ACCENT_COLOR: accentColor.default("#4f46e5"),
+  POSTPROOF_SUPPORT_CONTACT: supportContact.optional(),
+  POSTPROOF_REPLY_TO: mailbox.optional(),
+  POSTPROOF_MAIL_TEMPLATES: z.string().optional(),
+  POSTPROOF_DKIM_KEY_FILE: z.string().optional(),
+  POSTPROOF_DKIM_SELECTOR: dnsName("the name before ._domainkey in DNS, such as mail2027").optional(),
+  POSTPROOF_DKIM_DOMAIN: dnsName("a domain such as acme.example").optional(),
 
   POSTPROOF_LIMIT_MAIL_PER_ADDRESS: limits("5/15m,20/24h"),
   POSTPROOF_LIMIT_RESEND: limits("3/5m"),

@@ -1,0 +1,51 @@
+import { IntlMessageFormat } from "intl-messageformat";
+
+export type MessageKey = keyof typeof import("./languages/en.json");
+export type Language = ReturnType<typeof createLanguage>;
+
+const RIGHT_TO_LEFT_SCRIPTS = ["Arab", "Hebr", "Thaa", "Nkoo", "Adlm"];
+
+/** Keeps a name or an address in its own direction inside a right-to-left sentence. */
+const isolate = (text: string) => `\u2068${text}\u2069`;
+
+/** Messages and formatters are built on first use and kept: building one costs far more than using it. */
+export function createLanguage(tag: string, messages: Record<MessageKey, string>) {
+  const locale = new Intl.Locale(tag).maximize();
+  const direction = RIGHT_TO_LEFT_SCRIPTS.includes(locale.script ?? "") ? "rtl" : "ltr";
+  const compiled = new Map<MessageKey, IntlMessageFormat>();
+  let timeFormat: Intl.DateTimeFormat | undefined;
+
+  function say(key: MessageKey, values?: Record<string, string | number>): string {
+    let message = compiled.get(key);
+    if (!message) {
+      message = new IntlMessageFormat(messages[key], tag, undefined, { ignoreTag: true });
+      compiled.set(key, message);
+    }
+    return String(message.format(values));
+  }
+
+  return {
+    tag,
+    locale,
+    direction,
+    say,
+    embed: (text: string) => (direction === "rtl" ? isolate(text) : text),
+    /** In UTC, since the reader's zone is unknown, and to the second, so that two mails never read alike. */
+    time(at: Date): string {
+      timeFormat ??= new Intl.DateTimeFormat(tag, {
+        dateStyle: "long",
+        timeStyle: "long",
+        timeZone: "UTC",
+        hourCycle: "h23",
+      });
+      return timeFormat.format(at);
+    },
+    /** Rounds down, so that it never promises more time than there is. */
+    duration(seconds: number): string {
+      const fits = (unit: number) => seconds % unit === 0 || seconds >= 3 * unit;
+      if (fits(3600)) return say("duration.hours", { count: Math.floor(seconds / 3600) });
+      if (fits(60)) return say("duration.minutes", { count: Math.floor(seconds / 60) });
+      return say("duration.seconds", { count: seconds });
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import { createPrivateKey, type KeyObject } from "node:crypto";
+import { buffer } from "node:stream/consumers";
+import DKIM from "nodemailer/lib/dkim";
+import { OperatorError } from "../base/operator-error.ts";
+import { readSettingFile } from "../base/setting-file.ts";
+import type { Settings } from "../base/settings.ts";
+
+const MAX_KEY_KILOBYTES = 64;
+
+function parseRsaKey(pem: Buffer): KeyObject | undefined {
+  try {
+    const key = createPrivateKey(new TextDecoder().decode(pem));
+    return key.asymmetricKeyType === "rsa" ? key : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The key is checked here because nodemailer's signer, given a bad one, sends the mail unsigned. */
+export function createSigner(settings: Settings): ((message: Buffer) => Promise<Buffer>) | undefined {
+  const { POSTPROOF_DKIM_KEY_FILE: file, POSTPROOF_DKIM_SELECTOR: keySelector } = settings;
+  if (!file && !keySelector && !settings.POSTPROOF_DKIM_DOMAIN) return undefined;
+  if (!file || !keySelector) {
+    throw new OperatorError("DKIM signing needs both POSTPROOF_DKIM_KEY_FILE and POSTPROOF_DKIM_SELECTOR");
+  }
+  const privateKey = parseRsaKey(readSettingFile("POSTPROOF_DKIM_KEY_FILE", file, MAX_KEY_KILOBYTES));
+  if (!privateKey) {
+    throw new OperatorError(`POSTPROOF_DKIM_KEY_FILE: ${file} is not an unencrypted RSA private key in PEM`);
+  }
+  const domainName = settings.POSTPROOF_DKIM_DOMAIN ?? settings.MAIL_FROM.domain;
+  const signer = new DKIM({ domainName, keySelector, privateKey });
+  return (message) => buffer(signer.sign(message));
+}

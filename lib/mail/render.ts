@@ -1,0 +1,60 @@
+import { OperatorError } from "../base/operator-error.ts";
+import { packagePath } from "../base/package-path.ts";
+import type { Settings } from "../base/settings.ts";
+import { chooseLanguage } from "../i18n/languages.ts";
+import { compileTemplate, type Part, type Template } from "./compile-template.ts";
+import { MAIL_METHODS, sampleMail } from "./sample-mail.ts";
+import { readTemplateFiles, type TemplateFile } from "./template-files.ts";
+import { createTemplateValues, type TemplateValues } from "./template-values.ts";
+import type { VerificationMail } from "./verification-mail.ts";
+
+export type MailContent = Record<Part | "language", string>;
+
+/** A template that loses the link or the code would send mail that nobody can act on. */
+function omission(part: Part, output: string, values: TemplateValues): string | undefined {
+  const secrets = (["link", "code"] as const).filter((name) => values[name]);
+  if (part === "subject") {
+    const leaked = secrets.find((name) => output.includes(values[name]));
+    if (leaked) return `relays log subjects, so {{${leaked}}} cannot stand in one`;
+    return output.trim() ? undefined : "it is empty";
+  }
+  const shown = part === "text" ? output.split("\n").map((line) => line.trim()) : output;
+  const missing = secrets.find((name) => !shown.includes(values[name]));
+  const where = part === "text" ? " alone on a line" : "";
+  return missing && `it must show {{${missing}}}${where} whenever the mail has one`;
+}
+
+/** Reads and checks every template at once, so that a broken one stops start-up. */
+export function createRenderer(settings: Settings): (mail: VerificationMail) => MailContent {
+  const valuesOf = createTemplateValues(settings);
+  const sample = (method: (typeof MAIL_METHODS)[number]) =>
+    valuesOf(sampleMail(method, "en"), chooseLanguage("en"));
+
+  function load({ path, source, part, language = "*" }: TemplateFile): [string, Template] {
+    const template = compileTemplate(path, source, part, sample("both"));
+    for (const values of MAIL_METHODS.map(sample)) {
+      const cause = omission(part, template(values), values);
+      if (cause) throw new OperatorError(`Mail template ${path}: ${cause}`);
+    }
+    return [`${language}/${part}`, template];
+  }
+
+  const folders = [packagePath("lib/mail/templates"), settings.POSTPROOF_MAIL_TEMPLATES ?? []].flat();
+  const templates = new Map(folders.flatMap(readTemplateFiles).map(load));
+
+  return (mail) => {
+    const language = chooseLanguage(mail.locale);
+    const values = valuesOf(mail, language);
+    const render = (part: Part) => {
+      const template = templates.get(`${language.tag}/${part}`) ?? templates.get(`*/${part}`);
+      if (!template) throw new Error(`The package lacks its ${part} template`);
+      return template(values);
+    };
+    return {
+      language: language.tag,
+      subject: render("subject").replace(/\s+/g, " ").trim(),
+      text: render("text"),
+      html: render("html"),
+    };
+  };
+}
