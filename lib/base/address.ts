@@ -1,6 +1,6 @@
-import { hash } from "node:crypto";
 import { domainToASCII } from "node:url";
 import validator from "validator";
+import { digestOf } from "./ids.ts";
 
 export type Address = {
   /** What is mailed and later reported as proven: the local part as typed, the domain in ASCII. */
@@ -70,7 +70,7 @@ export function parseAddress(typed: string): Address | { fault: AddressFault } {
   }
   if (domain && !domain.includes(".")) return { fault: "no_dot" };
   if (!validator.isEmail(email)) return { fault: "malformed" };
-  return { email, key: hash("sha256", `${foldCase(local)}@${domain}`).slice(0, 32), domain };
+  return { email, key: digestOf(`${foldCase(local)}@${domain}`), domain };
 }
 
 /** Folds only letters whose capital leads back to them, so that `ẞ` and `İ` keep mailboxes of their own. */

@@ -74,7 +74,7 @@ export const settingsSchema = z.object({
   SMTP_USER: z.string().optional(),
   SMTP_PASSWORD: z.string().optional(),
   POSTPROOF_SMTP_CONNECTIONS: wholeNumber(1, 500).default(10),
-  POSTPROOF_SMTP_TIMEOUT_SECONDS: wholeNumber(1, 600).default(60),
+  POSTPROOF_SMTP_TIMEOUT_SECONDS: wholeNumber(1, 600).default(30),
   MAIL_FROM: mailbox,
   PUBLIC_URL: parsed("an origin with no path, such as https://verify.acme.example", parseOrigin),
   POSTPROOF_SECRET: parsed(`${MIN_SECRET_LENGTH} or more characters; a comma list rotates`, (text) => {

@@ -1,0 +1,18 @@
+import type { FieldError } from "../../../../../../lib/contract/problems.ts";
+import { endpoint, preflight } from "../../../../../../lib/http/endpoint.ts";
+import { mailReply, readIdempotencyKey } from "../../../../../../lib/http/mail-calls.ts";
+import { invalidInput } from "../../../../../../lib/http/reply.ts";
+
+export const POST = endpoint<{ requestId: string }>(
+  { key: "optional", perIp: "request_per_ip" },
+  async ({ runtime, request, params: { requestId }, keyed, correlationId, callerKey }) => {
+    const errors: FieldError[] = [];
+    const idempotencyKey = readIdempotencyKey(request.headers.get("idempotency-key"), keyed, errors);
+    if (errors.length > 0) return invalidInput(errors);
+    return mailReply(
+      await runtime.operations.resend({ requestId, keyed, correlationId, callerKey, idempotencyKey }),
+    );
+  },
+);
+
+export const OPTIONS = preflight;

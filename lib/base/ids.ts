@@ -1,0 +1,37 @@
+import { hash, randomFillSync, randomUUID } from "node:crypto";
+
+// One system call fills the pool for some hundred IDs.
+const pool = Buffer.alloc(4096);
+let used = pool.length;
+
+export function randomHex(bytes: number): string {
+  if (used + bytes > pool.length) {
+    randomFillSync(pool);
+    used = 0;
+  }
+  used += bytes;
+  return pool.toString("hex", used - bytes, used);
+}
+
+export const newRequestId = () => `req_${randomHex(16)}`;
+
+/** A request ID in its stored spelling, or nothing where the text cannot be one. */
+export function parseRequestId(typed: string): string | undefined {
+  const text = typed.trim().toLowerCase();
+  return /^req_[0-9a-f]{32}$/.test(text) ? text : undefined;
+}
+
+/** Enough to recognise a request ID, and too little to use it. */
+export const shortenRequestId = (requestId: string) => `${requestId.slice(0, 12)}…`;
+
+export const CORRELATION_ID = /^[A-Za-z0-9._:-]{1,128}$/;
+
+export const correlationIdFrom = (given: unknown): string =>
+  typeof given === "string" && CORRELATION_ID.test(given) ? given : randomUUID();
+
+/** A short, fixed-length stand-in for text that is only ever compared. */
+export const digestOf = (text: string) => hash("sha256", text).slice(0, 32);
+
+/** The two kinds of user never share a key, even where a `user_id` is an address. */
+export const userKeyOfId = (externalId: string) => digestOf(`user_id:${externalId}`);
+export const userKeyOfAddress = (addressKey: string) => digestOf(`address:${addressKey}`);

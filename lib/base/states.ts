@@ -1,0 +1,25 @@
+export const ATTEMPT_STATUSES = [
+  "queued",
+  "sending",
+  "sent",
+  "confirmed",
+  "failed",
+  "expired",
+  "revoked",
+] as const;
+export type AttemptStatus = (typeof ATTEMPT_STATUSES)[number];
+
+export const isFinal = (status: AttemptStatus) =>
+  status === "confirmed" || status === "expired" || status === "revoked";
+
+/** `open` covers pending and expired: time alone tells those apart, and a resend revives the latter. */
+export const VERIFICATION_STATES = ["open", "verified", "cancelled", "replaced"] as const;
+export type VerificationState = (typeof VERIFICATION_STATES)[number];
+
+export const METHODS = ["link", "code", "both"] as const;
+export type Method = (typeof METHODS)[number];
+
+export const OUTBOX_EVENT_TYPE = "email_verification_requested";
+
+export const DEFAULT_LIFETIME_SECONDS = 30 * 60;
+export const MAX_LIFETIME_SECONDS = 24 * 3600;

@@ -1,0 +1,10 @@
+import ipaddr from "ipaddr.js";
+import { keyedDigest } from "../base/proofs.ts";
+import type { Settings } from "../base/settings.ts";
+
+/** Stands for a caller in budgets and refusals: its IPv4 address or IPv6 /64, under the secret. */
+export function callerKeyOf(settings: Settings, ip: string): string {
+  const address = ipaddr.process(ip);
+  const bytes = address.toByteArray().slice(0, 8);
+  return keyedDigest(settings.POSTPROOF_SECRET[0], `caller:${bytes.join(".")}`);
+}

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { ADDRESS_FAULTS, parseAddress } from "../base/address.ts";
+
+export const MAX_METADATA_BYTES = 4096;
+const MAX_METADATA_DEPTH = 32;
+const MAX_USER_ID_LENGTH = 255;
+const TOO_LARGE = "is too large for JSON to hold exactly: send it as a string";
+
+/** `null` is absence. */
+export const optional = <Schema extends z.ZodType>(schema: Schema) =>
+  schema.nullish().transform((value) => value ?? undefined);
+
+export const textField = z.string({
+  error: ({ input }) => (input == null ? "is required" : "must be a string"),
+});
+
+/** PostgreSQL can store neither a NUL nor half of a surrogate pair. */
+const isStorable = (text: string) => text.isWellFormed() && !text.includes("\0");
+
+export const printable = (max: number) =>
+  textField
+    .min(1, "is empty")
+    .max(max, `is longer than ${max} characters`)
+    .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), "has a control character or broken Unicode");
+
+export const emailField = textField.transform((typed, context) => {
+  const address = parseAddress(typed);
+  if (!("fault" in address)) return address;
+  context.addIssue({ code: "custom", message: ADDRESS_FAULTS[address.fault] });
+  return z.NEVER;
+});
+
+/** `42` and `"42"` are the same user. */
+export const userIdField = z
+  .union([z.string(), z.number()], { error: "must be a string or a whole number" })
+  .transform((id, context) => {
+    if (typeof id === "string" || Number.isSafeInteger(id)) return String(id);
+    context.addIssue({
+      code: "custom",
+      message: Number.isInteger(id) ? TOO_LARGE : "must be a whole number",
+    });
+    return z.NEVER;
+  })
+  .pipe(printable(MAX_USER_ID_LENGTH));
+
+function faultIn(value: unknown, path: string[]): { path: string[]; message: string } | undefined {
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+    return { path, message: TOO_LARGE };
+  if (typeof value === "string" && !isStorable(value))
+    return { path, message: "has a NUL or broken Unicode" };
+  if (typeof value !== "object" || value === null) return undefined;
+  if (path.length >= MAX_METADATA_DEPTH)
+    return { path: [], message: `is nested over ${MAX_METADATA_DEPTH} deep` };
+  for (const [name, inner] of Object.entries(value)) {
+    const fault = faultIn(name, path) ?? faultIn(inner, [...path, name]);
+    if (fault) return fault;
+  }
+  return undefined;
+}
+
+export const metadataField = z
+  .record(z.string(), z.unknown(), { error: "must be an object" })
+  .superRefine((metadata, context) => {
+    const fault = faultIn(metadata, []);
+    if (fault) context.addIssue({ code: "custom", ...fault });
+    else if (Buffer.byteLength(JSON.stringify(metadata)) > MAX_METADATA_BYTES) {
+      context.addIssue({ code: "custom", message: `is larger than ${MAX_METADATA_BYTES} bytes` });
+    }
+  });
+
+export const MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH = 16;
+
+/** Bare, or quoted as the IETF draft has it. */
+export const idempotencyKeyField = textField
+  .transform((key) => key.trim().replace(/^"(.*)"$/s, "$1"))
+  .pipe(printable(255));
+
+export const timeField = z.iso.datetime();

@@ -1,0 +1,34 @@
+import { z } from "zod";
+
+/** Every error of the API, by its stable code. */
+export const PROBLEMS = {
+  invalid_json: { status: 400, title: "The body is not readable JSON" },
+  invalid_or_expired: { status: 400, title: "The link or code is invalid or has expired" },
+  unauthorized: { status: 401, title: "A valid API key is needed, as Authorization: Bearer KEY" },
+  not_found: { status: 404, title: "Nothing is known under this name" },
+  not_resendable: { status: 409, title: "This verification has ended: request a new one" },
+  body_too_large: { status: 413, title: "The body is too large" },
+  invalid_input: { status: 422, title: "The input is not valid" },
+  idempotency_key_reused: { status: 422, title: "This idempotency key was used for another request" },
+  rate_limited: { status: 429, title: "Too many tries: wait, then try again" },
+  internal_error: { status: 500, title: "Something went wrong on our side" },
+  unavailable: { status: 503, title: "The service cannot answer just now: try again" },
+} as const;
+
+export type ProblemCode = keyof typeof PROBLEMS;
+
+/** RFC 9457. */
+export const problem = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  code: z.enum(Object.keys(PROBLEMS) as ProblemCode[]),
+  detail: z.string().optional(),
+  errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+  retry_after_seconds: z.int().optional(),
+  /** Why a link or code was rejected; only with a key. */
+  reason: z.string().optional(),
+});
+
+export type Problem = z.infer<typeof problem>;
+export type FieldError = NonNullable<Problem["errors"]>[number];

@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { ATTEMPT_STATUSES, MAX_LIFETIME_SECONDS, METHODS } from "../base/states.ts";
+import {
+  emailField,
+  metadataField,
+  optional,
+  printable,
+  textField,
+  timeField,
+  userIdField,
+} from "./fields.ts";
+
+const LIFETIME = `must be a whole number of seconds from 1 to ${MAX_LIFETIME_SECONDS}`;
+
+export const requestBody = z.strictObject({
+  email: emailField,
+  locale: optional(
+    textField
+      .trim()
+      .transform((tag) => tag || undefined)
+      .pipe(printable(200).optional()),
+  ),
+  user_id: optional(userIdField),
+  method: optional(z.enum(METHODS, { error: `must be one of ${METHODS.join(", ")}` })),
+  redirect_url: optional(textField.trim().pipe(printable(2048))),
+  metadata: optional(metadataField),
+  expires_in: optional(z.int(LIFETIME).min(1, LIFETIME).max(MAX_LIFETIME_SECONDS, LIFETIME)),
+});
+
+export const FIELDS_THAT_NEED_A_KEY = [
+  "user_id",
+  "method",
+  "redirect_url",
+  "metadata",
+  "expires_in",
+] as const;
+
+export const acceptance = z.object({
+  status: z.literal("accepted"),
+  request_id: z.string(),
+  next_check_after_seconds: z.int(),
+});
+
+export const confirmBody = z
+  .strictObject({ token: optional(textField), request_id: optional(textField), code: optional(textField) })
+  .transform(({ token, request_id: requestId, code }, context) => {
+    if (token !== undefined && requestId === undefined && code === undefined) return { token };
+    if (token === undefined && requestId !== undefined && code !== undefined) return { requestId, code };
+    const field =
+      token !== undefined || (requestId ?? code) === undefined ? "token" : code ? "request_id" : "code";
+    context.addIssue({
+      code: "custom",
+      path: [field],
+      message: "is wrong: send token alone, or request_id and code",
+    });
+    return z.NEVER;
+  });
+
+/** What a key adds to an answer. */
+const proofDetails = z
+  .object({
+    email: z.string(),
+    user_id: z.string().nullable(),
+    verified_at: timeField.nullable(),
+    metadata: z.record(z.string(), z.unknown()).nullable(),
+  })
+  .partial();
+
+export const confirmation = proofDetails.extend({ status: z.literal("verified"), request_id: z.string() });
+
+export const verificationStatus = proofDetails.extend({
+  request_id: z.string(),
+  status: z.enum(["pending", "verified", "expired"]),
+  expires_at: timeField,
+  resend_after_seconds: z.int(),
+  delivery: z.enum(ATTEMPT_STATUSES).optional(),
+  current: z.boolean().optional(),
+});
+
+/** `verified` where the proof came first: a cancel takes none back. */
+export const cancellation = z.object({ status: z.enum(["cancelled", "verified"]), request_id: z.string() });

@@ -1,0 +1,126 @@
+import { isUnavailable, Unavailable } from "../base/unavailable.ts";
+import { isContention } from "./errors.ts";
+
+/** An operation's answer for an item whose user is locked just now. It joins a later set. */
+export const LATER = "later";
+export type Later = typeof LATER;
+
+export type SetOperation<Item, Result> = (items: Item[]) => Promise<(Result | Later)[]>;
+
+type Call<Item, Result> = PromiseWithResolvers<Result> & { item: Item; key?: string; since: number };
+
+// Larger sets gain little, and hold their users' locks for longer.
+const MAX_SET_SIZE = 250;
+// One set at a time makes the largest sets. Another starts only beside one that is slow.
+const SLOW_SET_MS = 50;
+const MAX_RUNNING_SETS = 3;
+const MAX_WAIT_MS = 4000;
+const MAX_PAUSE_MS = 100;
+
+/**
+ * Turns an operation on a set into a function of one item: calls that arrive during one commit share the next.
+ * A lone call starts at once. Calls with the same key never share a set, and keep their order.
+ */
+export function inSets<Item, Result>(
+  operation: SetOperation<Item, Result>,
+  keyOf?: (item: Item) => string,
+): (item: Item) => Promise<Result> {
+  type Waiting = Call<Item, Result>;
+  const ready: Waiting[] = [];
+  const behind = new Map<string, Waiting[]>();
+  let running = 0;
+  let fresh = 0;
+  let scheduled = false;
+
+  function schedule() {
+    if (scheduled || fresh > 0 || running >= MAX_RUNNING_SETS || ready.length === 0) return;
+    scheduled = true;
+    setImmediate(startSet);
+  }
+
+  function makeReady(call: Waiting) {
+    ready.push(call);
+    schedule();
+  }
+
+  function succeed(call: Waiting, result: Result) {
+    call.resolve(result);
+    passTurn(call);
+  }
+
+  function fail(call: Waiting, error: unknown) {
+    call.reject(error);
+    // Those behind it would each wait out the same outage or the same lock.
+    if (call.key !== undefined && isUnavailable(error)) {
+      for (const follower of behind.get(call.key)?.splice(0) ?? []) follower.reject(error);
+    }
+    passTurn(call);
+  }
+
+  function passTurn({ key }: Waiting) {
+    if (key === undefined) return;
+    const next = behind.get(key)?.shift();
+    if (next) makeReady(Object.assign(next, { since: performance.now() }));
+    else behind.delete(key);
+  }
+
+  function postpone(call: Waiting) {
+    setTimeout(makeReady, Math.min(MAX_PAUSE_MS, 1 + (performance.now() - call.since) / 4), call);
+  }
+
+  async function run(set: Waiting[]): Promise<void> {
+    try {
+      const results = await operation(set.map((call) => call.item));
+      for (const [index, call] of set.entries()) {
+        if (results[index] === LATER) postpone(call);
+        else succeed(call, results[index] as Result);
+      }
+    } catch (error) {
+      if (set.length > 1 && !isUnavailable(error)) {
+        // The set was rolled back. Halving it finds the item at fault, and lets the others through.
+        const half = set.length >> 1;
+        await Promise.all([run(set.slice(0, half)), run(set.slice(half))]);
+      } else if (isContention(error)) set.forEach(postpone);
+      else for (const call of set) fail(call, error);
+    }
+  }
+
+  async function startSet() {
+    running++;
+    fresh++;
+    scheduled = false;
+    const set: Waiting[] = [];
+    const now = performance.now();
+    for (const call of ready.splice(0, MAX_SET_SIZE)) {
+      if (now - call.since < MAX_WAIT_MS) set.push(call);
+      else fail(call, new Unavailable("waited too long for the database"));
+    }
+    let slow = false;
+    const timer = setTimeout(() => {
+      slow = true;
+      fresh--;
+      schedule();
+    }, SLOW_SET_MS);
+    if (set.length > 0) await run(set);
+    clearTimeout(timer);
+    if (!slow) fresh--;
+    running--;
+    schedule();
+  }
+
+  return (item) => {
+    const call: Waiting = {
+      ...Promise.withResolvers<Result>(),
+      item,
+      key: keyOf?.(item),
+      since: performance.now(),
+    };
+    const queue = call.key === undefined ? undefined : behind.get(call.key);
+    if (queue) queue.push(call);
+    else {
+      if (call.key !== undefined) behind.set(call.key, []);
+      makeReady(call);
+    }
+    return call.promise;
+  };
+}

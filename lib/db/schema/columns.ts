@@ -1,0 +1,15 @@
+import { type SQL, sql } from "drizzle-orm";
+import { type AnyPgColumn, customType, pgSchema, timestamp } from "drizzle-orm/pg-core";
+
+export const postproof = pgSchema("postproof");
+
+/** Text that is compared byte for byte: its indexes are quicker, and survive an upgrade of the C library. */
+export const identifier = customType<{ data: string }>({ dataType: () => 'text collate "C"' });
+
+export const instant = () => timestamp({ withTimezone: true });
+
+/** The moment of the write, not of the transaction's start, so that a user's rows sort in the order of their lock. */
+export const writtenAt = () => instant().notNull().default(sql`clock_timestamp()`);
+
+export const isOneOf = (column: AnyPgColumn, values: readonly string[]): SQL =>
+  sql`${column} in (${sql.raw(values.map((value) => `'${value}'`).join(", "))})`;

@@ -1,0 +1,66 @@
+import { sql } from "drizzle-orm";
+import { bigint, index, integer, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { identifier, instant, postproof, writtenAt } from "./columns.ts";
+import { attempts } from "./verifications.ts";
+
+export const events = postproof.table(
+  "events",
+  {
+    attemptId: uuid()
+      .notNull()
+      .references(() => attempts.id, { onDelete: "cascade" }),
+    id: bigint({ mode: "bigint" }).notNull().generatedAlwaysAsIdentity(),
+    type: text().notNull(),
+    at: writtenAt(),
+    /** Null where it is the attempt's own, which keeps most events out of the index. */
+    correlationId: identifier(),
+    reason: text(),
+    /** Already scrubbed: an SMTP reply, for one. */
+    detail: text(),
+  },
+  (event) => [
+    primaryKey({ name: "events_pkey", columns: [event.attemptId, event.id] }),
+    index("events_by_correlation").on(event.correlationId).where(sql`${event.correlationId} is not null`),
+  ],
+);
+
+/** Refusals overwrite the oldest of this many slots, so that no flood can grow their table. */
+export const refusalSlots = postproof.sequence("refusal_slots", { maxValue: 100_000, cycle: true });
+
+export const refusals = postproof.table(
+  "refusals",
+  {
+    slot: integer().primaryKey().default(sql`nextval('postproof.refusal_slots')`),
+    at: writtenAt(),
+    correlationId: identifier().notNull(),
+    /** The problem's code. */
+    reason: text().notNull(),
+    /** The budget that was spent, or the fields that were wrong. */
+    detail: text(),
+    maskedEmail: text(),
+    domain: identifier(),
+    addressKey: identifier(),
+    userKey: identifier(),
+    verificationId: uuid(),
+    callerKey: identifier(),
+  },
+  (refusal) => [
+    index("refusals_by_correlation").on(refusal.correlationId),
+    index("refusals_by_address").on(refusal.addressKey).where(sql`${refusal.addressKey} is not null`),
+    index("refusals_by_user").on(refusal.userKey).where(sql`${refusal.userKey} is not null`),
+    index("refusals_by_verification")
+      .on(refusal.verificationId)
+      .where(sql`${refusal.verificationId} is not null`),
+  ],
+);
+
+export const tallies = postproof.table(
+  "tallies",
+  {
+    minute: instant().notNull(),
+    name: identifier().notNull(),
+    label: identifier().notNull(),
+    count: bigint({ mode: "number" }).notNull(),
+  },
+  (tally) => [primaryKey({ name: "tallies_pkey", columns: [tally.minute, tally.name, tally.label] })],
+);

@@ -1,0 +1,117 @@
+import { sql } from "drizzle-orm";
+import { bigint, boolean, check, index, integer, json, text, unique, uuid } from "drizzle-orm/pg-core";
+import { ATTEMPT_STATUSES, MAX_LIFETIME_SECONDS, METHODS, VERIFICATION_STATES } from "../../base/states.ts";
+import { identifier, instant, isOneOf, postproof, writtenAt } from "./columns.ts";
+
+export const users = postproof.table(
+  "users",
+  {
+    id: bigint({ mode: "bigint" }).primaryKey().generatedAlwaysAsIdentity(),
+    key: identifier().notNull().unique("users_key_unique"),
+    /** The host app's `user_id`; null where the address itself is the user. */
+    externalId: text(),
+    verifiedEmail: text(),
+    verifiedAddressKey: identifier(),
+    verifiedAt: instant(),
+    createdAt: writtenAt(),
+  },
+  (user) => [
+    check(
+      "users_proof_is_whole",
+      sql`num_nulls(${user.verifiedEmail}, ${user.verifiedAddressKey}, ${user.verifiedAt}) in (0, 3)`,
+    ),
+  ],
+);
+
+const owningUser = () =>
+  bigint({ mode: "bigint" })
+    .notNull()
+    .references(() => users.id, { onDelete: "cascade" });
+
+export const verifications = postproof.table(
+  "verifications",
+  {
+    id: uuid().primaryKey(),
+    userId: owningUser(),
+    email: text().notNull(),
+    addressKey: identifier().notNull(),
+    domain: identifier().notNull(),
+    state: text({ enum: VERIFICATION_STATES }).notNull().default("open"),
+    method: text({ enum: METHODS }).notNull(),
+    lifetimeSeconds: integer().notNull(),
+    begunWithKey: boolean().notNull(),
+    locale: text(),
+    redirectUrl: text(),
+    metadata: json(),
+    createdAt: writtenAt(),
+    /** When it left `open`: for a verified one, the time of the proof. */
+    closedAt: instant(),
+  },
+  (row) => [
+    index("verifications_by_user").on(row.userId),
+    index("verifications_by_address").on(row.addressKey),
+    check("verifications_state_is_known", isOneOf(row.state, VERIFICATION_STATES)),
+    check("verifications_method_is_known", isOneOf(row.method, METHODS)),
+    check("verifications_closed_has_time", sql`(${row.state} = 'open') = (${row.closedAt} is null)`),
+    check(
+      "verifications_lifetime_in_range",
+      sql`${row.lifetimeSeconds} between 1 and ${sql.raw(String(MAX_LIFETIME_SECONDS))}`,
+    ),
+  ],
+);
+
+export const attempts = postproof.table(
+  "verification_attempts",
+  {
+    id: uuid().primaryKey(),
+    verificationId: uuid()
+      .notNull()
+      .references(() => verifications.id, { onDelete: "cascade" }),
+    // Copied from the verification, for the idempotency constraint and for reads under the user's lock.
+    userId: bigint({ mode: "bigint" }).notNull(),
+    attemptNumber: integer().notNull(),
+    requestId: identifier().notNull().unique("attempts_request_id_unique"),
+    correlationId: identifier().notNull(),
+    /** A digest, since callers put addresses into their keys. */
+    idempotencyKey: identifier(),
+    /** A digest of what was asked, to tell a repeat from a reused key. */
+    fingerprint: identifier(),
+    seed: text(),
+    tokenDigest: identifier().notNull().unique("attempts_token_digest_unique"),
+    codeDigest: identifier(),
+    status: text({ enum: ATTEMPT_STATUSES }).notNull().default("queued"),
+    /** Why it failed, was revoked, or waits for another try. */
+    reason: text(),
+    providerMessageId: identifier(),
+    createdAt: writtenAt(),
+    expiresAt: instant().notNull(),
+    confirmedAt: instant(),
+  },
+  (row) => [
+    unique("attempts_one_per_idempotency_key").on(row.userId, row.idempotencyKey),
+    unique("attempts_numbered_once").on(row.verificationId, row.attemptNumber),
+    index("attempts_by_correlation").on(row.correlationId, row.createdAt),
+    // By the seed and not the status, so that no write that names a status is planned through this index.
+    index("attempts_in_delivery").on(row.id).where(sql`${row.seed} is not null`),
+    index("attempts_by_expiry")
+      .on(row.expiresAt)
+      .where(sql`${row.status} = 'sent' or (${row.status} = 'failed' and ${row.reason} = 'outcome_unknown')`),
+    check("attempts_status_is_known", isOneOf(row.status, ATTEMPT_STATUSES)),
+    check(
+      "attempts_seed_only_in_delivery",
+      sql`(${row.seed} is not null) = (${row.status} in ('queued', 'sending'))`,
+    ),
+    check(
+      "attempts_confirmed_has_time",
+      sql`(${row.confirmedAt} is not null) = (${row.status} = 'confirmed')`,
+    ),
+    check(
+      "attempts_ending_has_reason",
+      sql`${row.reason} is not null or ${row.status} not in ('failed', 'revoked')`,
+    ),
+    check(
+      "attempts_key_has_fingerprint",
+      sql`(${row.idempotencyKey} is null) = (${row.fingerprint} is null)`,
+    ),
+  ],
+);

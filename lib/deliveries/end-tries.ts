@@ -1,0 +1,46 @@
+import type { AttemptStatus } from "../base/states.ts";
+import type { Transaction } from "../db/database.ts";
+import type { AttemptRef } from "../events/record.ts";
+import type { Services } from "../services.ts";
+import { failAttempts, revokeAttempts } from "./moves.ts";
+
+export type Overtaken = {
+  attempt: AttemptRef & { status: AttemptStatus; uncertainTries: number };
+  correlationId?: string;
+};
+
+/** Ends the delivery of attempts that a newer one of the same user has overtaken, with no claim left on them. */
+export async function giveUpOvertaken(services: Services, tx: Transaction, overtaken: Overtaken[]) {
+  // A mail that may have arrived keeps its link.
+  const mayHaveArrived = overtaken.filter(({ attempt }) => attempt.uncertainTries > 0);
+  const neverLeft = overtaken.filter(({ attempt }) => attempt.uncertainTries === 0);
+  await Promise.all([
+    failAttempts(
+      services,
+      tx,
+      mayHaveArrived.map((ending) => ({ ...ending, reason: "outcome_unknown" })),
+    ),
+    revokeAttempts(
+      services,
+      tx,
+      neverLeft.map((ending) => ({ ...ending, reason: "superseded" })),
+    ),
+  ]);
+}
+
+/** No further try of these attempts starts. One that is under way runs to its end. */
+export async function endTries(services: Services, tx: Transaction, overtaken: Overtaken[]) {
+  const claimedIds = overtaken
+    .filter(({ attempt }) => attempt.status === "sending")
+    .map(({ attempt }) => attempt.id);
+  if (claimedIds.length > 0) {
+    await tx.query("update postproof.email_outbox set last_try = true where aggregate_id = any($1)", [
+      claimedIds,
+    ]);
+  }
+  await giveUpOvertaken(
+    services,
+    tx,
+    overtaken.filter(({ attempt }) => attempt.status === "queued"),
+  );
+}

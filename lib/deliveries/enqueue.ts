@@ -1,0 +1,42 @@
+import { randomUUIDv7 } from "node:crypto";
+import { OUTBOX_EVENT_TYPE } from "../base/states.ts";
+import type { Transaction } from "../db/database.ts";
+import { type AttemptRef, recordEvents } from "../events/record.ts";
+import type { Services } from "../services.ts";
+import { mailJob } from "./policy.ts";
+
+/** Writes the duty to send each new attempt: its outbox row, its job and its first two events. */
+export async function enqueueMail(
+  services: Services,
+  tx: Transaction,
+  mails: { attempt: AttemptRef; bulk: boolean }[],
+) {
+  if (mails.length === 0) return;
+  const rows = mails.map(({ attempt, bulk }) => ({
+    outboxId: randomUUIDv7(),
+    attemptId: attempt.id,
+    bulk,
+    tries: 0,
+  }));
+  await Promise.all([
+    tx.query(
+      `insert into postproof.email_outbox (id, event_type, aggregate_id, payload, bulk)
+       select "outboxId", '${OUTBOX_EVENT_TYPE}', "attemptId", jsonb_build_object('attempt_id', "attemptId"), bulk
+       from json_to_recordset($1) as m("outboxId" uuid, "attemptId" uuid, bulk boolean)`,
+      [JSON.stringify(rows)],
+    ),
+    recordEvents(
+      services,
+      tx,
+      mails.flatMap(({ attempt }) => [
+        { attempt, type: "attempt.created" },
+        { attempt, type: "outbox.committed" },
+      ]),
+    ),
+    services.queue.add(
+      tx,
+      "mail",
+      rows.map((row) => mailJob(row)),
+    ),
+  ]);
+}

@@ -1,0 +1,50 @@
+import { deriveProofs, tokenDigest } from "../base/proofs.ts";
+import { scrub } from "../base/redact.ts";
+import type { Settings } from "../base/settings.ts";
+import type { createComposer } from "../mail/compose.ts";
+import type { Outcome } from "../mail/outcome.ts";
+import type { Relay } from "../mail/relay.ts";
+import type { Claim } from "./claim.ts";
+
+export type Mailer = { settings: Settings; relay: Relay; composer: ReturnType<typeof createComposer> };
+
+/** One try of one mail. `holdsLease` is asked at the last moment before the message leaves. */
+export async function sendMail(
+  { settings, relay, composer }: Mailer,
+  claim: Claim,
+  holdsLease: () => boolean,
+): Promise<Outcome> {
+  const proofs = proofsOf(settings, claim);
+  // In a rolling deploy, another worker may have the secret already.
+  if (!proofs) return { kind: "retry", reason: "secret_missing" };
+
+  const message = await composer.compose({
+    outboxId: claim.outboxId,
+    attemptId: claim.id,
+    correlationId: claim.correlationId,
+    to: claim.email,
+    locale: claim.locale,
+    token: claim.method === "code" ? undefined : proofs.token,
+    code: claim.method === "link" ? undefined : proofs.code,
+    requestedAt: claim.requestedAt,
+    lifetimeSeconds: claim.lifetimeSeconds,
+  });
+  const outcome = await relay.send(claim.email, message, holdsLease);
+
+  const secrets = [claim.email.slice(0, claim.email.lastIndexOf("@")), proofs.token, proofs.code];
+  const detail = outcome.detail && scrub(outcome.detail, secrets);
+  if (outcome.kind !== "sent") return { ...outcome, detail };
+  // Some relays put a domain into their ID, so it is checked for our secrets, and not scrubbed by shape.
+  const id = outcome.providerMessageId;
+  const isSafe =
+    id && ![claim.email, proofs.token].some((secret) => id.toLowerCase().includes(secret.toLowerCase()));
+  return { kind: "sent", detail, providerMessageId: isSafe ? id : undefined };
+}
+
+function proofsOf(settings: Settings, claim: Claim) {
+  for (const secret of settings.POSTPROOF_SECRET) {
+    const proofs = deriveProofs(secret, claim.seed);
+    if (tokenDigest(secret, proofs.token) === claim.tokenDigest) return proofs;
+  }
+  return undefined;
+}

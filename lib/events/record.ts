@@ -1,0 +1,88 @@
+import type { Transaction } from "../db/database.ts";
+import type { Services } from "../services.ts";
+
+export type EventType =
+  | "attempt.created"
+  | "outbox.committed"
+  | "request.replayed"
+  | "delivery.claimed"
+  | "delivery.sent"
+  | "delivery.retried"
+  | "delivery.uncertain"
+  | "delivery.failed"
+  | "provider.delivered"
+  | "provider.deferred"
+  | "provider.bounced"
+  | "provider.complained"
+  | "link.opened"
+  | "token.consumed"
+  | "token.rejected"
+  | "attempt.expired"
+  | "attempt.revoked";
+
+/** What names an attempt in its history and in the log. None of it is secret. */
+export type AttemptRef = { id: string; userId: string; correlationId: string; domain: string };
+
+/** The columns of an `AttemptRef`, from an attempt `a` and its verification `v`. */
+export const ATTEMPT_REF_COLUMNS = `a.id, a.user_id as "userId", a.correlation_id as "correlationId", v.domain`;
+
+export type NewEvent = {
+  attempt: AttemptRef;
+  type: EventType;
+  /** Of the call that caused it; the attempt's own where there is none. */
+  correlationId?: string;
+  reason?: string;
+  /** Must be scrubbed already. */
+  detail?: string;
+};
+
+// Anyone with a link or a request ID can cause these, so an attempt stores only the first few of each reason.
+const CAUSED_BY_STRANGERS = new Set<EventType>(["request.replayed", "link.opened", "token.rejected"]);
+const MAX_STORED_PER_REASON = 20;
+
+const INSERT = `insert into postproof.events (attempt_id, type, correlation_id, reason, detail)
+  select n.attempt, n.type, n.correlation, n.reason, n.detail
+  from json_to_recordset($1) as n(attempt uuid, type text, correlation text, reason text, detail text, capped boolean)
+  where n.capped is null or ${MAX_STORED_PER_REASON} > (
+    select count(*) from postproof.events e
+    where e.attempt_id = n.attempt and e.type = n.type and e.reason is not distinct from n.reason)`;
+
+/** Stores events with the change that caused them; logs and counts them once it has committed. */
+export async function recordEvents(services: Services, tx: Transaction, events: NewEvent[]): Promise<void> {
+  if (events.length === 0) return;
+  tx.afterCommit(() => {
+    for (const event of events) announce(services, event);
+  });
+  const rows = events.map(({ attempt, type, correlationId, reason, detail }) => ({
+    attempt: attempt.id,
+    type,
+    correlation: correlationId === attempt.correlationId ? undefined : correlationId,
+    reason,
+    detail,
+    capped: CAUSED_BY_STRANGERS.has(type) || undefined,
+  }));
+  await tx.query(INSERT, [JSON.stringify(rows)]);
+}
+
+function announce({ log, tallies }: Services, { attempt, type, correlationId, reason, detail }: NewEvent) {
+  tallies.add(type, reason);
+  log.info({
+    event: type,
+    correlation_id: correlationId ?? attempt.correlationId,
+    attempt_id: attempt.id,
+    internal_user_id: attempt.userId,
+    domain: attempt.domain,
+    reason,
+    detail,
+  });
+}
+
+/** A token or code that belongs to no attempt has no history to join. */
+export function noteStrayProof(
+  { log, tallies }: Services,
+  reason: "malformed" | "unknown",
+  correlationId: string,
+) {
+  tallies.add("token.rejected", reason);
+  log.info({ event: "token.rejected", correlation_id: correlationId, reason });
+}

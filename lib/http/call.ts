@@ -1,0 +1,41 @@
+import { correlationIdFrom } from "../base/ids.ts";
+import { describeError } from "../base/redact.ts";
+import { isUnavailable } from "../base/unavailable.ts";
+import { callerKeyOf } from "../budgets/caller.ts";
+import { sqlstateOf } from "../db/errors.ts";
+import type { Runtime } from "../runtime.ts";
+import { sharedRuntime } from "./shared-runtime.ts";
+
+/** Set by the server in front, which sees the socket and overwrites whatever the caller sent. */
+export const CALLER_HEADER = "x-postproof-caller";
+export const CORRELATION_HEADER = "x-correlation-id";
+
+/** With the database away, a caller has its answer within five seconds. */
+export const ANSWER_DEADLINE_MS = 4500;
+
+/** What any handler, of the API or of a page, knows about a request. */
+export type Call = { request: Request; runtime: Runtime; correlationId: string };
+
+export function callOf(request: Request): Call {
+  const correlationId = correlationIdFrom(request.headers.get(CORRELATION_HEADER));
+  return { request, runtime: sharedRuntime(), correlationId };
+}
+
+export const callerKeyOfCall = ({ request, runtime }: Call) =>
+  callerKeyOf(runtime.settings, request.headers.get(CALLER_HEADER) ?? "");
+
+export function acceptLanguageOf({ request }: Call): string | undefined {
+  const value = request.headers.get("accept-language")?.slice(0, 200);
+  return value && value !== "*" ? value : undefined;
+}
+
+/** Logs and counts a fault, and says whether asking again may help. */
+export function noteFault(
+  { runtime, correlationId }: Call,
+  error: unknown,
+): "unavailable" | "internal_error" {
+  const unavailable = isUnavailable(error);
+  runtime.tallies.add("fault", unavailable || sqlstateOf(error) ? "database" : "internal");
+  runtime.log.error({ correlation_id: correlationId, error: describeError(error) }, "call failed");
+  return unavailable ? "unavailable" : "internal_error";
+}

@@ -1,0 +1,86 @@
+import { within } from "../base/unavailable.ts";
+import { MAX_BODY_BYTES, parseJson, readBody } from "./body.ts";
+import { ANSWER_DEADLINE_MS, type Call, callerKeyOfCall, callOf, noteFault } from "./call.ts";
+import { faultReply, headersOf, problemReply, type Reply, refusalReply } from "./reply.ts";
+
+export type ApiCall<Params = unknown> = Call & {
+  keyed: boolean;
+  /** Set where a call without a key was counted against its caller. */
+  callerKey?: string;
+  params: Params;
+  /** The parsed JSON, where the endpoint takes a body. */
+  body: unknown;
+};
+
+type Rules = {
+  key: "required" | "optional";
+  perIp?: "request_per_ip" | "confirm_per_ip";
+  /** The most bytes of JSON that it takes. */
+  body?: number;
+  deadlineMs?: number;
+};
+
+export const JSON_BODY = MAX_BODY_BYTES;
+
+/** Makes a route handler of the API: key, budget per caller, body, deadline, faults and CORS. */
+export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) => Promise<Reply>) {
+  async function admitAndHandle(call: Call, params: Params, bytes: Uint8Array | undefined): Promise<Reply> {
+    const { operations } = call.runtime;
+    const authorization = call.request.headers.get("authorization");
+    const key = /^\s*bearer\s+(\S+)\s*$/i.exec(authorization ?? "")?.[1];
+    const keyed = key !== undefined && (await operations.isLiveKey(key));
+
+    let callerKey: string | undefined;
+    if (rules.perIp && !keyed) {
+      callerKey = callerKeyOfCall(call);
+      const refusal = await operations.admit(rules.perIp, { callerKey, correlationId: call.correlationId });
+      if (refusal) return refusalReply(refusal);
+    }
+    // A wrong key is never treated as no key.
+    if (!keyed && (authorization !== null || rules.key === "required")) return problemReply("unauthorized");
+
+    if (rules.body && !bytes)
+      return problemReply("body_too_large", { detail: `The limit is ${rules.body} bytes` });
+    const body = bytes && parseJson(bytes);
+    if (rules.body && body === undefined) return problemReply("invalid_json");
+    return handle({ ...call, keyed, callerKey, params, body });
+  }
+
+  return async (request: Request, context: { params: Promise<Params> }): Promise<Response> => {
+    const call = callOf(request);
+    let reply: Reply;
+    try {
+      const bytes = rules.body ? await readBody(request, rules.body) : undefined;
+      reply = await within(
+        rules.deadlineMs ?? ANSWER_DEADLINE_MS,
+        admitAndHandle(call, await context.params, bytes),
+      );
+    } catch (error) {
+      reply = faultReply(noteFault(call, error));
+    }
+    const headers =
+      rules.key === "optional" ? Object.assign(headersOf(reply), corsHeaders(call)) : headersOf(reply);
+    return new Response(JSON.stringify(reply.body), { status: reply.status, headers });
+  };
+}
+
+function corsHeaders({ request, runtime }: Call): Record<string, string> {
+  const origin = request.headers.get("origin");
+  if (!origin || !runtime.settings.POSTPROOF_REDIRECT_ORIGINS.includes(origin)) return {};
+  return {
+    "access-control-allow-origin": origin,
+    "access-control-expose-headers": "Retry-After, X-Correlation-ID",
+  };
+}
+
+/** `Authorization` is not among the allowed headers: a key has no place in a browser. */
+export function preflight(request: Request): Response {
+  const headers = {
+    ...corsHeaders(callOf(request)),
+    "access-control-allow-methods": "GET, POST",
+    "access-control-allow-headers": "Content-Type, Idempotency-Key, X-Correlation-ID",
+    "access-control-max-age": "7200",
+    "cache-control": "no-store",
+  };
+  return new Response(null, { status: 204, headers });
+}

@@ -1,0 +1,117 @@
+import type { z } from "zod";
+import { userKeyOfId } from "../base/ids.ts";
+import { scrub } from "../base/redact.ts";
+import { isAllowedRedirect } from "../base/redirect-url.ts";
+import {
+  emailField,
+  idempotencyKeyField,
+  MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH,
+  userIdField,
+} from "../contract/fields.ts";
+import type { FieldError, Problem } from "../contract/problems.ts";
+import { type acceptance, FIELDS_THAT_NEED_A_KEY, requestBody } from "../contract/verifications.ts";
+import type { Added } from "../verifications/add-attempts.ts";
+import type { Resent } from "../verifications/resend.ts";
+import { acceptLanguageOf } from "./call.ts";
+import type { ApiCall } from "./endpoint.ts";
+import { fieldErrorsOf, invalidInput, type Reply, refusalReply } from "./reply.ts";
+
+type MailReply = Reply<z.infer<typeof acceptance> | Problem>;
+
+const NEXT_CHECK_AFTER_SECONDS = 5;
+
+export function mailReply(result: Added | Resent): MailReply {
+  if (result.outcome !== "accepted") return refusalReply(result);
+  return {
+    status: 202,
+    body: {
+      status: "accepted",
+      request_id: result.requestId,
+      next_check_after_seconds: NEXT_CHECK_AFTER_SECONDS,
+    },
+  };
+}
+
+/** Reads an idempotency key, if one is given. A fault joins `errors`. */
+export function readIdempotencyKey(
+  given: unknown,
+  keyed: boolean,
+  errors: FieldError[],
+  field = "Idempotency-Key",
+) {
+  if (given == null) return undefined;
+  const key = idempotencyKeyField.safeParse(given);
+  if (key.error) errors.push(...fieldErrorsOf(key.error, field));
+  // Without a key, whoever guesses it is given the request ID.
+  else if (!keyed && key.data.length < MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH) {
+    errors.push({
+      field,
+      message: `needs ${MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH} or more characters without an API key`,
+    });
+  }
+  return key.data;
+}
+
+/** Answers one request for a verification, sent alone or as an item of a batch. */
+export async function answerRequest(
+  call: ApiCall,
+  body: unknown,
+  givenKey: unknown,
+  bulk = false,
+): Promise<MailReply> {
+  const { runtime, keyed, correlationId, callerKey } = call;
+  const { data: input, error } = requestBody.safeParse(body);
+  const errors = error ? fieldErrorsOf(error) : [];
+  const idempotencyKey = readIdempotencyKey(givenKey, keyed, errors, bulk ? "idempotency_key" : undefined);
+  if (input && !keyed) {
+    const forbidden = FIELDS_THAT_NEED_A_KEY.filter((field) => input[field] !== undefined);
+    errors.push(...forbidden.map((field) => ({ field, message: "needs an API key" })));
+  } else if (
+    input?.redirect_url &&
+    !isAllowedRedirect(input.redirect_url, runtime.settings.POSTPROOF_REDIRECT_ORIGINS)
+  ) {
+    errors.push({
+      field: "redirect_url",
+      message: "is not a plain URL on one of POSTPROOF_REDIRECT_ORIGINS",
+    });
+  }
+  if (!input || errors.length > 0) return refuseInput(call, body, errors);
+
+  return mailReply(
+    await runtime.operations.request({
+      keyed,
+      correlationId,
+      callerKey,
+      idempotencyKey,
+      bulk,
+      address: input.email,
+      externalId: input.user_id,
+      method: input.method,
+      lifetimeSeconds: input.expires_in,
+      redirectUrl: input.redirect_url,
+      metadata: input.metadata,
+      locale: input.locale,
+      acceptLanguage: acceptLanguageOf(call),
+    }),
+  );
+}
+
+/** Keeps the refusal under whatever of the body is sound, so that a search for the person finds it. */
+async function refuseInput(
+  { runtime, keyed, correlationId, callerKey }: ApiCall,
+  body: unknown,
+  errors: FieldError[],
+) {
+  const given: { email?: unknown; user_id?: unknown } = Object(body);
+  const externalId = keyed ? userIdField.safeParse(given.user_id).data : undefined;
+  const reply = invalidInput(errors);
+  await runtime.operations.recordRefusal({
+    correlationId,
+    callerKey,
+    reason: "invalid_input",
+    detail: scrub(reply.body.detail ?? ""),
+    address: emailField.safeParse(given.email).data,
+    userKey: externalId && userKeyOfId(externalId),
+  });
+  return reply;
+}

@@ -1,0 +1,63 @@
+import type { z } from "zod";
+import type { RateLimited } from "../budgets/kinds.ts";
+import { type FieldError, PROBLEMS, type Problem, type ProblemCode } from "../contract/problems.ts";
+
+/** An answer of the API, before it becomes a `Response` or one result of a batch. */
+export type Reply<Body = unknown> = { status: number; body: Body };
+
+export const ok = <Body>(body: Body): Reply<Body> => ({ status: 200, body });
+
+export function problemReply(code: ProblemCode, more: Partial<Problem> = {}): Reply<Problem> {
+  const { status, title } = PROBLEMS[code];
+  return { status, body: { type: `urn:postproof:problem:${code}`, title, status, code, ...more } };
+}
+
+export const faultReply = (code: "unavailable" | "internal_error") =>
+  problemReply(code, code === "unavailable" ? { retry_after_seconds: 1 } : {});
+
+/** The one place where an operation's refusal becomes HTTP. */
+export function refusalReply(refusal: RateLimited | { outcome: ProblemCode }): Reply<Problem> {
+  const wait = "retryAfterSeconds" in refusal ? { retry_after_seconds: refusal.retryAfterSeconds } : {};
+  return problemReply(refusal.outcome, wait);
+}
+
+// Bounds the answer to a body that is wrong everywhere.
+const MAX_FIELD_ERRORS = 20;
+const MAX_FIELD_NAME_LENGTH = 100;
+
+export function invalidInput(all: FieldError[]): Reply<Problem> {
+  const errors = all
+    .slice(0, MAX_FIELD_ERRORS)
+    .map(({ field, message }) => ({ field: field.slice(0, MAX_FIELD_NAME_LENGTH).toWellFormed(), message }));
+  const detail = errors.map(({ field, message }) => `${field} ${message}`).join("; ");
+  return problemReply("invalid_input", { detail, errors });
+}
+
+export function fieldErrorsOf(error: z.ZodError, whole = "body"): FieldError[] {
+  return error.issues.flatMap((issue) => {
+    if (issue.code === "unrecognized_keys") {
+      return issue.keys.map((key) => ({
+        field: [...issue.path, key].join("."),
+        message: "is not a known field",
+      }));
+    }
+    const isNoObject = issue.code === "invalid_type" && issue.expected === "object";
+    return {
+      field: issue.path.join(".") || whole,
+      message: isNoObject ? "must be an object" : issue.message,
+    };
+  });
+}
+
+export function headersOf({ status, body }: Reply): Record<string, string> {
+  const headers: Record<string, string> = {
+    "content-type": status < 400 ? "application/json" : "application/problem+json",
+    "cache-control": "no-store",
+  };
+  const wait = status >= 400 && (body as Problem).retry_after_seconds;
+  if (wait) headers["retry-after"] = String(wait);
+  if (status === 401) headers["www-authenticate"] = "Bearer";
+  // The rest of the body is never read, so the connection cannot carry another request.
+  if (status === 413) headers.connection = "close";
+  return headers;
+}

@@ -1,0 +1,81 @@
+import { createKeyCheck } from "./access/keys.ts";
+import type { Charge } from "./budgets/kinds.ts";
+import { spendBudgets } from "./budgets/spend.ts";
+import { inSets } from "./db/in-sets.ts";
+import { type RefusedCall, recordRefusals } from "./events/refusals.ts";
+import type { Services } from "./services.ts";
+import type { Added } from "./verifications/add-attempts.ts";
+import { type Cancellation, cancelVerifications } from "./verifications/cancel.ts";
+import { type Confirmation, confirmVerifications } from "./verifications/confirm.ts";
+import { keyOfHandle } from "./verifications/locate.ts";
+import { type LinkVisit, openLinks } from "./verifications/open-link.ts";
+import { requestVerifications, userKeyOf, type VerificationRequest } from "./verifications/request.ts";
+import { type Resend, type Resent, resendVerifications } from "./verifications/resend.ts";
+import { readStatuses } from "./verifications/status.ts";
+
+export type Operations = ReturnType<typeof createOperations>;
+
+/** Who is calling without a key; it only goes into the record of a refusal. */
+type Caller = { callerKey?: string };
+
+/** Each operation as a function of one call. Calls that arrive together commit together. */
+export function createOperations(services: Services) {
+  const { db, settings } = services;
+  const recordRefusal = inSets((calls: RefusedCall[]) => recordRefusals(services, calls));
+  const requestLane = () =>
+    inSets((set: VerificationRequest[]) => requestVerifications(services, set), userKeyOf);
+  // Bulk has a lane of its own, so that a person who is signing up never queues behind it.
+  const [requestSingle, requestBulk] = [requestLane(), requestLane()];
+  const resend = inSets(
+    (set: Resend[]) => db.transaction((tx) => resendVerifications(services, tx, set)),
+    keyOfHandle,
+  );
+  const spend = inSets((set: Charge[][]) => db.transaction((tx) => spendBudgets(settings, tx, set)));
+
+  const refusalOf = (
+    result: Added | Resent,
+    { correlationId, callerKey }: Caller & { correlationId: string },
+  ) => ({
+    correlationId,
+    callerKey,
+    reason: result.outcome,
+    detail: "budget" in result ? result.budget : undefined,
+  });
+
+  return {
+    isLiveKey: createKeyCheck(db),
+    recordRefusal,
+
+    /** Counts a call without a key against its caller, before anything else is looked at. */
+    async admit(
+      kind: "request_per_ip" | "confirm_per_ip",
+      call: Required<Caller> & { correlationId: string },
+    ) {
+      const refusal = await spend([{ kind, subject: call.callerKey }]);
+      if (refusal) await recordRefusal(refusalOf(refusal, call));
+      return refusal;
+    },
+
+    async request(call: VerificationRequest & Caller): Promise<Added> {
+      const result = await (call.bulk ? requestBulk : requestSingle)(call);
+      if (result.outcome !== "accepted") {
+        await recordRefusal({ ...refusalOf(result, call), address: call.address, userKey: userKeyOf(call) });
+      }
+      return result;
+    },
+
+    async resend(call: Resend & Caller): Promise<Resent> {
+      const result = await resend(call);
+      if (result.outcome !== "accepted" && result.outcome !== "not_found") {
+        const { email, addressKey: key, domain, verificationId } = result.target;
+        await recordRefusal({ ...refusalOf(result, call), address: { email, key, domain }, verificationId });
+      }
+      return result;
+    },
+
+    confirm: inSets((set: Confirmation[]) => confirmVerifications(services, set), keyOfHandle),
+    cancel: inSets((set: Cancellation[]) => db.transaction((tx) => cancelVerifications(services, tx, set))),
+    status: inSets((set: Parameters<typeof readStatuses>[1]) => readStatuses(services, set)),
+    openLink: inSets((set: LinkVisit[]) => openLinks(services, set)),
+  };
+}

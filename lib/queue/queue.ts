@@ -1,0 +1,116 @@
+import { type ConstructorOptions, type JobInsert, PgBoss } from "pg-boss";
+import type { Log } from "../base/log.ts";
+import { OperatorError } from "../base/operator-error.ts";
+import { describeError } from "../base/redact.ts";
+import type { Stoppable } from "../base/repeat.ts";
+import type { Transaction } from "../db/database.ts";
+
+const QUEUES = ["mail"] as const;
+export type QueueName = (typeof QUEUES)[number];
+
+const SCHEMA = "postproof_queue";
+const CHANNEL = "postproof_queue";
+
+/**
+ * pg-boss, always inside the caller's transaction. A job is taken in the transaction that leases its outbox row,
+ * and a retry is added in the one that ends the lease, so an unfinished row has a job or a lease at every moment.
+ */
+export type Queue = {
+  add(tx: Transaction, name: QueueName, jobs: JobInsert[]): Promise<void>;
+  /** Removes and returns due jobs, highest priority first, then oldest first. */
+  take<Data>(
+    tx: Transaction,
+    name: QueueName,
+    options: { batchSize: number; minPriority?: number; maxPriority?: number },
+  ): Promise<{ id: string; data: Data }[]>;
+  remove(tx: Transaction, name: QueueName, ids: string[]): Promise<void>;
+  /** Those of `ids` that have no job waiting. */
+  missing(tx: Transaction, name: QueueName, ids: string[]): Promise<string[]>;
+  /** Calls `wake` when a due job is committed. Behind a pooler it never does, so workers also poll. */
+  listen(name: QueueName, wake: () => void): Promise<Stoppable>;
+  close(): Promise<void>;
+};
+
+function createBoss(databaseUrl: string, options: ConstructorOptions) {
+  return new PgBoss({
+    connectionString: databaseUrl,
+    application_name: "postproof",
+    schema: SCHEMA,
+    max: 2,
+    // No job stays active, fails or completes, so pg-boss has nothing to supervise.
+    supervise: false,
+    schedule: false,
+    registerInstance: false,
+    openTelemetry: { enabled: false },
+    ...options,
+  });
+}
+
+export async function installQueue(databaseUrl: string): Promise<void> {
+  const boss = createBoss(databaseUrl, { migrate: true });
+  boss.on("error", () => {});
+  try {
+    await boss.start();
+    for (const name of QUEUES) await boss.createQueue(name);
+  } finally {
+    await boss.stop({ graceful: false });
+  }
+}
+
+const inside = (tx: Transaction) => ({
+  db: { executeSql: async (text: string, values?: unknown[]) => ({ rows: await tx.query(text, values) }) },
+});
+
+export async function openQueue(databaseUrl: string, log: Log): Promise<Queue> {
+  const boss = createBoss(databaseUrl, { migrate: false });
+  boss.on("error", (error) => log.warn({ error: describeError(error) }, "queue connection failed"));
+  const close = () => boss.stop({ graceful: false });
+  await boss.start().catch(async (error) => {
+    await close();
+    throw new OperatorError(
+      `The job queue is not ready (${describeError(error).message}). Run: postproof migrate`,
+    );
+  });
+
+  const remove: Queue["remove"] = async (tx, name, ids) => {
+    if (ids.length > 0) await boss.deleteJob(name, ids, inside(tx));
+  };
+
+  return {
+    close,
+    remove,
+
+    async add(tx, name, jobs) {
+      if (jobs.length === 0) return;
+      const anyDue = jobs.some((job) => !job.startAfter);
+      await Promise.all([
+        boss.insert(name, jobs, inside(tx)),
+        anyDue && tx.query("select pg_notify($1, $2)", [CHANNEL, name]),
+      ]);
+    },
+
+    async take<Data>(...[tx, name, options]: Parameters<Queue["take"]>) {
+      const jobs = await boss.fetch<Data>(name, { ...options, ...inside(tx) });
+      await remove(
+        tx,
+        name,
+        jobs.map((job) => job.id),
+      );
+      return jobs;
+    },
+
+    async missing(tx, name, ids) {
+      const rows = await tx.query<{ id: string }>(
+        `select wanted.id from unnest($2::uuid[]) as wanted(id)
+         where (select j.state < 'active' from ${SCHEMA}.job j where j.name = $1 and j.id = wanted.id) is not true`,
+        [name, ids],
+      );
+      return rows.map((row) => row.id);
+    },
+
+    async listen(name, wake) {
+      const listener = await boss.getDb().listen?.(CHANNEL, (payload) => payload === name && wake(), wake);
+      return { stop: async () => listener?.close() };
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import { createLog, type Log } from "./base/log.ts";
+import { repeat } from "./base/repeat.ts";
+import type { Settings } from "./base/settings.ts";
+import { openDatabase } from "./db/database.ts";
+import { requireMigrated } from "./db/migrate.ts";
+import { createTallies } from "./db/tallies.ts";
+import { createOperations, type Operations } from "./operations.ts";
+import { openQueue } from "./queue/queue.ts";
+import type { Services } from "./services.ts";
+
+export type Runtime = Services & { operations: Operations; close(): Promise<void> };
+
+const FLUSH_TALLIES_MS = 1000;
+
+/** Builds the real dependencies, once per process. It refuses a database that is not up to date. */
+export async function createRuntime(settings: Settings, log: Log = createLog()): Promise<Runtime> {
+  const db = openDatabase(settings.DATABASE_URL);
+  try {
+    await requireMigrated(db);
+    const queue = await openQueue(settings.DATABASE_URL, log);
+    const services: Services = { settings, log, db, queue, tallies: createTallies(db) };
+    const flushing = repeat(log, "counting", FLUSH_TALLIES_MS, services.tallies.flush);
+    return {
+      ...services,
+      operations: createOperations(services),
+      async close() {
+        await flushing.stop();
+        await services.tallies.flush().catch(() => {});
+        await Promise.all([queue.close(), db.close()]);
+      },
+    };
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+}

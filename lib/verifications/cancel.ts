@@ -1,0 +1,34 @@
+import type { Transaction } from "../db/database.ts";
+import { LATER, type Later } from "../db/in-sets.ts";
+import type { Services } from "../services.ts";
+import { attemptsOfUsers } from "./attempts-of-users.ts";
+import { type Closing, closeVerifications } from "./close.ts";
+import { locateAndLock, userIdsOf } from "./locate.ts";
+
+export type Cancellation = { requestId: string; correlationId: string };
+
+/** A proof that has happened stays: `already_verified` changes nothing. */
+export type Cancelled = { outcome: "cancelled" | "already_verified" | "not_found" };
+
+/** Ends each verification. It takes the transaction, so that an audit row can join it. */
+export async function cancelVerifications(
+  services: Services,
+  tx: Transaction,
+  cancellations: Cancellation[],
+): Promise<(Cancelled | Later)[]> {
+  const targets = await locateAndLock(services.settings, tx, cancellations);
+  const attemptsByUser = await attemptsOfUsers(tx, userIdsOf(targets));
+  const closings: Closing[] = [];
+  const results = cancellations.map(({ correlationId }, index): Cancelled | Later => {
+    const target = targets[index];
+    if (target === LATER) return LATER;
+    if (!target) return { outcome: "not_found" };
+    const attempts = (attemptsByUser.get(target.userId) ?? []).filter(
+      (attempt) => attempt.verificationId === target.verificationId,
+    );
+    closings.push({ attempts, state: "cancelled", reason: "cancelled", correlationId });
+    return { outcome: attempts[0]?.verificationState === "verified" ? "already_verified" : "cancelled" };
+  });
+  await closeVerifications(services, tx, closings);
+  return results;
+}

@@ -1,0 +1,28 @@
+import { parseToken } from "../base/proofs.ts";
+import { type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
+import type { Services } from "../services.ts";
+import { readStandings, type Standing } from "./status.ts";
+
+export type LinkVisit = { token: string; correlationId: string };
+
+/** Notes that each link was opened, and says where it stands. It spends nothing: scanners open links too. */
+export function openLinks(services: Services, visits: LinkVisit[]): Promise<(Standing | undefined)[]> {
+  return services.db.transaction(async (tx) => {
+    const standings = await readStandings(services, tx, visits);
+    const events = visits.flatMap(({ token, correlationId }, index): NewEvent[] => {
+      const attempt = standings[index];
+      if (attempt) return [{ attempt, type: "link.opened", correlationId, reason: deadReasonOf(attempt) }];
+      tx.afterCommit(() =>
+        noteStrayProof(services, parseToken(token) ? "unknown" : "malformed", correlationId),
+      );
+      return [];
+    });
+    await recordEvents(services, tx, events);
+    return standings;
+  });
+}
+
+function deadReasonOf({ usable, status }: Standing) {
+  if (usable) return undefined;
+  return status === "verified" ? "used" : "dead";
+}

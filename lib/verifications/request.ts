@@ -1,0 +1,131 @@
+import { randomUUIDv7 } from "node:crypto";
+import type { Address } from "../base/address.ts";
+import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
+import { DEFAULT_LIFETIME_SECONDS, type Method } from "../base/states.ts";
+import type { Transaction } from "../db/database.ts";
+import { LATER, type Later } from "../db/in-sets.ts";
+import { lockOrCreateUsers } from "../db/user-locks.ts";
+import type { Services } from "../services.ts";
+import { type Added, addAttempts, type MailCall } from "./add-attempts.ts";
+import { attemptsOfUsers } from "./attempts-of-users.ts";
+
+export type VerificationRequest = MailCall & {
+  address: Address;
+  externalId?: string;
+  method?: Method;
+  lifetimeSeconds?: number;
+  redirectUrl?: string;
+  metadata?: Record<string, unknown>;
+  locale?: string;
+  /** The caller's Accept-Language. It stands in for `locale`, but is no part of what a repeat must match. */
+  acceptLanguage?: string;
+  /** Its mail yields to that of people who are signing up now. */
+  bulk?: boolean;
+};
+
+export const userKeyOf = ({ externalId, address }: Pick<VerificationRequest, "externalId" | "address">) =>
+  externalId === undefined ? userKeyOfAddress(address.key) : userKeyOfId(externalId);
+
+/** Starts a verification for each request, in one transaction. A set holds one request per user. */
+export function requestVerifications(
+  services: Services,
+  requests: VerificationRequest[],
+): Promise<(Added | Later)[]> {
+  return services.db.transaction(async (tx) => {
+    const wanted = requests.map((request) => ({
+      key: userKeyOf(request),
+      externalId: request.externalId ?? null,
+    }));
+    const users = await lockOrCreateUsers(tx, wanted);
+    const admitted = requests.flatMap((request, index) => {
+      const user = users.get(wanted[index]?.key ?? "");
+      return user ? [{ request, user, verification: newVerificationRow(request, user.id) }] : [];
+    });
+    const older = await attemptsOfUsers(
+      tx,
+      admitted.filter(({ user }) => !user.created).map(({ user }) => user.id),
+    );
+
+    const [, added] = await Promise.all([
+      insertVerifications(
+        tx,
+        admitted.map(({ verification }) => verification),
+      ),
+      addAttempts(
+        services,
+        tx,
+        admitted.map(({ request, user, verification }) => ({
+          call: request,
+          asked: request.idempotencyKey && askedBy(request, verification),
+          userId: user.id,
+          verification,
+          attemptNumber: 1,
+          bulk: request.bulk ?? false,
+          older: older.get(user.id) ?? [],
+        })),
+      ),
+    ]);
+
+    const unused = admitted.filter(
+      (_, index) => added[index]?.outcome !== "accepted" || added[index].replayed,
+    );
+    if (unused.length > 0) {
+      const newUserIds = unused.filter(({ user }) => user.created).map(({ user }) => user.id);
+      await Promise.all([
+        tx.query("delete from postproof.verifications where id = any($1)", [
+          unused.map((one) => one.verification.id),
+        ]),
+        tx.query("delete from postproof.users where id = any($1)", [newUserIds]),
+      ]);
+    }
+    const results = new Map(admitted.map(({ request }, index) => [request, added[index]]));
+    return requests.map((request) => results.get(request) ?? LATER);
+  });
+}
+
+function newVerificationRow(request: VerificationRequest, userId: string) {
+  return {
+    id: randomUUIDv7(),
+    userId,
+    email: request.address.email,
+    addressKey: request.address.key,
+    domain: request.address.domain,
+    method: request.method ?? "both",
+    lifetimeSeconds: request.lifetimeSeconds ?? DEFAULT_LIFETIME_SECONDS,
+    begunWithKey: request.keyed,
+    locale: request.locale ?? request.acceptLanguage,
+    redirectUrl: request.redirectUrl,
+    metadata: request.metadata,
+  };
+}
+
+type VerificationRow = ReturnType<typeof newVerificationRow>;
+
+function askedBy(request: VerificationRequest, row: VerificationRow) {
+  return [
+    row.addressKey,
+    row.method,
+    row.lifetimeSeconds,
+    request.locale,
+    row.redirectUrl,
+    sorted(row.metadata),
+  ];
+}
+
+/** A repeat may list the same fields in another order. */
+function sorted(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(sorted);
+  if (typeof value !== "object" || value === null) return value;
+  const entries = Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1));
+  return Object.fromEntries(entries.map(([name, inner]) => [name, sorted(inner)]));
+}
+
+function insertVerifications(tx: Transaction, rows: VerificationRow[]) {
+  return tx.query(
+    `insert into postproof.verifications (id, user_id, email, address_key, domain, method, lifetime_seconds,
+       begun_with_key, locale, redirect_url, metadata)
+     select * from json_to_recordset($1) as r(id uuid, "userId" bigint, email text, "addressKey" text, domain text,
+       method text, "lifetimeSeconds" int, "begunWithKey" boolean, locale text, "redirectUrl" text, metadata json)`,
+    [JSON.stringify(rows)],
+  );
+}

@@ -1,0 +1,29 @@
+import * as resend from "../app/api/v1/verifications/[requestId]/resend/route.ts";
+import * as status from "../app/api/v1/verifications/[requestId]/route.ts";
+import * as confirm from "../app/api/v1/verifications/confirm/route.ts";
+import * as request from "../app/api/v1/verifications/route.ts";
+
+// biome-ignore lint/suspicious/noExplicitAny: each pattern's named groups are its handler's params
+type Handler = (request: Request, context: { params: Promise<any> }) => Response | Promise<Response>;
+
+/**
+ * The busiest route handlers, which the server calls itself, because Next's router costs more than their work.
+ * Any other spelling of a path, such as one with a percent-escape, reaches the same handler through Next.
+ */
+const DIRECT_ROUTES: [method: string, path: RegExp, handler: Handler][] = [
+  ["POST", /^\/api\/v1\/verifications$/, request.POST],
+  ["POST", /^\/api\/v1\/verifications\/confirm$/, confirm.POST],
+  ["GET", /^\/api\/v1\/verifications\/(?<requestId>req_\w+)$/, status.GET],
+  ["POST", /^\/api\/v1\/verifications\/(?<requestId>req_\w+)\/resend$/, resend.POST],
+];
+
+export type DirectRoute = (request: Request) => Response | Promise<Response>;
+
+export function findDirectRoute(method = "", target = ""): DirectRoute | undefined {
+  const [path = ""] = target.split("?", 1);
+  for (const [routeMethod, pattern, handler] of DIRECT_ROUTES) {
+    const match = routeMethod === method && pattern.exec(path);
+    if (match) return (request) => handler(request, { params: Promise.resolve(match.groups ?? {}) });
+  }
+  return undefined;
+}

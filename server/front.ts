@@ -1,0 +1,57 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { correlationIdFrom } from "../lib/base/ids.ts";
+import { CALLER_HEADER, CORRELATION_HEADER } from "../lib/http/call.ts";
+import { faultReply, headersOf } from "../lib/http/reply.ts";
+import { shareRuntime } from "../lib/http/shared-runtime.ts";
+import type { Runtime } from "../lib/runtime.ts";
+import { callerAddress } from "./caller-address.ts";
+import { type DirectRoute, findDirectRoute } from "./direct-routes.ts";
+
+// Past this, a call would only wait out its deadline, and hold memory meanwhile.
+const MAX_CALLS_IN_FLIGHT = 2000;
+
+/** Next reads the parsed headers and the direct routes read the raw ones. */
+function overwriteHeader(request: IncomingMessage, name: string, value: string) {
+  if (request.headers[name] !== undefined) {
+    const raw = request.rawHeaders;
+    request.rawHeaders = raw.filter((_, index) => raw[index - (index % 2)]?.toLowerCase() !== name);
+  }
+  request.headers[name] = value;
+  request.rawHeaders.push(name, value);
+}
+
+function shed(response: ServerResponse) {
+  const reply = faultReply("unavailable");
+  response.writeHead(reply.status, headersOf(reply)).end(JSON.stringify(reply.body));
+}
+
+/** What needs the socket, or must hold for every route. All that it does not serve itself goes to `next`. */
+export function createFront(runtime: Runtime, next: RequestListener): RequestListener {
+  shareRuntime(runtime);
+  let inFlight = 0;
+  const finished = () => inFlight--;
+
+  // The listener asks for its route before it first yields, so this cannot be another call's.
+  let route: DirectRoute | undefined;
+  // Next shares the process, and must keep the real Request and Response.
+  const direct = getRequestListener((request) => route?.(request), { overrideGlobalObjects: false });
+
+  return (request, response) => {
+    const correlationId = correlationIdFrom(request.headers[CORRELATION_HEADER]);
+    response.setHeader(CORRELATION_HEADER, correlationId);
+    response.setHeader("x-content-type-options", "nosniff");
+    if (inFlight >= MAX_CALLS_IN_FLIGHT) return shed(response);
+    inFlight++;
+    response.once("close", finished);
+
+    overwriteHeader(request, CORRELATION_HEADER, correlationId);
+    overwriteHeader(
+      request,
+      CALLER_HEADER,
+      callerAddress(request, runtime.settings.POSTPROOF_TRUSTED_PROXIES),
+    );
+    route = findDirectRoute(request.method, request.url);
+    (route ? direct : next)(request, response);
+  };
+}

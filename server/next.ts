@@ -1,0 +1,15 @@
+import { readFile } from "node:fs/promises";
+import type { RequestListener } from "node:http";
+import next from "next";
+import { packagePath } from "../lib/base/package-path.ts";
+
+/** Next's router, over the production build. */
+export async function startNext(): Promise<RequestListener> {
+  // With the built configuration at hand, Next does not load a compiler to read next.config.ts.
+  const { config } = JSON.parse(await readFile(packagePath(".next/required-server-files.json"), "utf8"));
+  process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(config);
+  const app = next({ dev: false, dir: packagePath(".") });
+  await app.prepare();
+  const handle = app.getRequestHandler();
+  return (request, response) => void handle(request, response);
+}

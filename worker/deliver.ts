@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describeError } from "../lib/base/redact.ts";
+import type { Stoppable } from "../lib/base/repeat.ts";
+import { isUnavailable, within } from "../lib/base/unavailable.ts";
+import { inSets } from "../lib/db/in-sets.ts";
+import { type Claim, claimMail, POSTPONE_SECONDS } from "../lib/deliveries/claim.ts";
+import { type FinishedTry, recordOutcomes } from "../lib/deliveries/record-outcome.ts";
+import { sendMail } from "../lib/deliveries/send.ts";
+import { createComposer } from "../lib/mail/compose.ts";
+import type { Outcome } from "../lib/mail/outcome.ts";
+import { openRelay } from "../lib/mail/relay.ts";
+import type { Services } from "../lib/services.ts";
+import { keepLeases } from "./leases.ts";
+import { startPump } from "./pump.ts";
+
+// The share of connections that retries and bulk mail leave to people who are signing up now.
+const RESERVED_SHARE = 0.2;
+// Within the ten seconds that Docker allows after SIGTERM. A try that is cut off is recorded and repeated.
+const FINISH_MS = 7000;
+const RECORD_AGAIN_MS = 500;
+
+/** Claims mail as connections come free, sends it, and records how each try ended. */
+export async function startDelivery(services: Services): Promise<Stoppable> {
+  const { settings, log } = services;
+  const composer = createComposer(settings);
+  const mailer = { settings, composer, relay: openRelay(settings) };
+  const leases = keepLeases(services);
+  const record = inSets((set: FinishedTry[]) => recordOutcomes(services, set));
+  const connections = settings.POSTPROOF_SMTP_CONNECTIONS;
+  const room = { free: connections, background: Math.max(1, Math.floor(connections * (1 - RESERVED_SHARE))) };
+  const inHand = new Set<Promise<void>>();
+  let cutOff = false;
+
+  function occupy(claim: Claim, places: 1 | -1) {
+    room.free -= places;
+    if (claim.bulk || claim.tries > 1) room.background -= places;
+  }
+
+  async function deliver(claim: Claim) {
+    const ids = { attempt_id: claim.id, correlation_id: claim.correlationId };
+    occupy(claim, 1);
+    const outcome = await sendMail(mailer, claim, () => leases.holds(claim)).catch((error): Outcome => {
+      log.error({ ...ids, error: describeError(error) }, "building a mail failed");
+      return { kind: "retry", reason: "internal_error" };
+    });
+    occupy(claim, -1);
+    pump.resume();
+    try {
+      const result = await recordOnceAvailable({ claim, outcome });
+      if (result === "lease_lost") log.warn({ ...ids, outcome: outcome.kind }, "a try ended after its lease");
+    } catch (error) {
+      log.error({ ...ids, outcome: outcome.kind, error: describeError(error) }, "recording a try failed");
+    }
+    leases.release(claim);
+  }
+
+  /** An outcome that is known is worth waiting for: without it, the sweep would send the mail again. */
+  async function recordOnceAvailable(finished: FinishedTry) {
+    for (;;) {
+      try {
+        return await record(finished);
+      } catch (error) {
+        if (cutOff || !isUnavailable(error)) throw error;
+        await sleep(RECORD_AGAIN_MS);
+      }
+    }
+  }
+
+  const pump = await startPump(services, "mail", async () => {
+    if (room.free === 0) return "blocked";
+    const askedAt = performance.now();
+    const { claims, took, drained, postponed } = await claimMail(services, { ...room });
+    for (const claim of claims) {
+      leases.hold(claim, askedAt);
+      const delivery = deliver(claim).finally(() => inHand.delete(delivery));
+      inHand.add(delivery);
+    }
+    if (postponed) setTimeout(pump.wake, POSTPONE_SECONDS * 1000 + 5).unref();
+    if (drained) return "drained";
+    return took ? "more" : "blocked";
+  });
+
+  return {
+    async stop() {
+      await pump.stop();
+      await within(FINISH_MS, Promise.all(inHand)).catch(() => {});
+      cutOff = true;
+      mailer.relay.close();
+      await Promise.all(inHand);
+      await leases.stop();
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import { listen } from "../lib/base/listen.ts";
+import { repeat, type Stoppable } from "../lib/base/repeat.ts";
+import { sweepDeadLeases, sweepLostJobs } from "../lib/deliveries/sweep.ts";
+import type { Runtime } from "../lib/runtime.ts";
+import { expireDue } from "../lib/verifications/expire.ts";
+import { startDelivery } from "./deliver.ts";
+
+// With the lease and the first back-off, this brings a dead worker's mail back within 20 seconds.
+const SWEEP_MS = 2000;
+const EXPIRY_MS = 2000;
+
+export async function startWorker(runtime: Runtime): Promise<Stoppable> {
+  const { log, settings } = runtime;
+  const parts: Stoppable[] = [];
+  const stop = async () => void (await Promise.all(parts.map((part) => part.stop())));
+  try {
+    parts.push(await startDelivery(runtime));
+    if (settings.POSTPROOF_WORKER_PORT !== undefined) {
+      parts.push(await serveHealth(settings.HOST, settings.POSTPROOF_WORKER_PORT));
+    }
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+
+  let lookedUpTo: string | undefined;
+  parts.push(
+    repeat(log, "sweeping leases", SWEEP_MS, () => sweepDeadLeases(runtime)),
+    repeat(log, "sweeping jobs", SWEEP_MS, async () => {
+      lookedUpTo = await sweepLostJobs(runtime, lookedUpTo);
+    }),
+    repeat(log, "marking expiry", EXPIRY_MS, () => expireDue(runtime)),
+  );
+  log.info({ connections: settings.POSTPROOF_SMTP_CONNECTIONS }, "worker started");
+  return { stop };
+}
+
+function serveHealth(host: string, port: number) {
+  return listen(host, port, (request, response) => {
+    if (request.url !== "/healthz") response.writeHead(404).end();
+    else response.writeHead(200, { "content-type": "application/json" }).end('{"status":"ok"}');
+  });
+}
