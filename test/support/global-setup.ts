@@ -1,8 +1,16 @@
+import { randomBytes } from "node:crypto";
 import { startPostgres } from "../../cli/local/postgres.ts";
+import { migrate } from "../../lib/migrate.ts";
+import { administer, urlOfDatabase } from "./administer.ts";
 
-/** One PostgreSQL for the whole run. Tests make databases of their own in it. */
+/** One PostgreSQL for the whole run, with a migrated template that each test's database is copied from. */
 export default async function setup(project) {
   const postgres = process.env.DATABASE_URL ? undefined : await startPostgres();
-  project.provide("postgresUrl", postgres?.url ?? process.env.DATABASE_URL);
-  return () => postgres?.stop();
+  const url = postgres?.url ?? process.env.DATABASE_URL;
+  const template = `postproof_template_${randomBytes(4).toString("hex")}`;
+  await administer(url, `create database ${template}`);
+  await migrate(urlOfDatabase(url, template));
+  project.provide("postgresUrl", url);
+  project.provide("template", template);
+  return () => postgres?.stop() ?? administer(url, `drop database ${template}`);
 }

@@ -2,11 +2,11 @@ import { readMigrationFiles } from "drizzle-orm/migrator";
 import { drizzle } from "drizzle-orm/node-postgres";
 import { migrate as applyMigrations } from "drizzle-orm/node-postgres/migrator";
 import pg from "pg";
-import { OperatorError } from "../base/operator-error.ts";
-import { packagePath } from "../base/package-path.ts";
-import { installQueue } from "../queue/queue.ts";
-import type { Sql } from "./database.ts";
-import { redactDatabaseError, sqlstateOf } from "./errors.ts";
+import { OperatorError } from "./base/operator-error.ts";
+import { packagePath } from "./base/package-path.ts";
+import type { Sql } from "./db/database.ts";
+import { redactDatabaseError, sqlstateOf } from "./db/errors.ts";
+import { installQueue } from "./queue/queue.ts";
 
 const migrations = { migrationsFolder: packagePath("drizzle"), migrationsSchema: "postproof_migrations" };
 

@@ -1,0 +1,70 @@
+import { Command } from "commander";
+import { OperatorError } from "../lib/base/operator-error.ts";
+import { describeError, rootCause } from "../lib/base/redact.ts";
+import { isUnavailable } from "../lib/base/unavailable.ts";
+import manifest from "../package.json" with { type: "json" };
+
+const program = new Command("postproof")
+  .description("Self-hosted email verification. Settings come from the environment or .env.")
+  .version(manifest.version)
+  .showHelpAfterError("Add --help for usage.");
+
+/** Each action imports its own code, so that a small command does not load the server. */
+function command(parent: Command, usage: string, description: string, example: string) {
+  return parent.command(usage).description(description).addHelpText("after", `\nExample:\n  ${example}`);
+}
+
+program.addHelpText("after", "\nExample:\n  postproof local");
+
+command(
+  program,
+  "local",
+  "run the whole stack on this machine: database, inbox, web and worker",
+  "postproof local",
+).action(async () => (await import("./local/run.ts")).runLocal());
+program
+  .command("test-stack", { hidden: true })
+  .action(async () => (await import("./local/run.ts")).runTestStack());
+
+command(
+  program,
+  "migrate",
+  "bring the database up to date",
+  "DATABASE_URL=postgres://… postproof migrate",
+).action(async () => (await import("./migrate.ts")).runMigrate());
+
+const roles = () => import("./roles.ts");
+command(program, "web", "serve the API, the pages and the console", "PORT=3000 postproof web").action(
+  async () => (await roles()).runRoles("web"),
+);
+command(program, "worker", "send the mail", "POSTPROOF_WORKER_PORT=3001 postproof worker").action(async () =>
+  (await roles()).runRoles("worker"),
+);
+command(program, "serve", "run web and worker in one process", "postproof serve").action(async () =>
+  (await roles()).runRoles("worker", "web"),
+);
+
+const keys = command(program, "keys", "manage the host app's API keys", "postproof keys create shop");
+command(keys, "create <name>", "print a new key, once", "KEY=$(postproof keys create shop)").action(
+  async (name) => (await import("./keys.ts")).create(name),
+);
+command(keys, "list", "list the keys", "postproof keys list").action(async () =>
+  (await import("./keys.ts")).list(),
+);
+command(keys, "revoke <name>", "end a key's access", "postproof keys revoke shop").action(async (name) =>
+  (await import("./keys.ts")).revoke(name),
+);
+
+function explain(error: unknown): string {
+  const cause = rootCause(error);
+  if (error instanceof OperatorError) return error.message;
+  if (cause instanceof OperatorError) return cause.message;
+  const { message, at = [] } = describeError(error);
+  if (isUnavailable(error)) return `The database does not answer (${message}). Check DATABASE_URL.`;
+  return [message, ...at].join("\n  ");
+}
+
+await program.parseAsync().catch((error) => {
+  console.error(explain(error));
+  process.exitCode = 1;
+});

@@ -1,0 +1,14 @@
+import { readDatabaseUrl } from "../lib/base/settings.ts";
+import { type Database, openDatabase } from "../lib/db/database.ts";
+import { requireMigrated } from "../lib/migrate.ts";
+
+/** For commands that need the database and no other setting. */
+export async function withDatabase<T>(work: (db: Database) => Promise<T>): Promise<T> {
+  const db = openDatabase(readDatabaseUrl());
+  try {
+    await requireMigrated(db);
+    return await work(db);
+  } finally {
+    await db.close();
+  }
+}

@@ -1,0 +1,24 @@
+import { randomBytes } from "node:crypto";
+import { inject } from "vitest";
+import { administer, urlOfDatabase } from "./administer.ts";
+
+/** A database of its own: migrated, unless `empty`. */
+export async function createDatabase({ empty = false } = {}) {
+  const server = inject("postgresUrl");
+  const name = `postproof_test_${randomBytes(6).toString("hex")}`;
+  await administer(server, `create database ${name} ${empty ? "" : `template ${inject("template")}`}`);
+  return {
+    url: urlOfDatabase(server, name),
+    drop: () => administer(server, `drop database ${name} with (force)`),
+  };
+}
+
+/** Every row of every table of the product, as one text. */
+export async function dumpDatabase(url) {
+  const tables = await administer(
+    url,
+    `select query_to_xml(format('select t::text from %I.%I t', schemaname, tablename), false, false, '')::text as rows
+     from pg_tables where schemaname like 'postproof%'`,
+  );
+  return tables.map((table) => table.rows).join("\n");
+}
