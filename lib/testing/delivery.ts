@@ -1,0 +1,85 @@
+import type { Attempt } from "../client/index.ts";
+import { brokenAt } from "./chain-error.ts";
+import type { Inbox, InboxMail } from "./inbox.ts";
+import { eventsOf } from "./outbox-contract.ts";
+import { poll } from "./poll.ts";
+
+export type Mail = InboxMail & {
+  /** Reading it throws where the mail carries no link. */
+  readonly link: string;
+  readonly token: string;
+  /** Reading it throws where the mail carries no code. */
+  readonly code: string;
+  attempt: Attempt;
+};
+
+export type DeliveryWatch = {
+  inbox: Inbox;
+  refresh(attempt: Attempt): Promise<Attempt>;
+  /** Whether the test has set a fault of its own that ends, so that refusals on the way are no failure. */
+  expectsRetries(): boolean;
+  timeoutMs: number;
+};
+
+// An inbox has the mail before it says 250, so this only allows for a relay in between.
+const INBOX_GRACE_MS = 2000;
+// One refusal can be a stale connection; two are the relay's opinion.
+const REFUSALS_TOLERATED = 1;
+
+export function toMail(mail: InboxMail, attempt: Attempt): Mail {
+  const link = /^https?:\/\/\S+\/v\/\w+$/m.exec(mail.text)?.[0];
+  const parts = { link, token: link?.split("/").at(-1), code: /^\d{6}$/m.exec(mail.text)?.[0] };
+  const result = { ...mail, attempt };
+  for (const [name, value] of Object.entries(parts)) {
+    const missing = () => {
+      throw new Error(`This mail carries no ${name}. Check the request's \`method\`.`);
+    };
+    Object.defineProperty(result, name, value ? { value, enumerable: true } : { get: missing });
+  }
+  return result as Mail;
+}
+
+/** Why the mail will not come, where that is known. After the deadline (`last`) it always is. */
+function diagnose(attempt: Attempt, watch: DeliveryWatch, last: boolean) {
+  const refusals = eventsOf(attempt, "delivery.retried", "delivery.uncertain", "delivery.failed");
+  const reason = refusals.at(-1)?.reason;
+  const step = attempt.events.findLast(({ type }) => type.startsWith("delivery."))?.type;
+  if (attempt.status === "failed") return brokenAt("relay-refused", `Delivery failed: ${reason}.`, attempt);
+  if (["revoked", "expired"].includes(attempt.status) && step !== "delivery.claimed") {
+    return brokenAt("ended", `The attempt was ${attempt.status} before its mail left.`, attempt);
+  }
+  const persistent = refusals.length > REFUSALS_TOLERATED && !watch.expectsRetries();
+  if (persistent || (last && refusals.length > 0)) {
+    return brokenAt("relay-refused", `The relay has not taken the mail: ${reason}.`, attempt);
+  }
+  if (!last) return undefined;
+  return step
+    ? brokenAt("relay-stalled", `The relay has not answered within ${watch.timeoutMs} ms.`, attempt)
+    : brokenAt("no-worker", "The mail is queued, but no worker took it. Run `postproof worker`.", attempt);
+}
+
+/** Waits for the attempt's mail. With `settled`, also until no further copy can follow. */
+export async function awaitDelivery(queued: Attempt, watch: DeliveryWatch, settled = false) {
+  let sentSeenAt: number | undefined;
+  let known: Attempt | undefined = queued;
+  return poll(watch.timeoutMs, async (last) => {
+    // What the caller holds may be stale, which matters only while it does not yet say "sent".
+    const attempt = known?.outbox?.sent_at ? known : await watch.refresh(queued);
+    known = attempt;
+    const sent = Boolean(attempt.outbox?.sent_at);
+    const over = sent || !["queued", "sending"].includes(attempt.status);
+    const mayHaveArrived = over || (!settled && (last || eventsOf(attempt, "delivery.uncertain").length > 0));
+    const mails = mayHaveArrived ? await watch.inbox.mailsOf(attempt, { any: !settled }) : [];
+    if (mails.length > 0) return { attempt, mails: mails as [InboxMail, ...InboxMail[]] };
+
+    if (!sent) {
+      const failure = diagnose(attempt, watch, last);
+      if (failure) throw failure;
+      return undefined;
+    }
+    sentSeenAt ??= performance.now();
+    if (!last && performance.now() - sentSeenAt < INBOX_GRACE_MS) return undefined;
+    const explanation = `The relay accepted the mail, but it is not in the inbox at ${watch.inbox.url}. Check that SMTP_URL leads there.`;
+    throw brokenAt("not-in-inbox", explanation, attempt);
+  });
+}

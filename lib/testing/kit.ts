@@ -1,0 +1,135 @@
+import { randomBytes } from "node:crypto";
+import { type Attempt, createClient, type MailOptions, type VerificationRequest } from "../client/index.ts";
+import { brokenAt, ChainError, formatTimeline } from "./chain-error.ts";
+import { connection, type KitOptions } from "./connection.ts";
+import { awaitDelivery, toMail } from "./delivery.ts";
+import type { Fault, Outage } from "./faults.ts";
+import { type Target, watchHistory } from "./history.ts";
+import { openInbox } from "./open-inbox.ts";
+import { eventsOf } from "./outbox-contract.ts";
+import { poll } from "./poll.ts";
+
+export type Kit = ReturnType<typeof createKit>;
+
+const isAttempt = (subject: Target | Attempt): subject is Attempt =>
+  typeof subject === "object" && "outbox" in subject;
+
+/** The helpers for one test. Wherever a target is optional, it is the test's own address. */
+export function createKit(options: KitOptions = {}) {
+  const { domain = "example.test", timeoutMs = 15_000, since = new Date() } = options;
+  const { need, control } = connection(options.env);
+  const tag = randomBytes(8).toString("hex");
+  const [email, userId, correlationId] = [`test-${tag}@${domain}`, `user-${tag}`, `test-${tag}`];
+  const url = need("POSTPROOF_URL");
+  const client = createClient({ url, apiKey: need("POSTPROOF_API_KEY"), correlationId });
+  const inbox = openInbox(need("MAILPIT_URL"));
+  const history = watchHistory(client, (name) => name.includes(tag), since);
+
+  const queued = new Set<string>();
+  const mailed = new Set<string>();
+  const faulty = new Set<string>();
+  let addresses = 0;
+  let expectsRetries = false;
+  const watch = { inbox, refresh: history.refresh, timeoutMs, expectsRetries: () => expectsRetries };
+
+  /** The attempt itself, or the target's newest, whether or not the test has met it. */
+  const newest = async (subject: Target | Attempt) =>
+    isAttempt(subject) ? subject : history.next(subject, new Set(), timeoutMs);
+
+  async function clearFault(recipient = email) {
+    await control("fault", { recipient });
+    faulty.delete(recipient);
+    expectsRetries = true;
+  }
+
+  return {
+    url,
+    email,
+    userId,
+    correlationId,
+    /** Has the key, and sends this test's correlation ID. */
+    client,
+    inbox,
+
+    /** Another address that no other test has. */
+    newEmail: () => `test-${tag}-${++addresses}@${domain}`,
+
+    /** Asks for a verification as the host app would. */
+    request: (body: Partial<VerificationRequest> = {}, call?: MailOptions) =>
+      client.request({ email, ...body }, call),
+
+    /** Waits for an attempt that it has not given before, and asserts the outbox contract on it. */
+    expectQueued: (target: Target = email) => history.next(target, queued, timeoutMs),
+
+    /** Waits for this attempt's mail, or for that of a target's attempt whose mail it has not given before. */
+    async waitForMail(subject: Target | Attempt = email) {
+      const wanted = isAttempt(subject) ? subject : await history.next(subject, mailed, timeoutMs);
+      for (const seen of [queued, mailed]) seen.add(wanted.id);
+      const { attempt, mails } = await awaitDelivery(wanted, watch);
+      return toMail(mails[0], attempt);
+    },
+
+    /** Asserts that there is no attempt beyond those that the test has met, and gives the new refusals. */
+    async expectNoMailQueued(target: Target = email) {
+      const found = await history.read(target);
+      const extra = found.attempts.filter(({ id }) => !queued.has(id)).length;
+      if (extra > 0) throw new ChainError("unexpected-mail", `Expected no new mail; ${extra} queued.`, found);
+      return history.takeRefusals(found);
+    },
+
+    /** Waits until delivery is over, and asserts that the target's attempts put one mail in the inbox. */
+    async expectExactlyOneMail(subject: Target | Attempt = email) {
+      const wanted = await newest(subject);
+      const all = isAttempt(subject) ? [subject] : (await history.read(subject)).attempts;
+      const { attempt, mails } = await awaitDelivery(wanted, watch, true);
+      const others = all.filter(({ id }) => id !== wanted.id);
+      const count =
+        mails.length + (await Promise.all(others.map((other) => inbox.mailsOf(other)))).flat().length;
+      if (count > 1)
+        throw brokenAt("unexpected-mail", `Expected one mail; ${count} arrived.`, ...others, attempt);
+      for (const seen of [queued, mailed]) for (const { id } of all) seen.add(id);
+      return toMail(mails[0], attempt);
+    },
+
+    /** Waits until the attempt, or the target's newest, has such an event, and gives it as it then stands. */
+    async waitForEvent(type: Attempt["events"][number]["type"], subject: Target | Attempt = email) {
+      const wanted = await newest(subject);
+      return poll(timeoutMs, async (last) => {
+        const attempt = await history.refresh(wanted);
+        if (eventsOf(attempt, type).length > 0) return attempt;
+        if (last) throw brokenAt("no-event", `No ${type} event came within ${timeoutMs} ms.`, attempt);
+      });
+    },
+
+    /** Makes the local relay misbehave for one recipient, until `clearFault` or the end of the test. */
+    async setFault(fault: Fault, recipient = email) {
+      await control("fault", { recipient, fault });
+      faulty.add(recipient);
+      expectsRetries ||= fault.times !== undefined;
+    },
+    clearFault,
+
+    /** Makes the local relay fail all mail, until it is called with nothing. For a stack of the test's own. */
+    async setOutage(outage?: Outage) {
+      await control("outage", { outage });
+      expectsRetries ||= !outage;
+    },
+
+    /** Waits until the mail has been sent, then ends the lifetime of its link and code. */
+    async expire(subject: Target | Attempt = email) {
+      const { attempt } = await awaitDelivery(await newest(subject), watch, true);
+      await control("expire", { attempt_id: attempt.id });
+    },
+
+    /** The redacted story of all that this test has touched. */
+    timeline: async () =>
+      formatTimeline(
+        await history.everything([email, { user_id: userId }, { correlation_id: correlationId }]),
+      ),
+
+    /** Clears the test's faults. The Playwright fixture calls it. */
+    async dispose() {
+      await Promise.all([...faulty].map((recipient) => clearFault(recipient)));
+    },
+  };
+}
