@@ -1,10 +1,14 @@
 import { defineConfig } from "vitest/config";
 
+// CI sums the runners' results from this folder.
+const reports = process.env.TEST_REPORTS;
+
 export default defineConfig({
   test: {
     include: ["**/*.test.{ts,tsx}"],
     exclude: ["**/node_modules", "dist", ".next", "examples"],
     globalSetup: ["test/support/global-setup.ts"],
+    ...(reports && { reporters: ["default", "json"], outputFile: `${reports}/vitest.json` }),
     // Only ends a test that hangs; no test asserts speed.
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -53,7 +53,10 @@ export async function fromNpm(name: string, version: string): Promise<string> {
   const folder = await cached(`${name}-${version}`, async (folder) => {
     console.error(`Fetching ${name} from npm, once…`);
     await mkdir(folder);
-    await writeFile(join(folder, "package.json"), JSON.stringify({ dependencies: { [name]: version } }));
+    await writeFile(
+      join(folder, "package.json"),
+      JSON.stringify({ dependencies: { [name]: version }, allowScripts: { [name]: true } }),
+    );
     const options = { cwd: folder, shell: process.platform === "win32" };
     await run("npm", ["install", "--prefix", ".", "--no-audit", "--no-fund"], options).catch((error) => {
       throw new OperatorError(`Could not fetch ${name} from npm:\n${error.stderr || error.message}`);

@@ -44,7 +44,8 @@ export async function startInbox(options: { folder?: string; usualPort?: number 
   const { name, command, readyPath } = await findInbox(place);
   const url = `http://${LOOPBACK}:${place.httpPort}`;
   // Both programs can be told through the environment to pass mail on to the outside world.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !/^(MP|MAILDEV)_/.test(key)));
+  const env = { ...process.env };
+  for (const name of Object.keys(env)) if (/^(MP|MAILDEV)_/.test(name)) delete env[name];
   const service = await startService(name, command, async () => (await fetch(url + readyPath)).ok, {
     cwd: folder,
     env,

@@ -1,0 +1,53 @@
+import { resolve } from "node:path";
+import { OperatorError } from "../../lib/base/operator-error.ts";
+import { readEnvironment, settingsSchema } from "../../lib/base/settings.ts";
+import { readyLine } from "../../lib/testing/stack-process.ts";
+import { untilSignalled } from "../until-signalled.ts";
+import { banner, environmentFile } from "./banner.ts";
+import { openDataFolder } from "./data-folder.ts";
+import { type LocalStack, startStack } from "./stack.ts";
+
+// All of a run's tests come from one IP address. The budgets of one address or verification stay as they are.
+const TEST_BUDGETS = {
+  POSTPROOF_LIMIT_REQUEST_PER_IP: "1000000/1m",
+  POSTPROOF_LIMIT_CONFIRM_PER_IP: "1000000/1m",
+  POSTPROOF_LIMIT_PUBLIC_MAIL: "1000000/1m",
+};
+
+/** Keeps the stack up until a signal or a crash, then stops its parts in reverse order, as a failed start does. */
+async function supervise(start: (running: AsyncDisposableStack) => Promise<LocalStack>) {
+  const signalled = untilSignalled();
+  await using running = new AsyncDisposableStack();
+  const crash = await Promise.race([(await start(running)).crashed, signalled]);
+  if (crash) throw crash;
+}
+
+export const runLocal = () =>
+  supervise(async (running) => {
+    const given = readEnvironment();
+    const home = running.adopt(await openDataFolder(resolve(".postproof")), (home) => home.stop());
+    const stack = await startStack(running, { POSTPROOF_PUBLIC_REQUESTS: "true", ...given }, home);
+    await home.write("env", environmentFile(stack, given));
+    console.log(await banner(stack));
+    return stack;
+  });
+
+/** The other end of `withPostproof` and `startPostproof`. It also stops when its standard input closes. */
+export const runTestStack = () =>
+  supervise(async (running) => {
+    const given = JSON.parse(process.env.POSTPROOF_TEST_STACK ?? "{}");
+    const unknown = Object.keys(given).filter(
+      (name) => !(name in settingsSchema.shape || name === "MAILPIT_URL"),
+    );
+    if (unknown.length > 0)
+      throw new OperatorError(`Postproof has no setting named ${unknown.join(" or ")}.`);
+    // The database driver would read the host app's.
+    for (const name of Object.keys(process.env)) if (name.startsWith("PG")) delete process.env[name];
+    process.stdin.on("end", () => process.emit("SIGTERM")).resume();
+    running.defer(() => void process.stdin.destroy());
+
+    const texts = Object.entries(given).map(([name, value]) => [name, String(value)]);
+    const stack = await startStack(running, { ...TEST_BUDGETS, ...Object.fromEntries(texts) });
+    process.stdout.write(readyLine(stack.variables));
+    return stack;
+  });

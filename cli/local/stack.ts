@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { createKey, createKeyCheck, revokeKey } from "../../lib/access/keys.ts";
+import { type Environment, readSettings } from "../../lib/base/settings.ts";
+import { migrate } from "../../lib/migrate.ts";
+import { createRuntime, type Runtime } from "../../lib/runtime.ts";
+import { startWeb } from "../../server/main.ts";
+import { startWorker } from "../../worker/main.ts";
+import { startControl } from "./control.ts";
+import { forgetful, type Memory, randomSecret } from "./data-folder.ts";
+import { expireNow } from "./expire-now.ts";
+import { startMailPath } from "./mail-path.ts";
+import { freePort, LOOPBACK } from "./ports.ts";
+import { startPostgres } from "./postgres.ts";
+
+export type LocalStack = Awaited<ReturnType<typeof startStack>>;
+
+/** Where a lasting stack keeps its data. A stack without one is thrown away, and stays off the usual ports. */
+type Home = Memory & { path: string };
+
+const KEY_NAME = "local";
+
+function keepKey({ db }: Runtime, memory: Memory) {
+  async function replaceKey() {
+    await revokeKey(db, KEY_NAME);
+    return createKey(db, KEY_NAME);
+  }
+  return memory.keep("api-key", replaceKey, createKeyCheck(db));
+}
+
+/** Starts what `given` does not bring, then web and worker. Each part that starts is added to `running`. */
+export async function startStack(running: AsyncDisposableStack, environment: Environment, home?: Home) {
+  const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value?.trim()));
+  const memory = home ?? forgetful;
+  const hold = async <Part extends { stop(): unknown }>(starting: Promise<Part>) =>
+    running.adopt(await starting, async (part) => void (await part.stop()));
+
+  const port =
+    given.PORT && Number(given.PORT) !== 0 ? given.PORT.trim() : String(await freePort(home && 3000));
+  const chosen = {
+    MAIL_FROM: "Postproof <verify@example.test>",
+    PUBLIC_URL: `http://${LOOPBACK}:${Number(port) <= 65_535 ? port : ""}`,
+    POSTPROOF_SECRET: await memory.keep("secret", randomSecret),
+    POSTPROOF_WEBHOOK_SECRET: await memory.keep("webhook-secret", () => `whsec_${randomSecret()}`),
+    POSTPROOF_TRUSTED_PROXIES: "none",
+    ...given,
+    HOST: LOOPBACK,
+    PORT: port,
+  };
+  // A wrong setting is reported before anything slow starts.
+  readSettings({ DATABASE_URL: "postgres://", SMTP_URL: `smtp://${LOOPBACK}`, ...chosen });
+
+  const postgres = given.DATABASE_URL
+    ? undefined
+    : await hold(startPostgres(home && { folder: join(home.path, "postgres") }));
+  const mail = given.SMTP_URL
+    ? undefined
+    : await hold(startMailPath(home && { folder: join(home.path, "inbox"), usualPort: 8025 }));
+  const values: Environment = { DATABASE_URL: postgres?.url, SMTP_URL: mail?.relay.url, ...chosen };
+  const settings = readSettings(values);
+
+  await migrate(settings.DATABASE_URL);
+  const runtime = running.adopt(await createRuntime(settings), (runtime) => runtime.close());
+  const apiKey = await keepKey(runtime, memory);
+  await hold(startWorker(runtime));
+  await hold(startWeb(runtime));
+  const control = await hold(
+    startControl({ apiKey, relay: mail?.relay, expire: (attemptId) => expireNow(runtime.db, attemptId) }),
+  );
+
+  return {
+    runtime,
+    memory,
+    /** The settings as text. */
+    values,
+    /** For the host app and its tests. */
+    variables: {
+      POSTPROOF_URL: `http://${LOOPBACK}:${port}`,
+      POSTPROOF_API_KEY: apiKey,
+      POSTPROOF_WEBHOOK_SECRET: chosen.POSTPROOF_WEBHOOK_SECRET,
+      POSTPROOF_CONTROL_URL: control.url,
+      MAILPIT_URL: mail?.inbox.url ?? given.MAILPIT_URL ?? "",
+    },
+    crashed: Promise.race([postgres, mail?.inbox].flatMap((service) => service?.crashed ?? [])),
+  };
+}

@@ -1,0 +1,12 @@
+import type { NextConfig } from "next";
+
+export default {
+  poweredByHeader: false,
+  agentRules: false,
+  // `npm run typecheck` checks types, far faster.
+  typescript: { ignoreBuildErrors: true },
+  // Else a lock file in a folder above, as in a git install, is taken for the project's root.
+  turbopack: { root: import.meta.dirname },
+  images: { unoptimized: true },
+  experimental: { agentUpgrade: false, serverSourceMaps: false },
+} satisfies NextConfig;

@@ -1,0 +1,76 @@
+// Builds the pages, the command and the two exports, each only when its sources have changed.
+import { spawn } from "node:child_process";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { cpSync, existsSync, globSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { type BuildOptions, build } from "esbuild";
+
+const EXPORTS = { client: "lib/client/index.ts", testing: "lib/testing/index.ts" };
+
+async function run(command: string) {
+  const env = { ...process.env, NODE_ENV: "production" as const, NEXT_TELEMETRY_DISABLED: "1" };
+  const child = spawn(command, { shell: true, env, stdio: ["ignore", "pipe", "pipe"] });
+  const output: Buffer[] = [];
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => output.push(chunk));
+  const [code] = await once(child, "close");
+  if (code !== 0) throw new Error(`${command} failed:\n${Buffer.concat(output)}`);
+}
+
+function fingerprint(sources: string[]) {
+  const hash = createHash("sha256");
+  const patterns = [...sources, "package.json", "package-lock.json", "tsconfig*.json", "scripts/build.ts"];
+  for (const file of globSync(patterns, { exclude: ["**/*.test.*"] }).sort()) {
+    if (statSync(file).isFile()) hash.update(`${file}\0`).update(readFileSync(file));
+  }
+  return hash.digest("hex");
+}
+
+async function step(name: string, stamp: string, sources: string[], make: () => Promise<unknown>) {
+  const current = fingerprint(sources);
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === current) return;
+  console.error(`Building ${name}…`);
+  rmSync(stamp, { force: true });
+  await make();
+  writeFileSync(stamp, current);
+}
+
+function bundle(outdir: string, options: BuildOptions) {
+  rmSync(outdir, { recursive: true, force: true });
+  return build({ outdir, bundle: true, format: "esm", platform: "node", packages: "external", ...options });
+}
+
+async function buildPages() {
+  await run("next build");
+  // Next.js reaches such packages through symlinks, which `npm pack` drops.
+  const external = globSync(".next/node_modules/*");
+  if (external.length > 0) {
+    throw new Error(`Code under app/ must reach these through the runtime alone: ${external.join(", ")}`);
+  }
+}
+
+async function buildCommand() {
+  await bundle("dist/launch", { entryPoints: ["cli/launch.ts"], target: "node20" });
+  await bundle("dist/cli", { entryPoints: ["cli/main.ts"], target: "node24", splitting: true });
+}
+
+/** In both module formats, since Playwright loads a project without `"type": "module"` as CommonJS. */
+async function buildExports() {
+  const shared = { entryPoints: EXPORTS, target: "node20" };
+  await bundle("dist/esm", { ...shared, splitting: true });
+  await bundle("dist/cjs", { ...shared, format: "cjs", define: { "import.meta.dirname": "__dirname" } });
+  await run("tsc --project tsconfig.exports.json");
+  cpSync("dist/esm/types", "dist/cjs/types", { recursive: true });
+  writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');
+}
+
+const serverSide = ["app/**", "lib/*", "lib/!(client|testing)/**"];
+const results = await Promise.allSettled([
+  step("the pages", ".next/.built", [...serverSide, "next.config.ts", "public/**"], buildPages),
+  step("the command", "dist/cli/.built", ["{app,cli,lib,server,worker}/**"], buildCommand),
+  step("the exports", "dist/esm/.built", ["lib/{base,client,contract,testing}/**"], buildExports),
+]);
+for (const result of results) {
+  if (result.status === "fulfilled") continue;
+  console.error(result.reason.message);
+  process.exitCode = 1;
+}
