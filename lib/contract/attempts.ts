@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ATTEMPT_STATUSES, OUTBOX_EVENT_TYPE } from "../base/states.ts";
-import { emailField, optional, printable, textField, timeField, userIdField } from "./fields.ts";
+import { emailField, optional, textField, timeField, trimmed, userIdField } from "./fields.ts";
 
 export const MAX_PAGE_SIZE = 100;
 const PAGE_SIZE = `must be a whole number from 1 to ${MAX_PAGE_SIZE}`;
@@ -21,7 +21,7 @@ const exactlyOne = (first: string, second: string) =>
     },
   );
 
-const idField = optional(textField.trim().pipe(printable(128)));
+const idField = optional(trimmed(128));
 
 export const attemptsQuery = z
   .strictObject({ correlation_id: idField, request_id: idField, ...paging })

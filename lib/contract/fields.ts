@@ -23,16 +23,26 @@ export const printable = (max: number) =>
     .max(max, `is longer than ${max} characters`)
     .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), "has a control character or broken Unicode");
 
-export const emailField = textField.transform((typed, context) => {
-  const address = parseAddress(typed);
-  if (!("fault" in address)) return address;
-  context.addIssue({ code: "custom", message: ADDRESS_FAULTS[address.fault] });
-  return z.NEVER;
-});
+/** Such text with its padding removed. JSON Schema sees only the first step of a pipe, so the limit is restated. */
+export const trimmed = (max: number) =>
+  textField.trim().pipe(printable(max)).meta({ minLength: 1, maxLength: max });
+
+export const emailField = textField
+  .meta({ description: "One address, as typed. Padding is removed.", examples: ["jo@example.test"] })
+  .transform((typed, context) => {
+    const address = parseAddress(typed);
+    if (!("fault" in address)) return address;
+    context.addIssue({ code: "custom", message: ADDRESS_FAULTS[address.fault] });
+    return z.NEVER;
+  });
 
 /** `42` and `"42"` are the same user. */
 export const userIdField = z
-  .union([z.string(), z.number()], { error: "must be a string or a whole number" })
+  .union(
+    [z.string().meta({ minLength: 1, maxLength: MAX_USER_ID_LENGTH }), z.number().meta({ type: "integer" })],
+    { error: "must be a string or a whole number" },
+  )
+  .describe('The host app\'s ID for the user. 42 and "42" are the same.')
   .transform((id, context) => {
     if (typeof id === "string" || Number.isSafeInteger(id)) return String(id);
     context.addIssue({
@@ -60,6 +70,7 @@ function faultIn(value: unknown, path: string[]): { path: string[]; message: str
 
 export const metadataField = z
   .record(z.string(), z.unknown(), { error: "must be an object" })
+  .describe(`Returned with the proof. At most ${MAX_METADATA_BYTES} bytes as JSON.`)
   .superRefine((metadata, context) => {
     const fault = faultIn(metadata, []);
     if (fault) context.addIssue({ code: "custom", ...fault });
@@ -72,6 +83,7 @@ export const MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH = 16;
 
 /** Bare, or quoted as the IETF draft has it. */
 export const idempotencyKeyField = textField
+  .meta({ minLength: 1, maxLength: 255 })
   .transform((key) => key.trim().replace(/^"(.*)"$/s, "$1"))
   .pipe(printable(255));
 

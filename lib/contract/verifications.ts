@@ -7,6 +7,7 @@ import {
   printable,
   textField,
   timeField,
+  trimmed,
   userIdField,
 } from "./fields.ts";
 
@@ -16,15 +17,26 @@ export const requestBody = z.strictObject({
   email: emailField,
   locale: optional(
     textField
+      .meta({ description: "The language of mail and pages, such as de or pt-BR.", maxLength: 200 })
       .trim()
       .transform((tag) => tag || undefined)
       .pipe(printable(200).optional()),
   ),
   user_id: optional(userIdField),
   method: optional(z.enum(METHODS, { error: `must be one of ${METHODS.join(", ")}` })),
-  redirect_url: optional(textField.trim().pipe(printable(2048))),
+  redirect_url: optional(
+    trimmed(2048).describe(
+      "Where the person goes after success. Its origin must be in POSTPROOF_REDIRECT_ORIGINS.",
+    ),
+  ),
   metadata: optional(metadataField),
-  expires_in: optional(z.int(LIFETIME).min(1, LIFETIME).max(MAX_LIFETIME_SECONDS, LIFETIME)),
+  expires_in: optional(
+    z
+      .int(LIFETIME)
+      .min(1, LIFETIME)
+      .max(MAX_LIFETIME_SECONDS, LIFETIME)
+      .describe("Seconds that link and code last once the mail has left."),
+  ),
 });
 
 export const FIELDS_THAT_NEED_A_KEY = [

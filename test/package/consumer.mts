@@ -2,7 +2,7 @@
 import { createClient, PostproofError } from "postproof/client";
 import { test, withPostproof } from "postproof/testing";
 
-async function signUp(email: string): Promise<string> {
+export async function signUp(email: string): Promise<string> {
   const client = createClient({ url: "https://verify.example.test", apiKey: "key" });
   // @ts-expect-error
   await client.request({ email, userID: 7 });

@@ -1,0 +1,131 @@
+import { z } from "zod";
+import manifest from "../../package.json" with { type: "json" };
+import { attemptEntry, attemptEvent, attemptsPage, attemptsSearchBody, refusalEntry } from "./attempts.ts";
+import { CALLS, type CallContract, PATH_PARAMETERS } from "./calls.ts";
+import { idempotencyKeyField, MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH } from "./fields.ts";
+import { PROBLEMS, type ProblemCode, problem } from "./problems.ts";
+import {
+  acceptance,
+  cancellation,
+  confirmation,
+  confirmBody,
+  requestBody,
+  verificationStatus,
+} from "./verifications.ts";
+
+/** The schemas that generated clients get as named types. */
+const NAMED: Record<string, z.ZodType> = {
+  VerificationRequest: requestBody,
+  Accepted: acceptance,
+  Proof: confirmBody,
+  Confirmed: confirmation,
+  Status: verificationStatus,
+  Cancelled: cancellation,
+  AttemptsSearch: attemptsSearchBody,
+  AttemptsPage: attemptsPage,
+  Attempt: attemptEntry,
+  AttemptEvent: attemptEvent,
+  Refusal: refusalEntry,
+  Problem: problem,
+};
+
+const schemaUri = (name: string) => `#/components/schemas/${name}`;
+
+/** Zod spells out what `date-time` and `integer` already say, which trips generators for other languages. */
+function override({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }) {
+  if (schema.format) delete schema.pattern;
+  if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
+  if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
+}
+
+// As input, an answer's object stays open, so that a field added later breaks no generated client.
+const AS_SENT = { io: "input", override } as const;
+const bare = ({ $schema, $id, ...schema }: z.core.JSONSchema.BaseSchema) => schema;
+const inline = (schema: z.ZodType) => bare(z.toJSONSchema(schema, AS_SENT));
+
+function namedSchemas() {
+  const registry = z.registry<{ id: string }>();
+  for (const [id, schema] of Object.entries(NAMED)) registry.add(schema, { id });
+  const { schemas } = z.toJSONSchema(registry, { ...AS_SENT, uri: schemaUri });
+  return Object.fromEntries(Object.entries(schemas).map(([name, schema]) => [name, bare(schema)]));
+}
+
+function content(schema: z.ZodType, type = "application/json") {
+  const name = Object.keys(NAMED).find((name) => NAMED[name] === schema);
+  return { [type]: { schema: name ? { $ref: schemaUri(name) } : inline(schema) } };
+}
+
+const CORRELATION = {
+  description:
+    "Finds the call in the console and the logs. One is made unless yours is 1 to 128 of A-Za-z0-9._:-",
+  schema: { type: "string" },
+};
+const RETRY_AFTER = { description: "Seconds to wait.", required: true, schema: { type: "integer" } };
+const IDEMPOTENCY = {
+  description: `A repeat gets the first answer and sends no mail. At least ${MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH} characters without an API key.`,
+  schema: inline(idempotencyKeyField),
+};
+
+function parametersOf({ path, query, takesIdempotencyKey }: CallContract) {
+  const inPath = Object.entries(PATH_PARAMETERS).filter(([name]) => path.includes(`{${name}}`));
+  const inQuery = Object.entries((query && inline(query).properties) ?? {});
+  return [
+    ...inPath.map(([name, schema]) => ({ name, in: "path", required: true, schema: inline(schema) })),
+    ...inQuery.map(([name, schema]) => ({ name, in: "query", schema })),
+    ...(takesIdempotencyKey ? [{ name: "Idempotency-Key", in: "header", ...IDEMPOTENCY }] : []),
+    { name: "X-Correlation-ID", in: "header", ...CORRELATION },
+  ];
+}
+
+function responsesOf({ body, query, problems = [], status, answer }: CallContract) {
+  const codes = new Set<ProblemCode>([
+    ...(body ? (["invalid_json", "body_too_large"] as const) : []),
+    ...(body || query ? (["invalid_input"] as const) : []),
+    ...problems,
+    "unauthorized",
+    "internal_error",
+    "unavailable",
+  ]);
+  const headers = { "X-Correlation-ID": { ...CORRELATION, required: true } };
+  const refusals = [...Map.groupBy(codes, (code) => PROBLEMS[code].status)].map(([status, codes]) => [
+    status,
+    {
+      description: codes.map((code) => `\`${code}\`: ${PROBLEMS[code].title}.`).join("\n\n"),
+      headers: status === 429 || status === 503 ? { ...headers, "Retry-After": RETRY_AFTER } : headers,
+      content: content(problem, "application/problem+json"),
+    },
+  ]);
+  const success = { description: status ? "Accepted" : "OK", headers, content: content(answer) };
+  return { [status ?? 200]: success, ...Object.fromEntries(refusals) };
+}
+
+/** OpenAPI 3.1, from the schemas that the route handlers parse with. */
+export function openApiDocument(publicUrl: string) {
+  const paths: Record<string, Record<string, object>> = {};
+  for (const [operationId, call] of Object.entries(CALLS)) {
+    const path = `/api/v1${call.path}`;
+    paths[path] ??= {};
+    paths[path][call.method] = {
+      operationId,
+      summary: call.summary,
+      description: call.description,
+      security: call.key === "required" ? [{ apiKey: [] }] : [{ apiKey: [] }, {}],
+      parameters: parametersOf(call),
+      requestBody: call.body && { required: true, content: content(call.body) },
+      responses: responsesOf(call),
+    };
+  }
+  const { version, description, license } = manifest;
+  return {
+    openapi: "3.1.0",
+    info: { title: "Postproof", version, description, license: { name: license, identifier: license } },
+    servers: [{ url: publicUrl }],
+    paths,
+    components: {
+      schemas: namedSchemas(),
+      securitySchemes: {
+        apiKey: { type: "http", scheme: "bearer", description: "From `postproof keys create NAME`." },
+      },
+    },
+  };
+}
