@@ -2,7 +2,7 @@
 import { createClient, PostproofError } from "postproof/client";
 import { test, withPostproof } from "postproof/testing";
 
-export async function signUp(email: string): Promise<string> {
+async function signUp(email: string): Promise<string> {
   const client = createClient({ url: "https://verify.example.test", apiKey: "key" });
   // @ts-expect-error
   await client.request({ email, userID: 7 });
@@ -16,6 +16,7 @@ export async function signUp(email: string): Promise<string> {
 }
 
 test("typed fixtures", async ({ postproof }) => {
+  await signUp(postproof.email);
   const mail = await postproof.waitForMail({ user_id: 7 });
   // @ts-expect-error
   mail.code satisfies number;
