@@ -4,6 +4,7 @@ import { sweepDeadLeases, sweepLostJobs } from "../lib/deliveries/sweep.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { expireDue } from "../lib/verifications/expire.ts";
 import { startDelivery } from "./deliver.ts";
+import { startHeartbeat } from "./heartbeat.ts";
 
 // With the lease and the first back-off, this brings a dead worker's mail back within 20 seconds.
 const SWEEP_MS = 2000;
@@ -15,6 +16,7 @@ export async function startWorker(runtime: Runtime): Promise<Stoppable> {
   const stop = async () => void (await Promise.all(parts.map((part) => part.stop())));
   try {
     parts.push(await startDelivery(runtime));
+    parts.push(await startHeartbeat(runtime));
     if (settings.POSTPROOF_WORKER_PORT !== undefined) {
       parts.push(await serveHealth(settings.HOST, settings.POSTPROOF_WORKER_PORT));
     }

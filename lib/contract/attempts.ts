@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ATTEMPT_STATUSES, OUTBOX_EVENT_TYPE } from "../base/states.ts";
+import { diagnosis } from "./diagnosis.ts";
 import { emailField, optional, textField, timeField, trimmed, userIdField } from "./fields.ts";
 
 export const MAX_PAGE_SIZE = 100;
@@ -61,6 +62,7 @@ export const attemptEntry = z.object({
     sent_at: timeField.nullable(),
   }),
   events: z.array(attemptEvent),
+  diagnosis,
 });
 
 export const refusalEntry = z.object({
@@ -71,6 +73,7 @@ export const refusalEntry = z.object({
   /** The budget that was spent, or the fields that were wrong. */
   detail: z.string().nullable(),
   masked_email: z.string().nullable(),
+  diagnosis,
 });
 
 export const attemptsPage = z.object({

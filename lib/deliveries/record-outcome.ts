@@ -1,3 +1,4 @@
+import { durationLabel } from "../base/durations.ts";
 import type { AttemptStatus } from "../base/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { LATER, type Later } from "../db/in-sets.ts";
@@ -19,6 +20,7 @@ type Released = {
   uncertainTries: number;
   lastTry: boolean;
   bulk: boolean;
+  ageSeconds: number;
 };
 
 /** Writes how each try ended. `lease_lost` means that the sweep, or an erasure, came first. */
@@ -57,6 +59,7 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     if (outcome.kind === "sent") {
       sent.push({ id: attempt.id, providerMessageId: outcome.providerMessageId });
       events.push({ attempt, type: "delivery.sent", detail: outcome.detail });
+      tx.afterCommit(() => services.tallies.add("seconds_to_send", durationLabel(row.ageSeconds)));
       continue;
     }
     const cause = { attempt, reason: outcome.reason, detail: outcome.detail };
@@ -103,6 +106,7 @@ async function releaseLeases(tx: Transaction, tries: FinishedTry[]) {
      where o.id = t.id and o.lease_owner = t.owner
      returning o.id as "outboxId", t.owner, o.aggregate_id as "attemptId", o.tries, o.bulk,
        o.uncertain_tries as "uncertainTries", o.last_try as "lastTry",
+       date_part('epoch', clock_timestamp() - o.created_at) as "ageSeconds",
        (select a.status from postproof.verification_attempts a where a.id = o.aggregate_id)`,
     [
       JSON.stringify(

@@ -6,6 +6,9 @@ import {
   type RefusalEntry,
 } from "../contract/attempts.ts";
 import type { Sql } from "../db/database.ts";
+import { ANY_WORKER_IS_LIVE } from "../deliveries/workers.ts";
+import { type Circumstances, diagnose } from "./diagnosis/diagnose.ts";
+import { diagnoseRefusal } from "./diagnosis/refusal.ts";
 
 const VERIFICATION_OF_REQUEST =
   "(select verification_id from postproof.verification_attempts where request_id = $1)";
@@ -62,18 +65,31 @@ export async function findAttempts(
 }
 
 export async function findRefusals(sql: Sql, { by, value }: AttemptsFilter): Promise<RefusalEntry[]> {
-  const newestFirst = await sql.query<RefusalEntry>(
+  const newestFirst = await sql.query<Omit<RefusalEntry, "diagnosis">>(
     `select ${iso("r.at")} as at, correlation_id, reason, detail, masked_email
      from postproof.refusals r where ${MATCHES[by].refusals} order by r.at desc limit ${MAX_PAGE_SIZE}`,
     [value],
   );
-  return newestFirst.reverse();
+  return newestFirst.reverse().map((refusal) => ({ ...refusal, diagnosis: diagnoseRefusal(refusal) }));
 }
+
+const CIRCUMSTANCES = `json_build_object(
+  'verificationState', (select v.state from postproof.verifications v where v.id = a.verification_id),
+  'hasExpired', a.expires_at <= now(),
+  'anyWorkerIsLive', ${ANY_WORKER_IS_LIVE},
+  'codeTrouble', (
+    select e.reason from postproof.verification_attempts sibling,
+    lateral (select * from postproof.events where attempt_id = sibling.id offset 0) e
+    where sibling.verification_id = a.verification_id and e.at > a.created_at
+      and (e.reason in ('wrong_code', 'code_budget_spent') or e.type = 'budgets.reset')
+    order by e.id desc limit 1))`;
+
+type StoredEntry = Omit<AttemptEntry, "masked_email" | "diagnosis"> & { email: string; now: Circumstances };
 
 /** One statement, so that each attempt's status, outbox row and events are of one moment. */
 export async function readAttempts(sql: Sql, ids: string[]): Promise<AttemptEntry[]> {
   if (ids.length === 0) return [];
-  const rows = await sql.query<Omit<AttemptEntry, "masked_email"> & { email: string }>(
+  const rows = await sql.query<StoredEntry>(
     `select a.id, a.verification_id, a.request_id, a.correlation_id, a.attempt_number, a.status, a.reason,
        a.provider_message_id, ${iso("a.created_at")} as created_at, ${iso("a.expires_at")} as expires_at,
        (select v.email from postproof.verifications v where v.id = a.verification_id),
@@ -83,9 +99,14 @@ export async function readAttempts(sql: Sql, ids: string[]): Promise<AttemptEntr
        (select coalesce(json_agg(json_build_object('type', e.type, 'at', ${iso("e.at")},
           'correlation_id', coalesce(e.correlation_id, a.correlation_id), 'reason', e.reason, 'detail', e.detail)
           order by e.id), '[]')
-        from postproof.events e where e.attempt_id = a.id) as events
+        from postproof.events e where e.attempt_id = a.id) as events,
+       ${CIRCUMSTANCES} as now
      from postproof.verification_attempts a where a.id = any($1) order by a.created_at, a.id`,
     [ids],
   );
-  return rows.map(({ email, ...attempt }) => ({ ...attempt, masked_email: maskAddress(email) }));
+  return rows.map(({ email, now, ...attempt }) => ({
+    ...attempt,
+    masked_email: maskAddress(email),
+    diagnosis: diagnose(attempt, now),
+  }));
 }

@@ -15,6 +15,7 @@ export type StoredAttempt = AttemptRef & {
   uncertainTries: number;
   /** By the database's clock; negative once it has expired. */
   secondsLeft: number;
+  ageSeconds: number;
 };
 
 /** Each user's attempts. The caller has locked the users, so this is what holds until it commits. */
@@ -30,7 +31,8 @@ export async function attemptsOfUsers(
        case when a.seed is null then 0
          else (select o.uncertain_tries from postproof.email_outbox o where o.aggregate_id = a.id)
        end as "uncertainTries",
-       date_part('epoch', a.expires_at - clock_timestamp()) as "secondsLeft"
+       date_part('epoch', a.expires_at - clock_timestamp()) as "secondsLeft",
+       date_part('epoch', clock_timestamp() - a.created_at) as "ageSeconds"
      from postproof.verification_attempts a,
      lateral (select * from postproof.verifications where id = a.verification_id limit 1) v
      where a.user_id = any($1)`,

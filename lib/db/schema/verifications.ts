@@ -50,6 +50,7 @@ export const verifications = postproof.table(
   (row) => [
     index("verifications_by_user").on(row.userId),
     index("verifications_by_address").on(row.addressKey),
+    index("verifications_by_domain").on(row.domain, row.createdAt),
     check("verifications_state_is_known", isOneOf(row.state, VERIFICATION_STATES)),
     check("verifications_method_is_known", isOneOf(row.method, METHODS)),
     check("verifications_closed_has_time", sql`(${row.state} = 'open') = (${row.closedAt} is null)`),
@@ -96,6 +97,11 @@ export const attempts = postproof.table(
     index("attempts_by_expiry")
       .on(row.expiresAt)
       .where(sql`${row.status} = 'sent' or (${row.status} = 'failed' and ${row.reason} = 'outcome_unknown')`),
+    // For the console's list. The collation hides it from every statement that does not ask for it by that name.
+    index("attempts_by_status").on(sql`${row.status} collate "C"`, row.createdAt),
+    index("attempts_by_provider_message")
+      .on(row.providerMessageId)
+      .where(sql`${row.providerMessageId} is not null`),
     check("attempts_status_is_known", isOneOf(row.status, ATTEMPT_STATUSES)),
     check(
       "attempts_seed_only_in_delivery",

@@ -1,0 +1,45 @@
+import { z } from "zod";
+
+export const DIAGNOSIS_CODES = [
+  "waiting",
+  "no_worker",
+  "relay_down",
+  "relay_tls",
+  "relay_refuses_password",
+  "relay_refuses_sender",
+  "worker_fault",
+  "greylisted",
+  "mailbox_unknown",
+  "mailbox_full",
+  "mail_refused",
+  "address_unsupported",
+  "gave_up",
+  "outcome_uncertain",
+  "suppressed",
+  "bounced_later",
+  "accepted_not_opened",
+  "opened_not_confirmed",
+  "wrong_codes",
+  "budget_spent",
+  "expired_before_use",
+  "replaced",
+  "superseded",
+  "cancelled",
+  "verified",
+  "host_not_told",
+  "request_refused",
+] as const;
+
+export const diagnosis = z.object({
+  code: z.enum(DIAGNOSIS_CODES),
+  /** `fault` needs someone to act, `warning` may, `pending` waits, and `closed` is over without a proof. */
+  severity: z.enum(["success", "pending", "warning", "fault", "closed"]),
+  title: z.string(),
+  explanation: z.string(),
+  next_step: z.string(),
+  /** For support to send to the person. */
+  reply: z.string(),
+});
+
+export type Diagnosis = z.infer<typeof diagnosis>;
+export type DiagnosisCode = Diagnosis["code"];

@@ -1,0 +1,29 @@
+import type { BudgetKind } from "../../budgets/kinds.ts";
+import type { RefusalEntry } from "../../contract/attempts.ts";
+import type { Diagnosis } from "../../contract/diagnosis.ts";
+import { diagnosisOf } from "./diagnose.ts";
+
+const NOT_BY_ADDRESS = "Resetting the address's budgets does not lift this one.";
+
+const SPENT: Record<BudgetKind, string> = {
+  mail_per_address_with_key: "The app asked for too many mails to this address.",
+  mail_per_address_without_key: "Too many mails to this address were asked for without a key.",
+  resend: "This verification was resent too often.",
+  code_per_address: "Too many codes were tried for this address.",
+  request_per_ip: `Too many requests came from the caller's network. ${NOT_BY_ADDRESS}`,
+  confirm_per_ip: `Too many confirmations came from the caller's network. ${NOT_BY_ADDRESS}`,
+  public_mail: `The limit on all mail that is asked for without a key is reached. ${NOT_BY_ADDRESS}`,
+};
+
+const CAUSES: Record<string, string> = {
+  not_resendable: "It was a resend of a verification that had ended.",
+  idempotency_key_reused: "The app used one idempotency key for two different requests.",
+};
+
+export function diagnoseRefusal({ reason, detail }: Pick<RefusalEntry, "reason" | "detail">): Diagnosis {
+  if (reason === "rate_limited") return diagnosisOf("budget_spent", SPENT[detail as BudgetKind]);
+  return diagnosisOf(
+    "request_refused",
+    CAUSES[reason] ?? `The cause: ${reason}${detail ? ` (${detail})` : ""}.`,
+  );
+}
