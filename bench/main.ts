@@ -1,0 +1,21 @@
+// Runs the scenarios named on the command line, or all of them. docs/performance.md has the method.
+import { readdirSync } from "node:fs";
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { type Rig, startRig } from "./rig.ts";
+
+const known = readdirSync(new URL("scenarios", import.meta.url)).map((file) => file.replace(/\.ts$/, ""));
+const { positionals } = parseArgs({ allowPositionals: true });
+const unknown = positionals.filter((name) => !known.includes(name));
+if (unknown.length > 0) {
+  console.error(`There is no scenario named ${unknown.join(" or ")}. There are: ${known.join(", ")}`);
+  process.exit(1);
+}
+
+console.log(`Node.js ${process.version}, ${cpus().length} cores, ${process.arch}\n`);
+for (const name of positionals.length > 0 ? positionals : known) {
+  console.log(`## ${name}\n`);
+  const { run }: { run(rig: Rig): Promise<void> } = await import(`./scenarios/${name}.ts`);
+  await using running = new AsyncDisposableStack();
+  await run(await startRig(running));
+}
