@@ -1,0 +1,58 @@
+import { buildBetterAuth, startBetterAuth } from "../better-auth.ts";
+import { figure, printTable } from "../figures.ts";
+import { startPostproof } from "../postproof.ts";
+import type { Rig } from "../rig.ts";
+import { type Contender, medianRounds, timeToSmtp } from "../round.ts";
+import type { Sink } from "../sink.ts";
+
+const NAMES = ["Postproof", "Better Auth on Next.js", "Better Auth on node:http"];
+
+async function startAll(rig: Rig, sink: Sink): Promise<Contender[]> {
+  return [
+    await startPostproof(rig, { sink }),
+    await startBetterAuth(rig, "next", sink),
+    await startBetterAuth(rig, "node", sink),
+  ];
+}
+
+function row(measure: string, [ours = 0, ...theirs]: number[], better: "higher" | "lower") {
+  const lead = (other: number) => figure(better === "higher" ? ours / other : other / ours);
+  return [measure, ours, ...theirs.flatMap((other) => [other, `${lead(other)}×`])];
+}
+
+/** Postproof beside Better Auth, on one PostgreSQL and one SMTP sink. */
+export async function run(rig: Rig) {
+  await buildBetterAuth();
+  const contenders = await startAll(rig, await rig.startSink());
+  const rounds = await medianRounds(contenders, 3000);
+  const toSmtp: number[] = [];
+  for (const contender of contenders) toSmtp.push((await timeToSmtp(contender)).fromCall);
+  const slowRounds = await medianRounds(await startAll(rig, await rig.startSink({ delayMs: 200 })), 640, 1);
+
+  printTable(
+    ["Measure", ...NAMES.flatMap((name, index) => (index === 0 ? name : [name, "Our lead"]))],
+    [
+      row(
+        "Requests per second",
+        rounds.map((round) => round.requests),
+        "higher",
+      ),
+      row(
+        "Confirmations per second",
+        rounds.map((round) => round.confirmations),
+        "higher",
+      ),
+      row(
+        "Full cycles per second",
+        rounds.map((round) => round.cycles),
+        "higher",
+      ),
+      row(
+        "Request p99 with a 200 ms relay, ms",
+        slowRounds.map((round) => round.requestP99),
+        "lower",
+      ),
+      row("Request to SMTP at low load, ms", toSmtp, "lower"),
+    ],
+  );
+}
