@@ -65,6 +65,7 @@ function explain(error: unknown): string {
 }
 
 await program.parseAsync().catch((error) => {
-  console.error(explain(error));
+  // Not through the console, which the roles turn into log lines.
+  process.stderr.write(`${explain(error)}\n`);
   process.exitCode = 1;
 });

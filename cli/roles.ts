@@ -1,3 +1,4 @@
+import { sendConsoleTo } from "../lib/base/log.ts";
 import type { Stoppable } from "../lib/base/repeat.ts";
 import { readSettings } from "../lib/base/settings.ts";
 import { createRuntime } from "../lib/runtime.ts";
@@ -13,6 +14,7 @@ const STARTERS = {
 export async function runRoles(...roles: (keyof typeof STARTERS)[]) {
   const signalled = untilSignalled();
   const runtime = await createRuntime(readSettings());
+  sendConsoleTo(runtime.log);
   const started: Stoppable[] = [];
   try {
     for (const role of roles) started.push(await (await STARTERS[role]())(runtime));

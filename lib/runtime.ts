@@ -17,7 +17,7 @@ export async function createRuntime(settings: Settings, log: Log = createLog()):
   const db = openDatabase(settings.DATABASE_URL);
   try {
     await requireMigrated(db);
-    const queue = await openQueue(settings.DATABASE_URL, log);
+    const queue = await openQueue(settings.DATABASE_URL, log, { pooled: await db.isPooled() });
     const services: Services = { settings, log, db, queue, tallies: createTallies(db) };
     const flushing = repeat(log, "counting", FLUSH_TALLIES_MS, services.tallies.flush);
     return {

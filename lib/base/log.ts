@@ -1,4 +1,6 @@
+import { format } from "node:util";
 import pino from "pino";
+import { scrub } from "./redact.ts";
 
 export type Log = pino.Logger;
 
@@ -13,4 +15,12 @@ export function createLog(
     { timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
     destination,
   );
+}
+
+/** Next.js writes plain text to the console, with no way to turn that off, and its errors can quote a link. */
+export function sendConsoleTo(log: Log) {
+  const levels = { debug: "debug", log: "debug", info: "info", warn: "warn", error: "error" } as const;
+  for (const [method, level] of Object.entries(levels)) {
+    Reflect.set(console, method, (...parts: unknown[]) => log[level](scrub(format(...parts))));
+  }
 }

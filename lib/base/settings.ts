@@ -1,12 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { parse as parseDotenv } from "dotenv";
 import addressparser from "nodemailer/lib/addressparser";
 import proxyaddr from "proxy-addr";
 import { z } from "zod";
 import { parseAddress } from "./address.ts";
 import { accentColor, logoFile, supportContact } from "./brand-settings.ts";
+import { decodeText } from "./decode-text.ts";
 import { parseLimits } from "./limits.ts";
 import { OperatorError } from "./operator-error.ts";
+import { readSettingPath } from "./setting-file.ts";
 import {
   flag,
   oneOf,
@@ -64,8 +66,11 @@ function parseSmtpUrl(text: string) {
 
 /** Every setting, under the name that operators write. `docs/settings.md` describes each. */
 export const settingsSchema = z.object({
-  DATABASE_URL: parsed("a URL such as postgres://user:password@host/database", (text) =>
-    /^postgres(ql)?:\/\//i.test(text) ? text : undefined,
+  DATABASE_URL: parsed(
+    "a URL such as postgres://user:password@host/database; percent-encode special characters in the password",
+    (text) =>
+      // The driver also takes a URL without a host, for a socket.
+      /^postgres(ql)?:\/\//i.test(text) && URL.canParse(text.replace("@/", "@host/")) ? text : undefined,
   ),
   SMTP_URL: parsed(
     "smtp://host:587 or smtps://host:465, with no query; a password with special characters goes in SMTP_PASSWORD",
@@ -120,7 +125,9 @@ export type Settings = ReturnType<typeof readSettings>;
 
 /** The process's environment over `.env` in the working folder. */
 export function readEnvironment(): Environment {
-  return { ...(existsSync(".env") ? parseDotenv(readFileSync(".env")) : {}), ...process.env };
+  if (!statSync(".env", { throwIfNoEntry: false })?.isFile()) return { ...process.env };
+  const content = readSettingPath("Settings", ".env", (path) => readFileSync(path));
+  return { ...parseDotenv(decodeText(content)), ...process.env };
 }
 
 /** Checks the settings that `schema` names; one error lists all that are missing or wrong. */
@@ -129,8 +136,14 @@ export function checkSettings<Schema extends z.ZodType>(schema: Schema, environm
     .map(([name, value]) => [name, value?.trim()])
     .filter(([, value]) => value);
   const result = schema.safeParse(Object.fromEntries(given));
-  if (result.success) return result.data;
-  const faults = result.error.issues.map((issue) => `  ${issue.path.join(".")} ${issue.message}`);
+  const faults = result.error?.issues.map((issue) => `  ${issue.path.join(".")} ${issue.message}`) ?? [];
+  for (const [name = "", value] of given) {
+    // Only our own settings count, since the file may be the host app's too.
+    if (name in settingsSchema.shape && value?.includes("\ufffd")) {
+      faults.push(`  ${name} has a character that is not UTF-8: save .env as UTF-8`);
+    }
+  }
+  if (result.success && faults.length === 0) return result.data;
   throw new OperatorError(`These settings need fixing, in the environment or .env:\n${faults.join("\n")}`);
 }
 

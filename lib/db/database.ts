@@ -13,6 +13,8 @@ export type Transaction = Sql & { afterCommit(action: () => void): void };
 
 export type Database = Sql & {
   transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
+  /** Whether a pooler such as PgBouncer stands between, so that nothing outlasts a transaction. */
+  isPooled(): Promise<boolean>;
   close(): Promise<void>;
 };
 
@@ -124,8 +126,10 @@ export function openDatabase(url: string): Database {
       }
     });
 
+  const isPooled = () => withClient(async (run, client) => !(await openSession(run, client)).canPrepare);
+
   return Object.assign(
     sqlOver((config) => withClient((run) => run(config))),
-    { transaction, close: () => pool.end() },
+    { transaction, isPooled, close: () => pool.end() },
   );
 }

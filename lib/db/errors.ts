@@ -17,11 +17,18 @@ export class StatementError extends Error {
 // Connection, sign-in, missing database, resources, shutdown or time-out, I/O, and a read-only server.
 const SERVER_IS_AWAY = /^(08|28|3D|53|57|58|25006|25P03)/;
 
+const COMMON_CAUSES: Record<string, string> = {
+  "28P01": ", wrong user or password",
+  "28000": ", this user may not connect",
+  "3D000": ", no such database",
+  "53300": ", too many connections",
+};
+
 export function redactDatabaseError(error: unknown): Error {
   const { code, severity, constraint } = error as { code?: string; severity?: string; constraint?: string };
   if (!severity || !code) return new Unavailable(`database: ${code ?? "connection lost or timed out"}`);
   return SERVER_IS_AWAY.test(code)
-    ? new Unavailable(`database: SQLSTATE ${code}`)
+    ? new Unavailable(`database: SQLSTATE ${code}${COMMON_CAUSES[code] ?? ""}`)
     : new StatementError(code, constraint);
 }
 

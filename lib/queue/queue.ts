@@ -1,9 +1,10 @@
 import { type ConstructorOptions, type JobInsert, PgBoss } from "pg-boss";
+import bossManifest from "pg-boss/package.json" with { type: "json" };
 import type { Log } from "../base/log.ts";
-import { OperatorError } from "../base/operator-error.ts";
 import { describeError } from "../base/redact.ts";
 import type { Stoppable } from "../base/repeat.ts";
-import type { Transaction } from "../db/database.ts";
+import type { Sql, Transaction } from "../db/database.ts";
+import { redactDatabaseError } from "../db/errors.ts";
 
 const QUEUES = ["mail"] as const;
 export type QueueName = (typeof QUEUES)[number];
@@ -57,19 +58,33 @@ export async function installQueue(databaseUrl: string): Promise<void> {
   }
 }
 
+/** Whether `installQueue` of this version, or of a later one, has run to its end. */
+export async function isQueueInstalled(db: Sql): Promise<boolean> {
+  const rows = await db.query(
+    `select from ${SCHEMA}.version where version >= $1 and $2::text[] <@ array(select name from ${SCHEMA}.queue)`,
+    [bossManifest.pgboss.schema, QUEUES],
+  );
+  return rows.length > 0;
+}
+
 const inside = (tx: Transaction) => ({
   db: { executeSql: async (text: string, values?: unknown[]) => ({ rows: await tx.query(text, values) }) },
 });
 
-export async function openQueue(databaseUrl: string, log: Log): Promise<Queue> {
-  const boss = createBoss(databaseUrl, { migrate: false });
+/** Only for a database where `isQueueInstalled` holds. */
+export async function openQueue(
+  databaseUrl: string,
+  log: Log,
+  { pooled }: { pooled: boolean },
+): Promise<Queue> {
+  // With `migrate` off, pg-boss refuses a newer schema too, which would end a rolling deploy. With it on, it leaves
+  // such a schema alone, and finishes in the background any index that its last migration began.
+  const boss = createBoss(databaseUrl, { migrate: true });
   boss.on("error", (error) => log.warn({ error: describeError(error) }, "queue connection failed"));
   const close = () => boss.stop({ graceful: false });
   await boss.start().catch(async (error) => {
     await close();
-    throw new OperatorError(
-      `The job queue is not ready (${describeError(error).message}). Run: postproof migrate`,
-    );
+    throw redactDatabaseError(error);
   });
 
   const remove: Queue["remove"] = async (tx, name, ids) => {
@@ -109,7 +124,10 @@ export async function openQueue(databaseUrl: string, log: Log): Promise<Queue> {
     },
 
     async listen(name, wake) {
-      const listener = await boss.getDb().listen?.(CHANNEL, (payload) => payload === name && wake(), wake);
+      // A LISTEN would stay behind on the pooler's connection, and reach whoever borrows that next.
+      const listener = pooled
+        ? undefined
+        : await boss.getDb().listen?.(CHANNEL, (payload) => payload === name && wake(), wake);
       return { stop: async () => listener?.close() };
     },
   };
