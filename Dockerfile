@@ -4,7 +4,7 @@ COPY . .
 RUN npm ci --no-audit --no-fund
 RUN npm pack --silent
 RUN mkdir out && tar -xzf postproof-*.tgz -C out --strip-components=1 && cp package-lock.json out/
-RUN cd out && npm ci --omit=dev --omit=optional --omit=peer --ignore-scripts --no-audit --no-fund
+RUN cd out && npm ci --omit=dev --omit=optional --ignore-scripts --no-audit --no-fund
 
 FROM node:24-bookworm-slim
 WORKDIR /app

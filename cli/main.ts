@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Command } from "commander";
 import { OperatorError } from "../lib/base/operator-error.ts";
 import { describeError, rootCause } from "../lib/base/redact.ts";
@@ -54,6 +55,13 @@ command(keys, "list", "list the keys", "postproof keys list").action(async () =>
 command(keys, "revoke <name>", "end a key's access", "postproof keys revoke shop").action(async (name) =>
   (await import("./keys.ts")).revoke(name),
 );
+
+// A stack or a role is never started on borrowed settings.
+const STARTS_SERVERS = ["local", "test-stack", "web", "worker", "serve"];
+program.hook("preAction", async (_program, chosen) => {
+  if (STARTS_SERVERS.includes(chosen.name()) || !existsSync(".postproof")) return;
+  await (await import("./local/running-stack.ts")).adoptRunningStack();
+});
 
 function explain(error: unknown): string {
   const cause = rootCause(error);

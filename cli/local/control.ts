@@ -1,9 +1,9 @@
-import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
-import { faultSchema, outageSchema } from "../../lib/testing/faults.ts";
-import { freePort, LOOPBACK } from "./ports.ts";
+import { listen } from "../../lib/base/listen.ts";
+import { type Fault, OUTAGES } from "../../lib/testing/faults.ts";
+import { LOOPBACK } from "./ports.ts";
 import type { Relay } from "./relay.ts";
 
 const MAX_BODY_BYTES = 4096;
@@ -13,29 +13,50 @@ export type Controls = {
   /** Absent when mail goes to a given SMTP_URL. */
   relay: Relay | undefined;
   expire(attemptId: string): Promise<void>;
+  setWorker(running: boolean): Promise<void>;
+};
+
+const when = { at: z.enum(["recipient", "data"]).optional(), times: z.int().min(1).optional() };
+const reply = (pattern: RegExp, example: string) =>
+  z.string().max(500).regex(pattern, `must be one line such as "${example}"`).optional();
+
+const faultSchema: z.ZodType<Fault> = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.literal("defer"), reply: reply(/^4\d\d .+$/, "451 Try later"), ...when }),
+  z.strictObject({ kind: z.literal("reject"), reply: reply(/^5\d\d .+$/, "550 No such user"), ...when }),
+  z.strictObject({ kind: z.literal("stall"), ...when }),
+  z.strictObject({ kind: z.literal("drop"), delivered: z.boolean().optional(), ...when }),
+]);
+
+function relayOf({ relay }: Controls) {
+  if (!relay) throw new Error("SMTP_URL is set, so mail does not pass through the local relay.");
+  return relay;
+}
+
+const ACTIONS: Record<string, (body: unknown, controls: Controls) => unknown> = {
+  "/fault"(body, controls) {
+    const { recipient, fault } = z
+      .object({ recipient: z.string(), fault: faultSchema.optional() })
+      .parse(body);
+    relayOf(controls).setFault(recipient, fault);
+  },
+  "/outage": (body, controls) =>
+    relayOf(controls).setOutage(z.object({ outage: z.enum(OUTAGES).optional() }).parse(body).outage),
+  "/expire": (body, { expire }) => expire(z.object({ attempt_id: z.guid() }).parse(body).attempt_id),
+  "/worker": (body, { setWorker }) => setWorker(z.object({ running: z.boolean() }).parse(body).running),
 };
 
 async function perform(request: IncomingMessage, controls: Controls) {
+  const action = ACTIONS[request.url ?? "/"];
+  if (!action) throw new Error(`The actions are ${Object.keys(ACTIONS).join(", ")}.`);
   if (!(Number(request.headers["content-length"]) <= MAX_BODY_BYTES)) {
     throw new Error(`Send a JSON body of at most ${MAX_BODY_BYTES} bytes.`);
   }
-  const body = await json(request);
-  if (request.url === "/expire")
-    return controls.expire(z.object({ attempt_id: z.guid() }).parse(body).attempt_id);
-
-  const { relay } = controls;
-  if (!relay) throw new Error("SMTP_URL is set, so mail does not pass through the local relay.");
-  if (request.url === "/outage") {
-    return relay.setOutage(z.object({ outage: outageSchema.optional() }).parse(body).outage);
-  }
-  if (request.url !== "/fault") throw new Error("The actions are /fault, /outage and /expire.");
-  const { recipient, fault } = z.object({ recipient: z.string(), fault: faultSchema.optional() }).parse(body);
-  relay.setFault(recipient, fault);
+  await action(await json(request), controls);
 }
 
 /** The port through which tests bend the local stack. No production process has one. */
 export async function startControl(controls: Controls) {
-  const server = createServer((request, response) => {
+  const { port, stop } = await listen(LOOPBACK, 0, (request, response) => {
     if (request.headers.authorization !== `Bearer ${controls.apiKey}`) {
       response.writeHead(401).end("Send the stack's POSTPROOF_API_KEY.");
       return;
@@ -46,7 +67,5 @@ export async function startControl(controls: Controls) {
         response.writeHead(400).end(error instanceof z.ZodError ? z.prettifyError(error) : error.message),
     );
   });
-  const port = await freePort();
-  await once(server.listen(port, LOOPBACK), "listening");
-  return { url: `http://${LOOPBACK}:${port}`, stop: () => server.close().closeAllConnections() };
+  return { url: `http://${LOOPBACK}:${port}`, stop };
 }

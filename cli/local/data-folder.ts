@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { lock } from "proper-lockfile";
+import { check, lock } from "proper-lockfile";
 import { OperatorError } from "../../lib/base/operator-error.ts";
 
 /** Values that a stack makes once. A throwaway stack keeps none. */
@@ -21,14 +21,19 @@ export const randomSecret = () => randomBytes(32).toString("base64");
 // A lock that a killed stack left goes stale after this long, and a new start waits that out.
 const STALE_MS = 5000;
 
+export const DATA_FOLDER = ".postproof";
+
+const lockOf = (path: string) => ({ lockfilePath: join(path, "lock"), stale: STALE_MS });
+
+export const isInUse = async (path: string) => existsSync(path) && check(path, lockOf(path));
+
 /** Takes the folder for this process alone. */
 export async function openDataFolder(path: string) {
   // Not closed to others as a whole, since root's PostgreSQL runs as another user. Each secret in it is.
   await mkdir(path, { recursive: true });
   await writeFile(join(path, ".gitignore"), "*\n");
   const release = await lock(path, {
-    lockfilePath: join(path, "lock"),
-    stale: STALE_MS,
+    ...lockOf(path),
     retries: { retries: STALE_MS / 500 + 3, minTimeout: 500, factor: 1 },
     // A laptop's sleep looks like a lost lock.
     onCompromised: () => {},

@@ -4,7 +4,8 @@ import { readEnvironment, settingsSchema } from "../../lib/base/settings.ts";
 import { readyLine } from "../../lib/testing/stack-process.ts";
 import { untilSignalled } from "../until-signalled.ts";
 import { banner, environmentFile } from "./banner.ts";
-import { openDataFolder } from "./data-folder.ts";
+import { DATA_FOLDER, openDataFolder } from "./data-folder.ts";
+import { SETTINGS_FILE } from "./running-stack.ts";
 import { type LocalStack, startStack } from "./stack.ts";
 
 // All of a run's tests come from one IP address. The budgets of one address or verification stay as they are.
@@ -25,9 +26,10 @@ async function supervise(start: (running: AsyncDisposableStack) => Promise<Local
 export const runLocal = () =>
   supervise(async (running) => {
     const given = readEnvironment();
-    const home = running.adopt(await openDataFolder(resolve(".postproof")), (home) => home.stop());
+    const home = running.adopt(await openDataFolder(resolve(DATA_FOLDER)), (home) => home.stop());
     const stack = await startStack(running, { POSTPROOF_PUBLIC_REQUESTS: "true", ...given }, home);
-    await home.write("env", environmentFile(stack, given));
+    await home.write("env", environmentFile(stack));
+    await home.write(SETTINGS_FILE, JSON.stringify(stack.values));
     console.log(await banner(stack));
     return stack;
   });
@@ -41,8 +43,9 @@ export const runTestStack = () =>
     );
     if (unknown.length > 0)
       throw new OperatorError(`Postproof has no setting named ${unknown.join(" or ")}.`);
-    // The database driver would read the host app's.
-    for (const name of Object.keys(process.env)) if (name.startsWith("PG")) delete process.env[name];
+    // Libraries would read the host app's.
+    for (const name of Object.keys(process.env))
+      if (/^(PG|OTEL_|NODE_PG_)/.test(name)) delete process.env[name];
     process.stdin.on("end", () => process.emit("SIGTERM")).resume();
     running.defer(() => void process.stdin.destroy());
 

@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import { createKey, createKeyCheck, revokeKey } from "../../lib/access/keys.ts";
-import { type Environment, readSettings } from "../../lib/base/settings.ts";
+import { type Environment, readSettings, settingsSchema } from "../../lib/base/settings.ts";
 import { migrate } from "../../lib/migrate.ts";
 import { createRuntime, type Runtime } from "../../lib/runtime.ts";
 import { startWeb } from "../../server/main.ts";
-import { startWorker } from "../../worker/main.ts";
 import { startControl } from "./control.ts";
 import { forgetful, type Memory, randomSecret } from "./data-folder.ts";
 import { expireNow } from "./expire-now.ts";
 import { startMailPath } from "./mail-path.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
 import { startPostgres } from "./postgres.ts";
+import { startWorkerSwitch } from "./worker-switch.ts";
 
 export type LocalStack = Awaited<ReturnType<typeof startStack>>;
 
@@ -61,17 +61,23 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
   await migrate(settings.DATABASE_URL);
   const runtime = running.adopt(await createRuntime(settings), (runtime) => runtime.close());
   const apiKey = await keepKey(runtime, memory);
-  await hold(startWorker(runtime));
+  const worker = await hold(startWorkerSwitch(runtime));
   await hold(startWeb(runtime));
   const control = await hold(
-    startControl({ apiKey, relay: mail?.relay, expire: (attemptId) => expireNow(runtime.db, attemptId) }),
+    startControl({
+      apiKey,
+      relay: mail?.relay,
+      expire: (attemptId) => expireNow(runtime.db, attemptId),
+      setWorker: worker.setRunning,
+    }),
   );
 
   return {
     runtime,
     memory,
     /** The settings as text. */
-    values,
+    values: Object.fromEntries(Object.entries(values).filter(([name]) => name in settingsSchema.shape)),
+    ownsDatabase: Boolean(postgres),
     /** For the host app and its tests. */
     variables: {
       POSTPROOF_URL: `http://${LOOPBACK}:${port}`,
