@@ -1,5 +1,5 @@
 import { startInbox } from "../cli/local/inbox.ts";
-import { createKit, expect, test } from "../lib/testing/index.ts";
+import { createKit, expect, startPostproof, test } from "../lib/testing/index.ts";
 
 const breaksAt = (waiting, where, words) =>
   expect(waiting).rejects.toMatchObject({ where, message: expect.stringMatching(words) });
@@ -23,6 +23,21 @@ test("an address with a past gives only this test's mail", async ({ postproof })
   const { request_id } = await later.request({ email: postproof.email });
   await breaksAt(later.expectNoMailQueued(postproof.email), "unexpected-mail", /1 queued/);
   expect((await later.waitForMail(postproof.email)).attempt.request_id).toBe(request_id);
+});
+
+test("an app that asks twice is caught at the outbox", async ({ postproof }) => {
+  const { request_id } = await postproof.request();
+  await postproof.request();
+  expect((await postproof.expectQueued()).request_id).toBe(request_id);
+  await breaksAt(postproof.expectNoMailQueued(), "unexpected-mail", /1 queued/);
+});
+
+test("a refusal that the test expected does not fail its next wait", async ({ postproof }) => {
+  await postproof.request({ expires_in: 0 }).catch(() => {});
+  expect(await postproof.expectNoMailQueued()).toMatchObject([{ reason: "invalid_input" }]);
+  const waiting = postproof.waitForMail();
+  await postproof.request();
+  expect((await waiting).to).toEqual([postproof.email]);
 });
 
 test("a mail says what it lacks", async ({ postproof }) => {
@@ -90,7 +105,26 @@ test.describe("a break is named as soon as it is known", () => {
     const { request_id } = await postproof.request();
     await postproof.waitForEvent("delivery.retried");
     await postproof.client.cancel(request_id);
-    await breaksAt(postproof.waitForMail(), "ended", /revoked/);
+    await breaksAt(postproof.waitForMail(), "ended", /Cancelled/);
+  });
+
+  test("no worker, then a relay that is down", async ({ postproofOptions }) => {
+    const stack = await startPostproof();
+    try {
+      const kit = createKit({ ...postproofOptions, env: stack.env });
+      await kit.stopWorker();
+      await kit.request();
+      const attempt = await kit.expectQueued();
+      await breaksAt(kit.waitForMail(attempt), "no-worker", /No worker running/);
+      await kit.setOutage("down");
+      await kit.startWorker();
+      await breaksAt(kit.waitForMail(attempt), "relay-refused", /Relay down/);
+      await kit.setOutage();
+      await kit.expectExactlyOneMail();
+    } finally {
+      await stack.stop();
+    }
+    for (const line of stack.logs) expect(() => JSON.parse(line), line).not.toThrow();
   });
 
   test("sent, but not to this inbox", async ({ postproofOptions }) => {

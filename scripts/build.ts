@@ -59,6 +59,7 @@ async function buildExports() {
   await bundle("dist/esm", { ...shared, splitting: true });
   await bundle("dist/cjs", { ...shared, format: "cjs", define: { "import.meta.dirname": "__dirname" } });
   await run("tsc --project tsconfig.exports.json");
+  for (const inner of ["base", "contract"]) rmSync(`dist/esm/types/${inner}`, { recursive: true });
   cpSync("dist/esm/types", "dist/cjs/types", { recursive: true });
   writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');
 }

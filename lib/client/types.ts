@@ -1,6 +1,7 @@
+// Only ever imported as types. It never runs, so the client loads no zod.
 import type { z } from "zod";
-import type { AttemptEntry, AttemptsPage } from "../contract/attempts.ts";
-import type { Problem, ProblemCode } from "../contract/problems.ts";
+import type { attemptsPage } from "../contract/attempts.ts";
+import type { problem } from "../contract/problems.ts";
 import type {
   acceptance,
   cancellation,
@@ -9,14 +10,26 @@ import type {
   verificationStatus,
 } from "../contract/verifications.ts";
 
-export type { AttemptEntry as Attempt, AttemptsPage, Problem, ProblemCode };
+// The compiler spells out the inferred type of a constant, so the published declarations need no zod either.
+type Plain<Value> = Value extends object ? { [Key in keyof Value]: Plain<Value[Key]> } : Value;
+declare function shapeOf<Schema extends z.ZodType>(): Plain<z.input<Schema>>;
 
-export type VerificationRequest = z.input<typeof requestBody>;
-export type Accepted = z.infer<typeof acceptance>;
+const shapes = {
+  request: shapeOf<typeof requestBody>(),
+  accepted: shapeOf<typeof acceptance>(),
+  confirmed: shapeOf<typeof confirmation>(),
+  status: shapeOf<typeof verificationStatus>(),
+  cancelled: shapeOf<typeof cancellation>(),
+  page: shapeOf<typeof attemptsPage>(),
+  problem: shapeOf<typeof problem>(),
+};
+
+export type VerificationRequest = typeof shapes.request;
+export type Accepted = typeof shapes.accepted;
 export type Proof = { token: string } | { request_id: string; code: string };
-export type Confirmed = z.infer<typeof confirmation>;
-export type Status = z.infer<typeof verificationStatus>;
-export type Cancelled = z.infer<typeof cancellation>;
+export type Confirmed = typeof shapes.confirmed;
+export type Status = typeof shapes.status;
+export type Cancelled = typeof shapes.cancelled;
 
 export type AttemptsQuery = { cursor?: string; limit?: number } & (
   | { correlation_id: string }
@@ -24,6 +37,12 @@ export type AttemptsQuery = { cursor?: string; limit?: number } & (
   | { email: string }
   | { user_id: string | number }
 );
+export type AttemptsPage = typeof shapes.page;
+export type Attempt = AttemptsPage["attempts"][number];
+export type Refusal = AttemptsPage["refusals"][number];
+
+export type Problem = typeof shapes.problem;
+export type ProblemCode = Problem["code"];
 
 export type BatchItem = VerificationRequest & { idempotency_key?: string };
 export type BatchResults = { results: (Accepted | Problem)[] };

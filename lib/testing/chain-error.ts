@@ -6,6 +6,7 @@ export type Break =
   | "refused"
   | "contract"
   | "no-worker"
+  | "backlog"
   | "relay-refused"
   | "relay-stalled"
   | "ended"
@@ -15,15 +16,18 @@ export type Break =
 
 export type History = Pick<AttemptsPage, "attempts" | "refusals">;
 
+const causeOf = ({ reason, detail }: { reason: string | null; detail: string | null }) =>
+  [reason, detail && `(${detail})`].filter(Boolean).join(" ");
+
 /** The history as text. It comes from the redacted API, so it is safe in a report. */
 export function formatTimeline({ attempts, refusals }: History): string {
   const lines = [
     ...attempts.flatMap((attempt) => [
       `Attempt ${attempt.id} to ${attempt.masked_email}: ${attempt.status}, reference ${attempt.correlation_id}`,
-      ...attempt.events.map(({ at, type, reason }) => `  ${at}  ${type}  ${reason ?? ""}`.trimEnd()),
+      ...attempt.events.map((event) => `  ${event.at}  ${event.type}  ${causeOf(event)}`.trimEnd()),
     ]),
     ...refusals.map(
-      ({ at, reason, correlation_id }) => `Refused at ${at}: ${reason}, reference ${correlation_id}`,
+      (refusal) => `Refused at ${refusal.at}: ${causeOf(refusal)}, reference ${refusal.correlation_id}`,
     ),
   ];
   return lines.join("\n") || "Postproof has no attempt and no refusal on record.";

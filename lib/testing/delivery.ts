@@ -1,5 +1,5 @@
 import type { Attempt } from "../client/index.ts";
-import { brokenAt } from "./chain-error.ts";
+import { type Break, brokenAt } from "./chain-error.ts";
 import type { Inbox, InboxMail } from "./inbox.ts";
 import { eventsOf } from "./outbox-contract.ts";
 import { poll } from "./poll.ts";
@@ -40,22 +40,29 @@ export function toMail(mail: InboxMail, attempt: Attempt): Mail {
 }
 
 /** Why the mail will not come, where that is known. After the deadline (`last`) it always is. */
-function diagnose(attempt: Attempt, watch: DeliveryWatch, last: boolean) {
-  const refusals = eventsOf(attempt, "delivery.retried", "delivery.uncertain", "delivery.failed");
-  const reason = refusals.at(-1)?.reason;
-  const step = attempt.events.findLast(({ type }) => type.startsWith("delivery."))?.type;
-  if (attempt.status === "failed") return brokenAt("relay-refused", `Delivery failed: ${reason}.`, attempt);
-  if (["revoked", "expired"].includes(attempt.status) && step !== "delivery.claimed") {
-    return brokenAt("ended", `The attempt was ${attempt.status} before its mail left.`, attempt);
-  }
-  const persistent = refusals.length > REFUSALS_TOLERATED && !watch.expectsRetries();
-  if (persistent || (last && refusals.length > 0)) {
-    return brokenAt("relay-refused", `The relay has not taken the mail: ${reason}.`, attempt);
-  }
+function breakOf(
+  { status, events, diagnosis: { code } }: Attempt,
+  patient: boolean,
+  last: boolean,
+): Break | undefined {
+  const steps = events.filter(({ type }) => type.startsWith("delivery."));
+  const refusals = steps.filter(({ type }) => type !== "delivery.claimed").length;
+  const inFlight = steps.at(-1)?.type === "delivery.claimed";
+  if (code === "suppressed") return "refused";
+  if (code === "no_worker" || code === "worker_fault") return "no-worker";
+  if (status === "failed") return "relay-refused";
+  // A try that was claimed before the end may still deliver.
+  if (["revoked", "expired"].includes(status) && !inFlight) return "ended";
+  if (refusals > REFUSALS_TOLERATED && !patient) return "relay-refused";
   if (!last) return undefined;
-  return step
-    ? brokenAt("relay-stalled", `The relay has not answered within ${watch.timeoutMs} ms.`, attempt)
-    : brokenAt("no-worker", "The mail is queued, but no worker took it. Run `postproof worker`.", attempt);
+  if (refusals > 0) return "relay-refused";
+  return inFlight ? "relay-stalled" : "backlog";
+}
+
+function explain(where: Break, { diagnosis }: Attempt, timeoutMs: number) {
+  if (where === "relay-stalled") return `The relay has not answered within ${timeoutMs} ms.`;
+  if (where === "backlog") return `A worker runs, but has not reached this mail within ${timeoutMs} ms.`;
+  return `${diagnosis.title}. ${diagnosis.explanation}`;
 }
 
 /** Waits for the attempt's mail. With `settled`, also until no further copy can follow. */
@@ -73,8 +80,8 @@ export async function awaitDelivery(queued: Attempt, watch: DeliveryWatch, settl
     if (mails.length > 0) return { attempt, mails: mails as [InboxMail, ...InboxMail[]] };
 
     if (!sent) {
-      const failure = diagnose(attempt, watch, last);
-      if (failure) throw failure;
+      const where = breakOf(attempt, watch.expectsRetries(), last);
+      if (where) throw brokenAt(where, explain(where, attempt, watch.timeoutMs), attempt);
       return undefined;
     }
     sentSeenAt ??= performance.now();

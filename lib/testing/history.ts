@@ -19,11 +19,13 @@ function queryFor(target: Target): AttemptsQuery {
   return "email" in target ? { email: target.email } : { user_id: target.user_id };
 }
 
-const byAge = (a: Attempt, b: Attempt) =>
-  a.created_at.localeCompare(b.created_at) || a.attempt_number - b.attempt_number;
-
 /** What one test has seen of Postproof's records, so that no call gives it an old attempt for a new one. */
-export function watchHistory(client: Client, isOwn: (name: string) => boolean, since: Date) {
+export function watchHistory(
+  client: Client,
+  isOwn: (name: string) => boolean,
+  since: Date,
+  timeoutMs: number,
+) {
   const asked = new Map<string, AttemptsQuery>();
   const knownRefusals = new Set<string>();
 
@@ -36,7 +38,7 @@ export function watchHistory(client: Client, isOwn: (name: string) => boolean, s
     const hasPast = ("email" in query || "user_id" in query) && !isOwn(String(Object.values(query)[0]));
     const counts = (time: string) => !hasPast || new Date(time) >= since;
     return {
-      attempts: attempts.filter(({ created_at }) => counts(created_at)).sort(byAge),
+      attempts: attempts.filter(({ created_at }) => counts(created_at)),
       refusals: refusals.filter(({ at }) => counts(at)),
     };
   }
@@ -48,19 +50,20 @@ export function watchHistory(client: Client, isOwn: (name: string) => boolean, s
     return fresh;
   }
 
-  /** Waits for an attempt that is not in `seen`, gives the newest, and adds all of them to `seen`. */
-  const next = (target: Target, seen: Set<string>, timeoutMs: number) =>
+  /** Waits until `pick` finds an attempt among the target's, and gives it with all that are older. */
+  const waitFor = (target: Target, pick: (attempts: Attempt[]) => Attempt | undefined) =>
     poll(timeoutMs, async (last) => {
       const history = await read(target);
       const [refusal] = takeRefusals(history);
-      const newest = history.attempts.findLast(({ id }) => !seen.has(id));
-      if (newest) {
-        for (const { id } of history.attempts) seen.add(id);
-        checkOutboxContract(newest);
-        return newest;
+      const attempt = pick(history.attempts);
+      if (attempt) {
+        checkOutboxContract(attempt);
+        return { attempt, older: history.attempts.slice(0, history.attempts.indexOf(attempt)) };
       }
-      if (refusal)
-        throw new ChainError("refused", `Postproof refused the request: ${refusal.reason}.`, history);
+      if (refusal) {
+        const explanation = `Postproof refused the request. ${refusal.diagnosis.explanation} If the test meant that, follow it with expectNoMailQueued().`;
+        throw new ChainError("refused", explanation, history);
+      }
       if (!last) return undefined;
       const explanation =
         `No ${history.attempts.length > 0 ? "further " : ""}request for ${JSON.stringify(target)} reached Postproof ` +
@@ -84,10 +87,10 @@ export function watchHistory(client: Client, isOwn: (name: string) => boolean, s
     const attempts = all.flatMap((history) => history.attempts);
     const refusals = all.flatMap((history) => history.refusals);
     return {
-      attempts: unique(attempts, ({ id }) => id).sort(byAge),
+      attempts: unique(attempts, ({ id }) => id).sort((a, b) => a.created_at.localeCompare(b.created_at)),
       refusals: unique(refusals, JSON.stringify),
     };
   }
 
-  return { read, next, refresh, takeRefusals, everything };
+  return { read, waitFor, refresh, takeRefusals, everything };
 }

@@ -23,7 +23,7 @@ export function createKit(options: KitOptions = {}) {
   const url = need("POSTPROOF_URL");
   const client = createClient({ url, apiKey: need("POSTPROOF_API_KEY"), correlationId });
   const inbox = openInbox(need("MAILPIT_URL"));
-  const history = watchHistory(client, (name) => name.includes(tag), since);
+  const history = watchHistory(client, (name) => name.includes(tag), since, timeoutMs);
 
   const queued = new Set<string>();
   const mailed = new Set<string>();
@@ -34,7 +34,11 @@ export function createKit(options: KitOptions = {}) {
 
   /** The attempt itself, or the target's newest, whether or not the test has met it. */
   const newest = async (subject: Target | Attempt) =>
-    isAttempt(subject) ? subject : history.next(subject, new Set(), timeoutMs);
+    isAttempt(subject) ? subject : (await history.waitFor(subject, (all) => all.at(-1))).attempt;
+
+  function markMailed(attempts: Attempt[]) {
+    for (const met of [queued, mailed]) for (const { id } of attempts) met.add(id);
+  }
 
   async function clearFault(recipient = email) {
     await control("fault", { recipient });
@@ -58,13 +62,19 @@ export function createKit(options: KitOptions = {}) {
     request: (body: Partial<VerificationRequest> = {}, call?: MailOptions) =>
       client.request({ email, ...body }, call),
 
-    /** Waits for an attempt that it has not given before, and asserts the outbox contract on it. */
-    expectQueued: (target: Target = email) => history.next(target, queued, timeoutMs),
+    /** Waits for the oldest attempt that the test has not met, and asserts the outbox contract on it. */
+    async expectQueued(target: Target = email) {
+      const { attempt } = await history.waitFor(target, (all) => all.find(({ id }) => !queued.has(id)));
+      queued.add(attempt.id);
+      return attempt;
+    },
 
-    /** Waits for this attempt's mail, or for that of a target's attempt whose mail it has not given before. */
+    /** Waits for this attempt's mail, or for the target's newest, unless it has given that before. */
     async waitForMail(subject: Target | Attempt = email) {
-      const wanted = isAttempt(subject) ? subject : await history.next(subject, mailed, timeoutMs);
-      for (const seen of [queued, mailed]) seen.add(wanted.id);
+      const { attempt: wanted, older } = isAttempt(subject)
+        ? { attempt: subject, older: [] }
+        : await history.waitFor(subject, (all) => all.slice(-1).find(({ id }) => !mailed.has(id)));
+      markMailed([...older, wanted]);
       const { attempt, mails } = await awaitDelivery(wanted, watch);
       return toMail(mails[0], attempt);
     },
@@ -87,7 +97,7 @@ export function createKit(options: KitOptions = {}) {
         mails.length + (await Promise.all(others.map((other) => inbox.mailsOf(other)))).flat().length;
       if (count > 1)
         throw brokenAt("unexpected-mail", `Expected one mail; ${count} arrived.`, ...others, attempt);
-      for (const seen of [queued, mailed]) for (const { id } of all) seen.add(id);
+      markMailed(all);
       return toMail(mails[0], attempt);
     },
 
@@ -114,6 +124,10 @@ export function createKit(options: KitOptions = {}) {
       await control("outage", { outage });
       expectsRetries ||= !outage;
     },
+
+    /** Stops the worker once its mail in hand has left, so that new mail stays queued. For a stack of the test's own. */
+    stopWorker: () => control("worker", { running: false }),
+    startWorker: () => control("worker", { running: true }),
 
     /** Waits until the mail has been sent, then ends the lifetime of its link and code. */
     async expire(subject: Target | Attempt = email) {
