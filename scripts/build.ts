@@ -48,6 +48,17 @@ async function buildPages() {
   }
 }
 
+function buildPageScripts() {
+  const entryPoints = ["lib/pages/browser/form.ts", "lib/pages/browser/inbox.ts"];
+  return bundle("dist/pages", {
+    entryPoints,
+    platform: "browser",
+    packages: "bundle",
+    target: "es2020",
+    minify: true,
+  });
+}
+
 async function buildCommand() {
   await bundle("dist/launch", { entryPoints: ["cli/launch.ts"], target: "node20" });
   await bundle("dist/cli", { entryPoints: ["cli/main.ts"], target: "node24", splitting: true });
@@ -67,6 +78,7 @@ async function buildExports() {
 const serverSide = ["app/**", "lib/*", "lib/!(client|testing)/**"];
 const results = await Promise.allSettled([
   step("the pages", ".next/.built", [...serverSide, "next.config.ts", "public/**"], buildPages),
+  step("the pages' scripts", "dist/pages/.built", ["lib/pages/**"], buildPageScripts),
   step("the command", "dist/cli/.built", ["{app,cli,lib,server,worker}/**"], buildCommand),
   step("the exports", "dist/esm/.built", ["lib/{base,client,contract,testing}/**"], buildExports),
 ]);

@@ -5,6 +5,7 @@ const LAYERS = [
   ["cli"],
   ["server", "worker"],
   ["app"],
+  ["lib/pages"],
   ["lib/http"],
   ["lib/runtime.ts"],
   ["lib/operations.ts", "lib/migrate.ts"],

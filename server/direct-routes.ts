@@ -2,6 +2,8 @@ import * as resend from "../app/api/v1/verifications/[requestId]/resend/route.ts
 import * as status from "../app/api/v1/verifications/[requestId]/route.ts";
 import * as confirm from "../app/api/v1/verifications/confirm/route.ts";
 import * as request from "../app/api/v1/verifications/route.ts";
+import * as inbox from "../app/r/[requestId]/route.ts";
+import * as link from "../app/v/[[...token]]/route.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: each pattern's named groups are its handler's params
 type Handler = (request: Request, context: { params: Promise<any> }) => Response | Promise<Response>;
@@ -15,6 +17,12 @@ const DIRECT_ROUTES: [method: string, path: RegExp, handler: Handler][] = [
   ["POST", /^\/api\/v1\/verifications\/confirm$/, confirm.POST],
   ["GET", /^\/api\/v1\/verifications\/(?<requestId>req_\w+)$/, status.GET],
   ["POST", /^\/api\/v1\/verifications\/(?<requestId>req_\w+)\/resend$/, resend.POST],
+  ["GET", /^\/r\/\w+$/, inbox.GET],
+  ["POST", /^\/r\/\w+$/, inbox.POST],
+  // In every spelling: Next would refuse a broken escape, and answer a trailing slash with a redirect that is cached.
+  ["GET", /^\/v(\/|$)/, link.GET],
+  ["HEAD", /^\/v(\/|$)/, link.GET],
+  ["POST", /^\/v(\/|$)/, link.POST],
 ];
 
 export type DirectRoute = (request: Request) => Response | Promise<Response>;

@@ -4,6 +4,9 @@ import { correlationIdFrom } from "../lib/base/ids.ts";
 import { CALLER_HEADER, CORRELATION_HEADER } from "../lib/http/call.ts";
 import { faultReply, headersOf } from "../lib/http/reply.ts";
 import { shareRuntime } from "../lib/http/shared-runtime.ts";
+import { renderOverloaded } from "../lib/pages/overloaded.ts";
+import { shareSite } from "../lib/pages/shared-site.ts";
+import { createSite, type Site } from "../lib/pages/site.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { callerAddress } from "./caller-address.ts";
 import { type DirectRoute, findDirectRoute } from "./direct-routes.ts";
@@ -21,14 +24,20 @@ function overwriteHeader(request: IncomingMessage, name: string, value: string) 
   request.rawHeaders.push(name, value);
 }
 
-function shed(response: ServerResponse) {
+function shed(site: Site, request: IncomingMessage, response: ServerResponse, correlationId: string) {
+  if (request.headers.accept?.includes("text/html") && !request.url?.startsWith("/api/")) {
+    const page = renderOverloaded(site, request.headers["accept-language"], correlationId);
+    return void response.writeHead(page.status, page.headers).end(page.body);
+  }
   const reply = faultReply("unavailable");
   response.writeHead(reply.status, headersOf(reply)).end(JSON.stringify(reply.body));
 }
 
 /** What needs the socket, or must hold for every route. All that it does not serve itself goes to `next`. */
 export function createFront(runtime: Runtime, next: RequestListener): RequestListener {
+  const site = createSite(runtime.settings);
   shareRuntime(runtime);
+  shareSite(site);
   let inFlight = 0;
   const finished = () => inFlight--;
 
@@ -41,7 +50,7 @@ export function createFront(runtime: Runtime, next: RequestListener): RequestLis
     const correlationId = correlationIdFrom(request.headers[CORRELATION_HEADER]);
     response.setHeader(CORRELATION_HEADER, correlationId);
     response.setHeader("x-content-type-options", "nosniff");
-    if (inFlight >= MAX_CALLS_IN_FLIGHT) return shed(response);
+    if (inFlight >= MAX_CALLS_IN_FLIGHT) return shed(site, request, response, correlationId);
     inFlight++;
     response.once("close", finished);
 

@@ -14,6 +14,7 @@ export function createLanguage(tag: string, messages: Record<MessageKey, string>
   const direction = RIGHT_TO_LEFT_SCRIPTS.includes(locale.script ?? "") ? "rtl" : "ltr";
   const compiled = new Map<MessageKey, IntlMessageFormat>();
   let timeFormat: Intl.DateTimeFormat | undefined;
+  let waitFormat: Intl.RelativeTimeFormat | undefined;
 
   function say(key: MessageKey, values?: Record<string, string | number>): string {
     let message = compiled.get(key);
@@ -39,6 +40,13 @@ export function createLanguage(tag: string, messages: Record<MessageKey, string>
         hourCycle: "h23",
       });
       return timeFormat.format(at);
+    },
+    /** "in 5 minutes". Rounds up, so that whoever waits that long is not turned away again. */
+    after(seconds: number): string {
+      waitFormat ??= new Intl.RelativeTimeFormat(tag);
+      if (seconds < 60) return waitFormat.format(seconds, "second");
+      if (seconds <= 2 * 3600) return waitFormat.format(Math.ceil(seconds / 60), "minute");
+      return waitFormat.format(Math.ceil(seconds / 3600), "hour");
     },
     /** Rounds down, so that it never promises more time than there is. */
     duration(seconds: number): string {

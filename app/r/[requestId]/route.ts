@@ -1,0 +1,9 @@
+import { sendAgain, showInbox, submitCode } from "../../../lib/pages/inbox.ts";
+import { formRoute, pageRoute } from "../../../lib/pages/page-route.ts";
+
+export const GET = pageRoute(showInbox);
+
+export const POST = formRoute(
+  { perIp: "confirm_per_ip", handle: submitCode },
+  { resend: { perIp: "request_per_ip", handle: sendAgain } },
+);

@@ -1,0 +1,6 @@
+import { formRoute, pageRoute } from "../lib/pages/page-route.ts";
+import { showForm, submitAddress } from "../lib/pages/request-form.ts";
+
+export const GET = pageRoute(showForm);
+
+export const POST = formRoute({ perIp: "request_per_ip", handle: submitAddress });

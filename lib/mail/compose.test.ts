@@ -1,0 +1,145 @@
+import { generateKeyPairSync } from "node:crypto";
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { dkimVerify } from "mailauth/lib/dkim/verify.js";
+import { simpleParser } from "mailparser";
+import { createTransport } from "nodemailer";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { startInbox } from "../../cli/local/inbox.ts";
+import { folderOf, offlineSettings } from "../../test/support/mail-settings.ts";
+import { languages } from "../i18n/languages.ts";
+import { createComposer } from "./compose.ts";
+import { MAIL_METHODS, sampleMail } from "./sample-mail.ts";
+
+const mail = { ...sampleMail("both", "en"), code: "004217", requestedAt: new Date("2027-03-04T05:06:07Z") };
+const link = `https://verify.acme.test/v/${mail.token}`;
+
+const compose = (settings = {}, changes = {}, headers = {}) =>
+  createComposer(offlineSettings(settings)).compose({ ...mail, ...changes }, headers);
+const received = async (...given) => simpleParser(await compose(...given));
+
+test("says who asks, when, for how long, and what to do if it was not you", async () => {
+  const { text, html, subject } = await received();
+  expect(subject).toBe("Verify your email address for Acme");
+  for (const part of [text, html]) {
+    for (const fact of [
+      "Acme",
+      "March 4, 2027 at 05:06:07 UTC",
+      "30 minutes",
+      "Not you?",
+      mail.correlationId,
+    ]) {
+      expect(part).toContain(fact);
+    }
+  }
+  expect(html).not.toContain("<img");
+});
+
+test("carries the headers that identify it", async () => {
+  const { headers, messageId, to, replyTo } = await received(
+    { POSTPROOF_REPLY_TO: '"Help, Acme" <help@acme.test>' },
+    { to: "zoë+o'neil@example.test" },
+    { "X-Provider": "one\r\nBcc: other@example.test" },
+  );
+  expect(messageId).toBe(`<${mail.outboxId}@acme.test>`);
+  expect(to.value).toEqual([{ address: "zoë+o'neil@example.test", name: "" }]);
+  expect(replyTo.value).toEqual([{ address: "help@acme.test", name: "Help, Acme" }]);
+  expect(Object.fromEntries(headers)).toMatchObject({
+    "auto-submitted": "auto-generated",
+    "x-correlation-id": mail.correlationId,
+    "x-postproof-attempt-id": mail.attemptId,
+    "x-provider": "one Bcc: other@example.test",
+  });
+});
+
+test.each(languages.map(({ tag }) => tag))("in %s, the method decides what the mail has", async (tag) => {
+  for (const method of MAIL_METHODS) {
+    const sample = sampleMail(method, tag);
+    const raw = await compose({}, sample);
+    expect(raw.toString("latin1")).toMatch(/^([ -~]{0,998}\r\n)+$/);
+    const { text, html } = await simpleParser(raw);
+    expect(html).toContain(`<html lang="${tag}"`);
+    for (const part of [text.split("\n"), html]) {
+      expect(part.includes(link)).toBe(method !== "code");
+      expect(part.includes("482913")).toBe(method !== "link");
+    }
+  }
+});
+
+test("any name stays text, in the headers and in both parts", async () => {
+  const odd = fc.constantFrom('"', "<b>", "\\", "=?utf-8?q?x?=", "{app}", "{{code}}", "é", "😀", ",", "a b");
+  const name = fc.array(odd, { minLength: 1, maxLength: 30 }).map((pieces) => pieces.join(""));
+  await fc.assert(
+    fc.asyncProperty(name, async (app) => {
+      const { subject, text, html } = await received({ POSTPROOF_APP_NAME: app });
+      expect(subject).toBe(`Verify your email address for ${app}`);
+      expect(text).toContain(app);
+      expect(html.match(/<b>/g)).toHaveLength(3);
+    }),
+    { seed: 3, numRuns: 25 },
+  );
+});
+
+test("shows the operator's logo, colour and support contact", async () => {
+  const { html, text, from } = await received({
+    MAIL_FROM: "Bücher & Söhne <verify@acme.test>",
+    POSTPROOF_LOGO_FILE: "logo.PNG",
+    POSTPROOF_ACCENT_COLOR: "FFD400",
+    POSTPROOF_SUPPORT_CONTACT: "help@acme.test",
+  });
+  expect(from.value[0].name).toBe("Bücher & Söhne");
+  expect(html).toContain('<img src="https://verify.acme.test/assets/logo" alt="Bücher &amp; Söhne"');
+  expect(html).toMatch(/bgcolor="#ffd400".*color:#000000/);
+  expect(html).toContain('href="mailto:help@acme.test"');
+  expect(text).toContain("Contact support: help@acme.test");
+});
+
+test("asks Amazon SES not to rewrite any link", async () => {
+  const composer = createComposer({ ...offlineSettings(), POSTPROOF_MAIL_PROVIDER: "ses" });
+  const { html } = await simpleParser(await composer.compose(mail));
+  expect(html.match(/<a \S+/g)).toEqual(["<a ses:no-track", "<a ses:no-track"]);
+  expect((await received()).html).not.toContain("ses:");
+});
+
+describe("DKIM", () => {
+  const keySettings = (pem) => ({
+    POSTPROOF_DKIM_KEY_FILE: join(folderOf({ "key.pem": pem }), "key.pem"),
+    POSTPROOF_DKIM_SELECTOR: "mail",
+  });
+
+  test("another implementation accepts the signature", async () => {
+    const { privateKey, publicKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+    const pem = privateKey.export({ type: "pkcs8", format: "pem" });
+    const record = `v=DKIM1; p=${publicKey.export({ type: "spki", format: "der" }).toString("base64")}`;
+    const resolver = async (name) => (name === "mail._domainkey.acme.test" ? [[record]] : []);
+    for (const locale of ["en", "ja"]) {
+      const raw = await compose(keySettings(`\ufeff${pem.replaceAll("\n", "\r\n")}`), { locale });
+      const { results } = await dkimVerify(raw, { resolver });
+      expect(results.map(({ status }) => status.result)).toEqual(["pass"]);
+    }
+  });
+
+  test("a bad key or half the settings stop start-up", () => {
+    expect(() => compose(keySettings("not a key"))).toThrow(/key.pem is not an unencrypted RSA/);
+    expect(() => compose({ POSTPROOF_DKIM_SELECTOR: "mail" })).toThrow(/needs both/);
+  });
+});
+
+test("Mailpit finds the HTML at least 90% supported by mail clients", async ({ skip }) => {
+  const inbox = await startInbox();
+  onTestFinished(inbox.stop);
+  skip(inbox.name !== "Mailpit", "only Mailpit has an HTML check");
+  const transport = createTransport(inbox.smtpUrl);
+  for (const method of MAIL_METHODS) {
+    const raw = await compose({ POSTPROOF_LOGO_FILE: "logo.png" }, sampleMail(method, "en"));
+    await transport.sendMail({ envelope: { from: "verify@acme.test", to: mail.to }, raw });
+    const check = await (await fetch(`${inbox.url}/api/v1/message/latest/html-check`)).json();
+    console.log(
+      check.Total,
+      check.Warnings.map(
+        (w) => `${w.Slug} ${w.Score.Found} ${w.Score.Partial | 0} ${w.Score.Unsupported | 0}`,
+      ).join("; "),
+    );
+    expect(check.Total.Supported).toBeGreaterThanOrEqual(90);
+  }
+});

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { folderOf, offlineSettings } from "../../test/support/mail-settings.ts";
+import { OperatorError } from "../base/operator-error.ts";
+import { createRenderer } from "./render.ts";
+import { sampleMail } from "./sample-mail.ts";
+
+const rendererOf = (files) =>
+  createRenderer(
+    offlineSettings({ POSTPROOF_MAIL_TEMPLATES: folderOf(files), POSTPROOF_APP_NAME: "A&B <i>" }),
+  );
+
+test("a language's own file wins over the shared one, which wins over the built-in one", () => {
+  const render = rendererOf({
+    "subject.hbs": "Shared",
+    "PT_br/Subject.hbs": "\ufeffOlá, {{ app_name }}\r\n",
+    "PT_br/.DS_Store": "",
+    "de/html.hbs": "<p>{{app_name}} {{link}} {{code}}</p>",
+    "de/text.hbs": "{{app_name}}\r\n{{link}}\r\n{{code}}\r\n",
+  });
+  expect(render(sampleMail("both", "pt-BR")).subject).toBe("Olá, A&B <i>");
+  expect(render(sampleMail("code", "de-AT"))).toMatchObject({
+    subject: "Shared",
+    html: "<p>A&amp;B &lt;i&gt;  482913</p>",
+    text: "A&B <i>\n\n482913\n",
+  });
+  expect(render(sampleMail("both", "fr")).text).toContain("Ouvrez ce lien");
+});
+
+test.each([
+  [{ "de/html.hbs": "{{link}}\n{{code}}\n{{lnik}}" }, /de.html\.hbs:3: "lnik" is not a value/],
+  [{ "html.hbs": "{{#if link}}\n{{else}}\n{{cod}}{{/if}}" }, /html\.hbs:3: "cod"/],
+  [{ "html.hbs": "\n{{link}\n" }, /html\.hbs:2: Parse error/],
+  [{ "html.hbs": "\n{{#if link}}{{/unless}}" }, /html\.hbs:2: if doesn't match unless/],
+  [{ "html.hbs": "\n{{#if link}}" }, /html\.hbs:2: the file ends before/],
+  [{ "html.hbs": "{{link}}{{code}}\n{{{email}}}" }, /html\.hbs:2: values are always escaped/],
+  [{ "html.hbs": "{{> header}}" }, /html\.hbs:1: a template can use only/],
+  [{ "html.hbs": "{{#each words}}{{/each}}" }, /html\.hbs:1: a template can use only/],
+  [{ "html.hbs": "{{link}}" }, /html\.hbs: it must show {{code}}/],
+  [{ "text.hbs": "Open {{link}}.\n{{code}}" }, /text\.hbs: it must show {{link}} alone on a line/],
+  [{ "subject.hbs": "{{code}} is your code" }, /subject\.hbs: relays log subjects/],
+  [{ "subject.hbs": "\n" }, /subject\.hbs: it is empty/],
+  [{ "subject.hbs": Buffer.from("Grüße", "latin1") }, /subject\.hbs: save it as UTF-8/],
+  [{ "html.hbs": "x".repeat(200_000) }, /larger than 100 KB/],
+  [{ "de/body.html": "" }, /body\.html: name it subject\.hbs, text\.hbs or html\.hbs/],
+  [{ "german/subject.hbs": "Hallo" }, /german: name the folder after one of ar, de/],
+  [{ "de/subject.hbs": "Hallo", "de-AT/subject.hbs": "Servus" }, /are for the same language/],
+])("a broken template stops start-up: %#", (files, message) => {
+  expect(() => rendererOf(files)).toThrow(OperatorError);
+  expect(() => rendererOf(files)).toThrow(message);
+});
+
+test("a folder that is not there stops start-up", () => {
+  const settings = offlineSettings({ POSTPROOF_MAIL_TEMPLATES: `${folderOf({})}/missing` });
+  expect(() => createRenderer(settings)).toThrow(/POSTPROOF_MAIL_TEMPLATES: .*missing cannot be read/);
+});

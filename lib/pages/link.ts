@@ -1,0 +1,31 @@
+import querystring from "node:querystring";
+import { postedFormKey } from "./form-key.ts";
+import type { Submission } from "./page-route.ts";
+import { confirmPage, deadLinkPage, renewedPage, verifiedPage } from "./views/link.ts";
+import { about, goOn, show, type Visit } from "./visit.ts";
+
+/** Unlike a router's decoding, this does not throw at a stray `%` that a mail client pulled into the link. */
+const tokenOf = ({ path }: Visit) => querystring.unescape(path.slice("/v/".length));
+
+export async function showLink(visit: Visit): Promise<Response> {
+  const { runtime, correlationId } = visit;
+  const found = await runtime.operations.openLink({ token: tokenOf(visit), correlationId });
+  if (found?.status === "verified") return show(about(visit, found), verifiedPage, found, "before");
+  return found?.usable ? show(about(visit, found), confirmPage, found) : show(visit, deadLinkPage);
+}
+
+export async function confirmLink(post: Submission): Promise<Response> {
+  const { runtime, correlationId } = post;
+  const result = await runtime.operations.confirm({ token: tokenOf(post), correlationId });
+  // A browser shows the answer to the second half of a double click, so that one moves on as well.
+  const hasSucceeded = result.outcome === "verified" || ("reason" in result && result.reason === "used");
+  return hasSucceeded && result.target ? goOn(post, result.target) : show(post, deadLinkPage);
+}
+
+/** Answers alike whatever came of it, so that it tells nobody which links are real. */
+export async function renewLink(post: Submission): Promise<Response> {
+  const { runtime, form, correlationId, callerKey } = post;
+  const call = { keyed: false, correlationId, callerKey, idempotencyKey: postedFormKey(form) };
+  await runtime.operations.resend({ ...call, token: tokenOf(post) });
+  return show(post, renewedPage);
+}

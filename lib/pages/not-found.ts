@@ -1,0 +1,4 @@
+import { notFoundPage } from "./views/trouble.ts";
+import { show, type Visit } from "./visit.ts";
+
+export const showNotFound = async (visit: Visit) => show(visit, notFoundPage);

@@ -1,0 +1,53 @@
+import { within } from "../base/unavailable.ts";
+import { readBody } from "../http/body.ts";
+import { ANSWER_DEADLINE_MS, callerKeyOfCall, callOf, noteFault } from "../http/call.ts";
+import { limitPage, refusedPage, unavailablePage } from "./views/trouble.ts";
+import { show, type Visit, visitOf } from "./visit.ts";
+
+/** A posted form that has been counted against its caller. */
+export type Submission = Visit & { callerKey: string };
+
+type Action = { perIp: "request_per_ip" | "confirm_per_ip"; handle(post: Submission): Promise<Response> };
+
+async function orTroublePage(visit: Visit, answer: Promise<Response>): Promise<Response> {
+  try {
+    return await within(ANSWER_DEADLINE_MS, answer);
+  } catch (error) {
+    return show(visit, unavailablePage, noteFault(visit, error), visit.form);
+  }
+}
+
+/** Makes the route handler of a page, which answers with a page whatever goes wrong. */
+export const pageRoute = (handle: (visit: Visit) => Promise<Response>) => (request: Request) => {
+  const visit = visitOf(callOf(request));
+  return orTroublePage(visit, handle(visit));
+};
+
+/** Else any site could spend its visitors' budgets on mail to strangers. Our own pages send `Origin: null`. */
+function isFromElsewhere({ request, site }: Visit): boolean {
+  const [relation, origin] = [request.headers.get("sec-fetch-site"), request.headers.get("origin") ?? "null"];
+  if ([site.settings.PUBLIC_URL, ...site.settings.POSTPROOF_REDIRECT_ORIGINS].includes(origin)) return false;
+  return relation ? relation !== "same-origin" && relation !== "none" : origin !== "null";
+}
+
+async function admitAndHandle(visit: Visit, { perIp, handle }: Action, isWhole: boolean) {
+  const post = { ...visit, callerKey: callerKeyOfCall(visit) };
+  const refusal = await visit.runtime.operations.admit(perIp, post);
+  if (refusal) return show(visit, limitPage, refusal.retryAfterSeconds, visit.form);
+  if (!isWhole) return show(visit, refusedPage, 413);
+  return isFromElsewhere(visit) ? show(visit, refusedPage, 403) : handle(post);
+}
+
+/** Makes the route handler of a page's forms. A form names its action in the field `intent`, or gets `usual`. */
+export function formRoute(usual: Action, others: Record<string, Action> = {}) {
+  const actions = new Map(Object.entries(others));
+  return async (request: Request): Promise<Response> => {
+    const bytes = await readBody(request);
+    const visit = { ...visitOf(callOf(request)), form: new URLSearchParams(new TextDecoder().decode(bytes)) };
+    const action = actions.get(visit.form.get("intent") ?? "") ?? usual;
+    const response = await orTroublePage(visit, admitAndHandle(visit, action, bytes !== undefined));
+    // The rest of the body is never read, so the connection cannot carry another request.
+    if (!bytes) response.headers.set("connection", "close");
+    return response;
+  };
+}

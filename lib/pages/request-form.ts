@@ -1,0 +1,39 @@
+import { ADDRESS_FAULTS, parseAddress } from "../base/address.ts";
+import { acceptLanguageOf } from "../http/call.ts";
+import { postedFormKey } from "./form-key.ts";
+import type { Submission } from "./page-route.ts";
+import { suggestAddress } from "./suggest-address.ts";
+import { formPage, startInAppPage } from "./views/form.ts";
+import { limitPage } from "./views/trouble.ts";
+import { goToRequest, show, type Visit } from "./visit.ts";
+
+export const showForm = async (visit: Visit) =>
+  visit.site.settings.POSTPROOF_PUBLIC_REQUESTS ? show(visit, formPage) : show(visit, startInAppPage);
+
+export async function submitAddress(post: Submission): Promise<Response> {
+  const { runtime, form, correlationId, callerKey } = post;
+  if (!runtime.settings.POSTPROOF_PUBLIC_REQUESTS) return show(post, startInAppPage);
+  const typed = form.get("email") ?? "";
+  const address = parseAddress(typed);
+  if ("fault" in address) {
+    const detail = `email ${ADDRESS_FAULTS[address.fault]}`;
+    await runtime.operations.recordRefusal({ correlationId, callerKey, reason: "invalid_input", detail });
+    return show(post, formPage, { typed, fault: address.fault });
+  }
+  // `hinted` is the address whose hint the person has seen. Only the form itself posts that field.
+  const suggestion = form.has("hinted") && form.get("hinted") !== typed && suggestAddress(typed);
+  if (suggestion) return show(post, formPage, { typed, suggestion });
+
+  const result = await runtime.operations.request({
+    keyed: false,
+    correlationId,
+    callerKey,
+    idempotencyKey: postedFormKey(form),
+    address,
+    locale: post.locale,
+    acceptLanguage: acceptLanguageOf(post),
+  });
+  if (result.outcome === "accepted") return goToRequest(post, result.requestId);
+  if (result.outcome === "rate_limited") return show(post, limitPage, result.retryAfterSeconds, form);
+  return show(post, formPage, { typed });
+}

@@ -1,0 +1,63 @@
+import { html } from "hono/html";
+import type { AddressFault } from "../../base/address.ts";
+import type { MessageKey } from "../../i18n/language.ts";
+import { newFormKey } from "../form-key.ts";
+import type { Page, Reader } from "../page.ts";
+import { backButton, backLink, fieldError, hasAppUrl, hiddenFields, sayWithApp } from "./parts.ts";
+
+const ADVICE: Record<AddressFault, MessageKey> = {
+  empty: "address.empty",
+  too_long: "address.tooLong",
+  line_break: "address.space",
+  display_name: "address.extra",
+  mailto: "address.extra",
+  several: "address.several",
+  comment: "address.extra",
+  quoted: "address.extra",
+  ip_literal: "address.domain",
+  space: "address.space",
+  lookalike: "address.lookalike",
+  no_at: "address.noAt",
+  no_dot: "address.domain",
+  malformed: "address.malformed",
+};
+
+// Stands for the suggestion while the sentence is cut around it.
+const GAP = "\0";
+
+type Entry = { typed?: string; fault?: AddressFault; suggestion?: string };
+
+/** The form's script fills this in as the person types; without it, the server does after the first submit. */
+function hint({ language }: Reader, suggestion = "") {
+  const [before, after] = language.say("form.didYouMean", { suggestion: GAP }).split(GAP);
+  return html`<div id="hint" aria-live="polite"><p class="small"${!suggestion && " hidden"}>${before}<button
+ class="suggestion" type="submit" form="meant" name="email" value="${suggestion}" dir="ltr">${suggestion}</button>${after}</p></div>`;
+}
+
+export function formPage(reader: Reader, { typed = "", fault, suggestion }: Entry = {}): Page {
+  const { say } = reader.language;
+  const key = newFormKey();
+  return {
+    status: fault ? 422 : 200,
+    icon: "mail",
+    title: say("form.title"),
+    script: "form",
+    body: html`<p>${sayWithApp(reader, "form.intro")}</p>
+<form method="post" novalidate>
+${hiddenFields(Object.entries({ key, hinted: suggestion ? typed : "" }))}
+<label for="email">${say("form.label")}</label>
+<input id="email" name="email" type="email" value="${typed}" dir="ltr" autocomplete="email" autocapitalize="none"
+ spellcheck="false" required autofocus ${fault ? html`aria-invalid="true" aria-describedby="error hint"` : html`aria-describedby="hint"`}>
+<div class="remarks">${fieldError(fault && say(ADVICE[fault]))}${hint(reader, suggestion)}</div>
+<button type="submit">${say("form.submit")}</button>
+</form>
+<form id="meant" method="post" hidden>${hiddenFields([["key", key]])}</form>
+${hasAppUrl(reader) && backLink(reader)}`,
+  };
+}
+
+/** In place of the form, where only the host app can ask for a verification. */
+export function startInAppPage(reader: Reader): Page {
+  const body = html`<p>${sayWithApp(reader, "start.body")}</p>${hasAppUrl(reader) && backButton(reader)}`;
+  return { status: 404, icon: "mail", title: sayWithApp(reader, "start.title"), body };
+}
