@@ -7,8 +7,10 @@ import type { Services } from "./services.ts";
 import type { Added } from "./verifications/add-attempts.ts";
 import { type Cancellation, cancelVerifications } from "./verifications/cancel.ts";
 import { type Confirmation, confirmVerifications } from "./verifications/confirm.ts";
+import { type Erasure, eraseUsers } from "./verifications/erase.ts";
 import { keyOfHandle } from "./verifications/locate.ts";
 import { type LinkVisit, openLinks } from "./verifications/open-link.ts";
+import { readUsers } from "./verifications/read-users.ts";
 import { requestVerifications, userKeyOf, type VerificationRequest } from "./verifications/request.ts";
 import { type Resend, type Resent, resendVerifications } from "./verifications/resend.ts";
 import { readStatuses } from "./verifications/status.ts";
@@ -76,6 +78,8 @@ export function createOperations(services: Services) {
     confirm: inSets((set: Confirmation[]) => confirmVerifications(services, set), keyOfHandle),
     cancel: inSets((set: Cancellation[]) => db.transaction((tx) => cancelVerifications(services, tx, set))),
     status: inSets((set: Parameters<typeof readStatuses>[1]) => readStatuses(services, set)),
+    readUser: inSets((set: string[]) => db.transaction((tx) => readUsers(tx, set))),
+    eraseUser: inSets((set: Erasure[]) => db.transaction((tx) => eraseUsers(services, tx, set))),
     openLink: inSets((set: LinkVisit[]) => openLinks(services, set)),
   };
 }

@@ -12,7 +12,7 @@ const LAYERS = [
   ["lib/support"],
   ["lib/verifications"],
   ["lib/deliveries"],
-  ["lib/webhooks"],
+  ["lib/webhooks", "lib/suppressions"],
   ["lib/access"],
   ["lib/events", "lib/budgets"],
   ["lib/services.ts"],

@@ -5,6 +5,7 @@ import type { Runtime } from "../lib/runtime.ts";
 import { expireDue } from "../lib/verifications/expire.ts";
 import { startDelivery } from "./deliver.ts";
 import { startHeartbeat } from "./heartbeat.ts";
+import { startWebhooks } from "./webhooks.ts";
 
 // With the lease and the first back-off, this brings a dead worker's mail back within 20 seconds.
 const SWEEP_MS = 2000;
@@ -17,6 +18,7 @@ export async function startWorker(runtime: Runtime): Promise<Stoppable> {
   try {
     parts.push(await startDelivery(runtime));
     parts.push(await startHeartbeat(runtime));
+    if (settings.POSTPROOF_WEBHOOK_URL) parts.push(startWebhooks(runtime, settings.POSTPROOF_WEBHOOK_URL));
     if (settings.POSTPROOF_WORKER_PORT !== undefined) {
       parts.push(await serveHealth(settings.HOST, settings.POSTPROOF_WORKER_PORT));
     }

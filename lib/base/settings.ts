@@ -6,6 +6,7 @@ import { z } from "zod";
 import { parseAddress } from "./address.ts";
 import { accentColor, logoFile, supportContact } from "./brand-settings.ts";
 import { decodeText } from "./decode-text.ts";
+import { integrationSettings, webhookHasSecret } from "./integration-settings.ts";
 import { parseLimits } from "./limits.ts";
 import { OperatorError } from "./operator-error.ts";
 import { readSettingPath } from "./setting-file.ts";
@@ -104,6 +105,8 @@ export const settingsSchema = z.object({
   }).default([]),
   POSTPROOF_RESEND_POLICY: oneOf("keep", "supersede").default("keep"),
 
+  ...integrationSettings,
+
   POSTPROOF_LOGO_FILE: logoFile.optional(),
   POSTPROOF_ACCENT_COLOR: accentColor.default("#4f46e5"),
   POSTPROOF_SUPPORT_CONTACT: supportContact.optional(),
@@ -148,7 +151,7 @@ export function checkSettings<Schema extends z.ZodType>(schema: Schema, environm
 }
 
 export function readSettings(environment: Environment = readEnvironment()) {
-  const settings = checkSettings(settingsSchema, environment);
+  const settings = checkSettings(settingsSchema.check(webhookHasSecret), environment);
   return {
     ...settings,
     POSTPROOF_APP_NAME: settings.POSTPROOF_APP_NAME ?? (settings.MAIL_FROM.name || settings.MAIL_FROM.domain),

@@ -23,3 +23,16 @@ export const OUTBOX_EVENT_TYPE = "email_verification_requested";
 
 export const DEFAULT_LIFETIME_SECONDS = 30 * 60;
 export const MAX_LIFETIME_SECONDS = 24 * 3600;
+
+export const WEBHOOK_TYPES = [
+  "verification.verified",
+  "verification.expired",
+  "verification.undeliverable",
+] as const;
+export type WebhookType = (typeof WEBHOOK_TYPES)[number];
+
+export const WEBHOOK_STATUSES = ["pending", "sent", "failed"] as const;
+export type WebhookStatus = (typeof WEBHOOK_STATUSES)[number];
+
+export const SUPPRESSION_REASONS = ["mailbox_unknown", "complaint"] as const;
+export type SuppressionReason = (typeof SUPPRESSION_REASONS)[number];

@@ -69,7 +69,7 @@ export const confirmBody = z
   });
 
 /** What a key adds to an answer. */
-const proofDetails = z
+export const proofDetails = z
   .object({
     email: z.string(),
     user_id: z.string().nullable(),

@@ -6,7 +6,8 @@ import type { Transaction } from "../db/database.ts";
 import { lockUsersOfAttempts } from "../db/user-locks.ts";
 import { ATTEMPT_REF_COLUMNS, type AttemptRef, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
-import { failAttempts } from "./moves.ts";
+import { suppressionReasonOf } from "../suppressions/suppress.ts";
+import { failAttempts, withholdAttempts } from "./moves.ts";
 import { LEASE_SECONDS, MAX_WAIT_HOURS, type MailJob, mailJob, PRIORITY } from "./policy.ts";
 
 /** The right to make one try of one mail, and all that the try needs. */
@@ -78,6 +79,7 @@ function lease(tx: Transaction, attemptIds: string[]): Promise<Claim[]> {
        set status = 'sending', expires_at = now() + v.lifetime_seconds * interval '1 second'
        from postproof.verifications v
        where a.id = any($1) and v.id = a.verification_id and a.status = 'queued' and not ${HAS_WAITED_TOO_LONG}
+         and ${suppressionReasonOf("v.address_key")} is null
          and not exists (
            select from postproof.verification_attempts older
            where older.user_id = a.user_id and older.id <> a.id and (
@@ -94,7 +96,7 @@ function lease(tx: Transaction, attemptIds: string[]): Promise<Claim[]> {
   );
 }
 
-/** A job whose mail no longer waits is dropped. Mail that does wait fails for its age, or gets its job back. */
+/** A job whose mail no longer waits is dropped. Other mail fails, as suppressed or too old, or gets its job back. */
 async function settleUnclaimed(
   services: Services,
   tx: Transaction,
@@ -103,19 +105,34 @@ async function settleUnclaimed(
 ) {
   if (attemptIds.length === 0) return false;
   const waiting = await tx.query<
-    AttemptRef & { outboxId: string; bulk: boolean; tries: number; old: boolean }
+    AttemptRef & { outboxId: string; bulk: boolean; tries: number; old: boolean; suppression: string | null }
   >(
-    `select ${ATTEMPT_REF_COLUMNS}, o.id as "outboxId", o.bulk, o.tries, ${HAS_WAITED_TOO_LONG} as old
+    `select ${ATTEMPT_REF_COLUMNS}, o.id as "outboxId", o.bulk, o.tries, ${HAS_WAITED_TOO_LONG} as old,
+       ${suppressionReasonOf("v.address_key")} as suppression
      from postproof.verification_attempts a
      join postproof.verifications v on v.id = a.verification_id
      join postproof.email_outbox o on o.aggregate_id = a.id
      where a.id = any($1) and a.status = 'queued'`,
     [attemptIds],
   );
-  const { old = [], postponed = [] } = Object.groupBy(waiting, (row) =>
-    row.old && lockedIds.has(row.id) ? "old" : "postponed",
-  );
+  const {
+    old = [],
+    suppressed = [],
+    postponed = [],
+  } = Object.groupBy(waiting, (row) => {
+    if (!lockedIds.has(row.id)) return "postponed";
+    return row.suppression ? "suppressed" : row.old ? "old" : "postponed";
+  });
   await Promise.all([
+    withholdAttempts(
+      services,
+      tx,
+      suppressed.map((attempt) => ({
+        attempt,
+        reason: "suppressed",
+        detail: attempt.suppression ?? undefined,
+      })),
+    ),
     failAttempts(
       services,
       tx,

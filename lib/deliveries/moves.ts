@@ -1,7 +1,8 @@
-import type { AttemptStatus } from "../base/states.ts";
+import type { AttemptStatus, WebhookType } from "../base/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { type AttemptRef, type EventType, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
+import { enqueueWebhooks } from "../webhooks/enqueue.ts";
 
 // Each move is one conditional write that names the states it may leave. The caller holds the user's lock.
 
@@ -18,7 +19,16 @@ export type RevokeReason = "superseded" | "replaced" | "cancelled" | "verified";
 /** Mail can arrive before `sent` is written, or after a send that looked failed. */
 export const UNFINISHED: AttemptStatus[] = ["queued", "sending", "sent", "failed"];
 
-function endingMove<Reason extends string>(from: AttemptStatus[], assignments: string, type: EventType) {
+export const RESTART_LIFETIME = `expires_at = now() + interval '1 second' *
+  (select v.lifetime_seconds from postproof.verifications v where v.id = a.verification_id)`;
+
+/** `webhook` is what the host app hears, where the move leaves the verification with no live attempt. */
+function endingMove<Reason extends string>(
+  from: AttemptStatus[],
+  assignments: string,
+  type: EventType,
+  webhook?: WebhookType,
+) {
   // The states are a parameter, so that the planner cannot prefer a partial index on them to the key.
   const text = `update postproof.verification_attempts a set ${assignments}, reason = m.reason, seed = null
     from unnest($1::uuid[], $2::text[]) as m(id, reason)
@@ -34,11 +44,14 @@ function endingMove<Reason extends string>(from: AttemptStatus[], assignments: s
     const rows = await tx.query<{ id: string }>(text, [ids, endings.map((ending) => ending.reason), from]);
     const movedIds = new Set(rows.map((row) => row.id));
     const moved = endings.filter((ending) => movedIds.has(ending.attempt.id));
-    await recordEvents(
-      services,
-      tx,
-      moved.map((ending) => ({ ...ending, type })),
-    );
+    await Promise.all([
+      recordEvents(
+        services,
+        tx,
+        moved.map((ending) => ({ ...ending, type })),
+      ),
+      webhook && enqueueWebhooks(services, tx, webhook, moved),
+    ]);
     return moved;
   };
 }
@@ -49,12 +62,26 @@ export const revokeAttempts = endingMove<RevokeReason>(
   "attempt.revoked",
 );
 
-export const failAttempts = endingMove<string>(["queued", "sending"], "status = 'failed'", "delivery.failed");
+export const failAttempts = endingMove<string>(
+  ["queued", "sending"],
+  "status = 'failed'",
+  "delivery.failed",
+  "verification.undeliverable",
+);
+
+/** The lifetime starts as if the mail had left, so that a caller without a key sees no difference. */
+export const withholdAttempts = endingMove<"suppressed">(
+  ["queued"],
+  `status = 'failed', ${RESTART_LIFETIME}`,
+  "delivery.failed",
+  "verification.undeliverable",
+);
 
 export const expireAttempts = endingMove<"unused">(
   ["sent", "failed"],
   "status = 'expired'",
   "attempt.expired",
+  "verification.expired",
 );
 
 /** The lifetime starts again, so that nobody receives a link that a slow relay has used up. */
@@ -63,8 +90,7 @@ export async function markSent(tx: Transaction, sent: { id: string; providerMess
   await tx.query(
     `update postproof.verification_attempts a set
        status = 'sent', reason = null, seed = null, provider_message_id = m."providerMessageId",
-       expires_at = now() + interval '1 second' *
-         (select v.lifetime_seconds from postproof.verifications v where v.id = a.verification_id)
+       ${RESTART_LIFETIME}
      from json_to_recordset($1) as m(id uuid, "providerMessageId" text)
      where a.id = m.id and a.status = 'sending'`,
     [JSON.stringify(sent)],

@@ -1,3 +1,5 @@
+import { backoffUpTo } from "../base/backoff.ts";
+
 /** A worker that dies is noticed this long after its last renewal. */
 export const LEASE_SECONDS = 15;
 /** Several renewals may fail before a lease is lost. */
@@ -13,9 +15,7 @@ export const MAX_UNCERTAIN_TRIES = 3;
 // With a try's own deadline, this keeps mail under two minutes behind the end of an outage.
 const MAX_BACKOFF_SECONDS = 60;
 
-/** Doubles from a second. The jitter spreads the rows of one outage. */
-export const backoffSeconds = (tries: number) =>
-  Math.min(MAX_BACKOFF_SECONDS, 2 ** (tries - 1)) * (0.8 + Math.random() / 5);
+export const backoffSeconds = backoffUpTo(MAX_BACKOFF_SECONDS);
 
 /** A person who is signing up now goes before retries, and retries go before bulk mail. */
 export const PRIORITY = { fresh: 0, retry: -1, bulk: -2 };

@@ -6,6 +6,7 @@ import { lockUsers } from "../db/user-locks.ts";
 import { type AttemptRef, type NewEvent, recordEvents } from "../events/record.ts";
 import type { Outcome } from "../mail/outcome.ts";
 import type { Services } from "../services.ts";
+import { suppressAddresses } from "../suppressions/suppress.ts";
 import { giveUpOvertaken, type Overtaken } from "./end-tries.ts";
 import { type Ending, failAttempts, markSent, markWaiting } from "./moves.ts";
 import { backoffSeconds, MAX_TRIES, MAX_UNCERTAIN_TRIES, mailJob } from "./policy.ts";
@@ -85,7 +86,13 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     recordEvents(services, tx, events),
     markSent(tx, sent),
     markWaiting(tx, waiting),
-    failAttempts(services, tx, failed),
+    failAttempts(services, tx, failed).then((moved) =>
+      suppressAddresses(
+        services,
+        tx,
+        moved.flatMap(({ reason, ...cause }) => (reason === "mailbox_unknown" ? [{ ...cause, reason }] : [])),
+      ),
+    ),
     giveUpOvertaken(services, tx, overtaken),
     services.queue.add(
       tx,

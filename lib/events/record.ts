@@ -18,7 +18,12 @@ export type EventType =
   | "token.consumed"
   | "token.rejected"
   | "attempt.expired"
-  | "attempt.revoked";
+  | "attempt.revoked"
+  | "address.suppressed"
+  | "webhook.queued"
+  | "webhook.sent"
+  | "webhook.retried"
+  | "webhook.failed";
 
 /** What names an attempt in its history and in the log. None of it is secret. */
 export type AttemptRef = { id: string; userId: string; correlationId: string; domain: string };

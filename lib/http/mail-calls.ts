@@ -11,12 +11,13 @@ import {
 import type { FieldError, Problem } from "../contract/problems.ts";
 import { type acceptance, FIELDS_THAT_NEED_A_KEY, requestBody } from "../contract/verifications.ts";
 import type { Added } from "../verifications/add-attempts.ts";
+import type { VerificationRequest } from "../verifications/request.ts";
 import type { Resent } from "../verifications/resend.ts";
 import { acceptLanguageOf } from "./call.ts";
 import type { ApiCall } from "./endpoint.ts";
 import { fieldErrorsOf, invalidInput, type Reply, refusalReply } from "./reply.ts";
 
-type MailReply = Reply<z.infer<typeof acceptance> | Problem>;
+export type MailReply = Reply<z.infer<typeof acceptance> | Problem>;
 
 const NEXT_CHECK_AFTER_SECONDS = 5;
 
@@ -52,17 +53,17 @@ export function readIdempotencyKey(
   return key.data;
 }
 
-/** Answers one request for a verification, sent alone or as an item of a batch. */
+/** Answers one request for a verification. A batch gives its own way to submit its items. */
 export async function answerRequest(
   call: ApiCall,
   body: unknown,
   givenKey: unknown,
-  bulk = false,
+  submitItem?: (request: VerificationRequest) => Promise<MailReply>,
 ): Promise<MailReply> {
   const { runtime, keyed, correlationId, callerKey } = call;
   const { data: input, error } = requestBody.safeParse(body);
   const errors = error ? fieldErrorsOf(error) : [];
-  const idempotencyKey = readIdempotencyKey(givenKey, keyed, errors, bulk ? "idempotency_key" : undefined);
+  const idempotencyKey = readIdempotencyKey(givenKey, keyed, errors, submitItem && "idempotency_key");
   if (input && !keyed) {
     const forbidden = FIELDS_THAT_NEED_A_KEY.filter((field) => input[field] !== undefined);
     errors.push(...forbidden.map((field) => ({ field, message: "needs an API key" })));
@@ -77,23 +78,21 @@ export async function answerRequest(
   }
   if (!input || errors.length > 0) return refuseInput(call, body, errors);
 
-  return mailReply(
-    await runtime.operations.request({
-      keyed,
-      correlationId,
-      callerKey,
-      idempotencyKey,
-      bulk,
-      address: input.email,
-      externalId: input.user_id,
-      method: input.method,
-      lifetimeSeconds: input.expires_in,
-      redirectUrl: input.redirect_url,
-      metadata: input.metadata,
-      locale: input.locale,
-      acceptLanguage: acceptLanguageOf(call),
-    }),
-  );
+  const request = {
+    keyed,
+    correlationId,
+    callerKey,
+    idempotencyKey,
+    address: input.email,
+    externalId: input.user_id,
+    method: input.method,
+    lifetimeSeconds: input.expires_in,
+    redirectUrl: input.redirect_url,
+    metadata: input.metadata,
+    locale: input.locale,
+    acceptLanguage: acceptLanguageOf(call),
+  };
+  return submitItem ? submitItem(request) : mailReply(await runtime.operations.request(request));
 }
 
 /** Keeps the refusal under whatever of the body is sound, so that a search for the person finds it. */

@@ -9,6 +9,7 @@ import { LATER, type Later } from "../db/in-sets.ts";
 import { revokeAttempts, UNFINISHED } from "../deliveries/moves.ts";
 import { type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
+import { enqueueWebhooks } from "../webhooks/enqueue.ts";
 import { attemptsOfUsers, type StoredAttempt } from "./attempts-of-users.ts";
 import { closeVerifications } from "./close.ts";
 import { type Located, locateAndLock, userIdsOf } from "./locate.ts";
@@ -80,7 +81,16 @@ export function confirmVerifications(
         results.set(call, refusal ? { ...refusal, target } : { outcome: "rejected", reason, target });
       }
     }
-    await Promise.all([recordEvents(services, tx, events), revokeOthers(services, tx, won)]);
+    await Promise.all([
+      recordEvents(services, tx, events),
+      revokeOthers(services, tx, won),
+      enqueueWebhooks(
+        services,
+        tx,
+        "verification.verified",
+        events.filter(({ type }) => type === "token.consumed"),
+      ),
+    ]);
     return calls.map((call) => results.get(call) ?? LATER);
   });
 }

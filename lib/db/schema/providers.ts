@@ -1,0 +1,41 @@
+import { sql } from "drizzle-orm";
+import { boolean, check, index, text, uuid } from "drizzle-orm/pg-core";
+import { SUPPRESSION_REASONS } from "../../base/states.ts";
+import { identifier, instant, isOneOf, postproof, writtenAt } from "./columns.ts";
+
+/** Addresses that get no mail until `expiresAt`. */
+export const suppressions = postproof.table(
+  "suppressions",
+  {
+    addressKey: identifier().primaryKey(),
+    reason: text({ enum: SUPPRESSION_REASONS }).notNull(),
+    /** Already scrubbed: the reply of the relay or the provider. */
+    detail: text(),
+    /** The attempt that caused it, which may have been purged since. */
+    attemptId: uuid().notNull(),
+    createdAt: writtenAt(),
+    expiresAt: instant().notNull(),
+  },
+  (row) => [
+    index("suppressions_by_expiry").on(row.expiresAt),
+    check("suppressions_reason_is_known", isOneOf(row.reason, SUPPRESSION_REASONS)),
+  ],
+);
+
+/** For a signature that does not cover its body: each is bound to the first body that it came with. */
+export const reportTokens = postproof.table(
+  "report_tokens",
+  {
+    tokenDigest: identifier().primaryKey(),
+    bodyDigest: identifier().notNull(),
+    expiresAt: instant().notNull(),
+  },
+  (row) => [index("report_tokens_by_expiry").on(row.expiresAt)],
+);
+
+/** One row, through which all workers share the cap on mails per second. */
+export const sendPace = postproof.table(
+  "send_pace",
+  { single: boolean().primaryKey().default(true), nextSlotAt: instant().notNull() },
+  (row) => [check("send_pace_has_one_row", sql`${row.single}`)],
+);

@@ -1,0 +1,70 @@
+import { within } from "../base/unavailable.ts";
+import { batchEnvelope, MAX_BATCH_ITEMS_PER_USER } from "../contract/batch.ts";
+import { userKeyOf, type VerificationRequest } from "../verifications/request.ts";
+import { ANSWER_DEADLINE_MS, noteFault } from "./call.ts";
+import type { ApiCall } from "./endpoint.ts";
+import { answerRequest, type MailReply, mailReply } from "./mail-calls.ts";
+import { faultReply, fieldErrorsOf, invalidInput, ok, problemReply, type Reply } from "./reply.ts";
+
+/** A batch takes well under a second, but may wait behind others. */
+export const BATCH_DEADLINE_MS = 20_000;
+
+/** Answers each item as a request of its own. They are started together, so they commit in large sets. */
+export async function answerBatch(call: ApiCall): Promise<Reply> {
+  const { data, error } = batchEnvelope.safeParse(call.body);
+  if (error) return invalidInput(fieldErrorsOf(error));
+  if (data.items.length === 0) return ok({ results: [] });
+
+  const submit = createSubmit(call);
+  const answers = data.items.map((item) => {
+    if (typeof item !== "object" || item === null || !("idempotency_key" in item)) {
+      return answerRequest(call, item, undefined, submit);
+    }
+    const { idempotency_key: key, ...body } = item;
+    return answerRequest(call, body, key, submit);
+  });
+  // Where no item at all gets through, the database is away, and the whole call says so as quickly as any other.
+  await within(
+    ANSWER_DEADLINE_MS,
+    Promise.any(answers).catch(({ errors }) => Promise.reject(errors[0])),
+  );
+
+  const faults = new Map<unknown, Reply>();
+  const replies = await Promise.all(
+    answers.map((answer) =>
+      answer.catch((fault) => {
+        // The items of one set share their fault, which is logged once.
+        if (!faults.has(fault)) faults.set(fault, faultReply(noteFault(call, fault)));
+        return faults.get(fault) as Reply;
+      }),
+    ),
+  );
+  return ok({ results: replies.map((reply) => reply.body) });
+}
+
+function createSubmit({ runtime: { operations } }: ApiCall) {
+  const repliesByUser = new Map<string, Promise<MailReply>[]>();
+
+  return async (request: VerificationRequest): Promise<MailReply> => {
+    const userKey = userKeyOf(request);
+    const replies = repliesByUser.get(userKey) ?? [];
+    if (replies.length < MAX_BATCH_ITEMS_PER_USER) {
+      const reply = operations.request({ ...request, bulk: true }).then(mailReply);
+      repliesByUser.set(userKey, [...replies, reply]);
+      return reply;
+    }
+    const { correlationId, address } = request;
+    const refusal = {
+      correlationId,
+      address,
+      userKey,
+      reason: "rate_limited",
+      detail: "batch_items_per_user",
+    };
+    const [last] = await Promise.all([replies.at(-1), operations.recordRefusal(refusal)]);
+    return problemReply("rate_limited", {
+      detail: `A batch takes ${MAX_BATCH_ITEMS_PER_USER} items for one user`,
+      retry_after_seconds: (last && "code" in last.body && last.body.retry_after_seconds) || 1,
+    });
+  };
+}
