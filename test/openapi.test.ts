@@ -64,6 +64,9 @@ test("every call of the client succeeds with an answer that the document describ
   expect((await client.attempts({ email })).refusals).toHaveLength(1);
   const other = await browser.request({ email: uniqueEmail() });
   expect(await client.cancel(other.request_id)).toMatchObject({ status: "cancelled" });
+  expect((await client.batch([{ email: uniqueEmail() }, { email: "nobody" }])).results).toHaveLength(2);
+  expect(await client.user(42)).toMatchObject({ email });
+  expect(await client.eraseUser(42)).toMatchObject({ status: "erased" });
 
   const succeeded = (name) => api.answered.has(`${name} 200`) || api.answered.has(`${name} 202`);
   expect(api.operations.map(({ operationId }) => operationId).filter((name) => !succeeded(name))).toEqual([]);

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { attemptsPage, attemptsQuery, attemptsSearchBody } from "./attempts.ts";
+import { batchBody, batchResults } from "./batch.ts";
 import type { ProblemCode } from "./problems.ts";
+import { erasure, user } from "./users.ts";
 import {
   acceptance,
   cancellation,
@@ -28,6 +30,7 @@ export type CallContract = {
 
 export const PATH_PARAMETERS: Record<string, z.ZodType> = {
   request_id: z.string().describe("Any request ID of the verification."),
+  user_id: z.string().describe("The host app's own ID of the user."),
 };
 
 /** Every call of the API, by the name that generated clients give it. */
@@ -81,6 +84,33 @@ export const CALLS: Record<string, CallContract> = {
     key: "required",
     answer: cancellation,
     problems: ["not_found"],
+  },
+  requestBatch: {
+    method: "post",
+    path: "/verifications/batch",
+    summary: "Start up to 1,000 verifications",
+    description:
+      "Each result, in order, is an acceptance or a problem. Their mail yields to that of single requests.",
+    key: "required",
+    body: batchBody,
+    answer: batchResults,
+  },
+  getUser: {
+    method: "get",
+    path: "/users/{user_id}",
+    summary: "Read the address that a user has proven last",
+    key: "required",
+    answer: user,
+    problems: ["not_found", "invalid_input"],
+  },
+  eraseUser: {
+    method: "delete",
+    path: "/users/{user_id}",
+    summary: "Erase all that is held on a user",
+    description: "It succeeds for an unknown user too.",
+    key: "required",
+    answer: erasure,
+    problems: ["invalid_input"],
   },
   listAttempts: {
     method: "get",
