@@ -1,10 +1,11 @@
 import type { LocalStack } from "./stack.ts";
 
 /** Where to click. Each entry is a label and its text; one that needs a kept secret uses `stack.memory`. */
-async function entries({ variables, ownsDatabase }: LocalStack): Promise<[string, string][]> {
+async function entries({ variables, ownsDatabase, previewUrl }: LocalStack): Promise<[string, string][]> {
   return [
     ["Request form", variables.POSTPROOF_URL],
     ["Inbox", variables.MAILPIT_URL || "none: mail goes to SMTP_URL"],
+    ["Mail preview", previewUrl ?? "none"],
     ["API key", variables.POSTPROOF_API_KEY],
     ["Variables", ".postproof/env, for your app and your tests"],
     ["Database", ownsDatabase ? "a private one in .postproof/" : "DATABASE_URL, in schemas named postproof…"],

@@ -1,6 +1,5 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import Handlebars from "handlebars";
+import { listen } from "../../lib/base/listen.ts";
 import type { Settings } from "../../lib/base/settings.ts";
 import { languages } from "../../lib/i18n/languages.ts";
 import { createRenderer } from "../../lib/mail/render.ts";
@@ -48,11 +47,9 @@ function preview(settings: Settings, query: URLSearchParams): string {
 
 /** Shows every mail in every language, on a loopback port of its own: production never serves it. */
 export async function startMailPreview(settings: Settings, usualPort?: number) {
-  const server = createServer((request, response) => {
+  const { port, stop } = await listen(LOOPBACK, await freePort(usualPort), (request, response) => {
     response.setHeader("Content-Type", "text/html; charset=utf-8");
     response.end(preview(settings, new URLSearchParams(request.url?.split("?")[1])));
   });
-  const port = await freePort(usualPort);
-  await once(server.listen(port, LOOPBACK), "listening");
-  return { url: `http://${LOOPBACK}:${port}`, stop: () => server[Symbol.asyncDispose]() };
+  return { url: `http://${LOOPBACK}:${port}`, stop };
 }

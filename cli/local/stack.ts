@@ -8,6 +8,7 @@ import { startControl } from "./control.ts";
 import { forgetful, type Memory, randomSecret } from "./data-folder.ts";
 import { expireNow } from "./expire-now.ts";
 import { startMailPath } from "./mail-path.ts";
+import { startMailPreview } from "./mail-preview.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
 import { startPostgres } from "./postgres.ts";
 import { startWorkerSwitch } from "./worker-switch.ts";
@@ -63,6 +64,7 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
   const apiKey = await keepKey(runtime, memory);
   const worker = await hold(startWorkerSwitch(runtime));
   await hold(startWeb(runtime));
+  const preview = home && (await hold(startMailPreview(settings, 8026)));
   const control = await hold(
     startControl({
       apiKey,
@@ -77,6 +79,7 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
     memory,
     /** The settings as text. */
     values: Object.fromEntries(Object.entries(values).filter(([name]) => name in settingsSchema.shape)),
+    previewUrl: preview?.url,
     ownsDatabase: Boolean(postgres),
     /** For the host app and its tests. */
     variables: {

@@ -3,9 +3,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { dkimVerify } from "mailauth/lib/dkim/verify.js";
 import { simpleParser } from "mailparser";
-import { createTransport } from "nodemailer";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { startInbox } from "../../cli/local/inbox.ts";
+import { describe, expect, test } from "vitest";
 import { folderOf, offlineSettings } from "../../test/support/mail-settings.ts";
 import { languages } from "../i18n/languages.ts";
 import { createComposer } from "./compose.ts";
@@ -123,23 +121,4 @@ describe("DKIM", () => {
     expect(() => compose(keySettings("not a key"))).toThrow(/key.pem is not an unencrypted RSA/);
     expect(() => compose({ POSTPROOF_DKIM_SELECTOR: "mail" })).toThrow(/needs both/);
   });
-});
-
-test("Mailpit finds the HTML at least 90% supported by mail clients", async ({ skip }) => {
-  const inbox = await startInbox();
-  onTestFinished(inbox.stop);
-  skip(inbox.name !== "Mailpit", "only Mailpit has an HTML check");
-  const transport = createTransport(inbox.smtpUrl);
-  for (const method of MAIL_METHODS) {
-    const raw = await compose({ POSTPROOF_LOGO_FILE: "logo.png" }, sampleMail(method, "en"));
-    await transport.sendMail({ envelope: { from: "verify@acme.test", to: mail.to }, raw });
-    const check = await (await fetch(`${inbox.url}/api/v1/message/latest/html-check`)).json();
-    console.log(
-      check.Total,
-      check.Warnings.map(
-        (w) => `${w.Slug} ${w.Score.Found} ${w.Score.Partial | 0} ${w.Score.Unsupported | 0}`,
-      ).join("; "),
-    );
-    expect(check.Total.Supported).toBeGreaterThanOrEqual(90);
-  }
 });

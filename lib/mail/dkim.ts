@@ -1,6 +1,7 @@
 import { createPrivateKey, type KeyObject } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import DKIM from "nodemailer/lib/dkim";
+import { decodeText } from "../base/decode-text.ts";
 import { OperatorError } from "../base/operator-error.ts";
 import { readSettingFile } from "../base/setting-file.ts";
 import type { Settings } from "../base/settings.ts";
@@ -9,7 +10,7 @@ const MAX_KEY_KILOBYTES = 64;
 
 function parseRsaKey(pem: Buffer): KeyObject | undefined {
   try {
-    const key = createPrivateKey(new TextDecoder().decode(pem));
+    const key = createPrivateKey(decodeText(pem));
     return key.asymmetricKeyType === "rsa" ? key : undefined;
   } catch {
     return undefined;

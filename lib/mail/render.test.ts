@@ -49,6 +49,13 @@ test.each([
   expect(() => rendererOf(files)).toThrow(message);
 });
 
+test.each(["utf8", "utf16le"])("a template saved on Windows in %s reads like a clean one", (encoding) => {
+  const source = "Grüße\n{{link}}\n{{code}}\n";
+  const saved = Buffer.from(`\ufeff${source.replaceAll("\n", "\r\n")}`, encoding);
+  const textOf = (file) => rendererOf({ "text.hbs": file })(sampleMail("both", "en")).text;
+  expect(textOf(saved)).toBe(textOf(source));
+});
+
 test("a folder that is not there stops start-up", () => {
   const settings = offlineSettings({ POSTPROOF_MAIL_TEMPLATES: `${folderOf({})}/missing` });
   expect(() => createRenderer(settings)).toThrow(/POSTPROOF_MAIL_TEMPLATES: .*missing cannot be read/);

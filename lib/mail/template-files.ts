@@ -1,6 +1,6 @@
-import { isUtf8 } from "node:buffer";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { decodeText } from "../base/decode-text.ts";
 import { OperatorError } from "../base/operator-error.ts";
 import { readSettingFile, readSettingPath } from "../base/setting-file.ts";
 import { findLanguage, languages } from "../i18n/languages.ts";
@@ -22,9 +22,10 @@ function readTemplate(folder: string, name: string, language?: string): Template
   const path = join(folder, name);
   const part = PARTS.find((known) => `${known}.hbs` === name.toLowerCase());
   if (!part) throw new OperatorError(`Mail template ${path}: name it subject.hbs, text.hbs or html.hbs`);
-  const bytes = readSettingFile(SETTING, path, MAX_KILOBYTES);
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new OperatorError(`Mail template ${path}: save it as UTF-8`);
-  return { path, part, language, source: new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n") };
+  const source = decodeText(readSettingFile(SETTING, path, MAX_KILOBYTES));
+  if (source.includes("\ufffd") || source.includes("\0"))
+    throw new OperatorError(`Mail template ${path}: save it as UTF-8`);
+  return { path, part, language, source: source.replace(/\r\n?/g, "\n") };
 }
 
 function readLanguageFolder(folder: string, name: string): TemplateFile[] {

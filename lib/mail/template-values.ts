@@ -8,7 +8,7 @@ export type TemplateValues = ReturnType<ReturnType<typeof createTemplateValues>>
 // Gmail shows no SVG, and Outlook no WebP. There the name reads better than a broken image.
 const MAIL_IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif"];
 
-/** All that a template can use. `docs/mail.md` lists these names for operators. */
+/** All that a template can use. `docs/pages-and-mail.md` lists these names for operators. */
 export function createTemplateValues(settings: Settings) {
   const showsLogo = MAIL_IMAGE_TYPES.includes(settings.POSTPROOF_LOGO_FILE?.type ?? "");
   const logoUrl = showsLogo ? settings.PUBLIC_URL + LOGO_PATH : "";

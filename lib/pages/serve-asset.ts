@@ -4,14 +4,11 @@ import type { Visit } from "./visit.ts";
 export async function serveAsset(visit: Visit): Promise<Response> {
   const asset = visit.site.assets.get(visit.path);
   if (!asset) return showNotFound(visit);
-  const gzipped = visit.request.headers.get("accept-encoding")?.includes("gzip") && asset.gzipped;
   const headers = {
     "content-type": asset.type,
     "cache-control": asset.cacheControl,
     // An SVG logo that is opened by itself is a document of this origin, and could hold a script.
     "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox",
-    vary: "Accept-Encoding",
-    ...(gzipped && { "content-encoding": "gzip" }),
   };
-  return new Response(new Uint8Array(gzipped || asset.content), { headers });
+  return new Response(new Uint8Array(asset.content), { headers });
 }

@@ -1,13 +1,12 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import { inkOn, LOGO_PATH, readableOn } from "../base/brand-settings.ts";
 import { packagePath } from "../base/package-path.ts";
 import { readSettingFile } from "../base/setting-file.ts";
 import type { Settings } from "../base/settings.ts";
 import { chooseLanguage } from "../i18n/languages.ts";
 
-export type Asset = { type: string; content: Buffer; gzipped?: Buffer; cacheControl: string };
+export type Asset = { type: string; content: Buffer; cacheControl: string };
 
 export type Site = ReturnType<typeof createSite>;
 
@@ -30,7 +29,7 @@ export function createSite(settings: Settings) {
   function publish(file: string, type: string, content: Buffer): string {
     const path = `/assets/${hash("sha256", content).slice(0, 12)}-${file}`;
     const cacheControl = "public, max-age=31536000, immutable";
-    assets.set(path, { type, content, gzipped: gzipSync(content), cacheControl });
+    assets.set(path, { type, content, cacheControl });
     return path;
   }
   const script = (file: string) =>

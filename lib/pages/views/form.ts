@@ -34,6 +34,7 @@ function hint({ language }: Reader, suggestion = "") {
  class="suggestion" type="submit" form="meant" name="email" value="${suggestion}" dir="ltr">${suggestion}</button>${after}</p></div>`;
 }
 
+/** The field is no `type="email"`: Chrome would post straße.example as strasse.example, another mailbox. */
 export function formPage(reader: Reader, { typed = "", fault, suggestion }: Entry = {}): Page {
   const { say } = reader.language;
   const key = newFormKey();
@@ -46,8 +47,8 @@ export function formPage(reader: Reader, { typed = "", fault, suggestion }: Entr
 <form method="post" novalidate>
 ${hiddenFields(Object.entries({ key, hinted: suggestion ? typed : "" }))}
 <label for="email">${say("form.label")}</label>
-<input id="email" name="email" type="email" value="${typed}" dir="ltr" autocomplete="email" autocapitalize="none"
- spellcheck="false" required autofocus ${fault ? html`aria-invalid="true" aria-describedby="error hint"` : html`aria-describedby="hint"`}>
+<input id="email" name="email" type="text" inputmode="email" value="${typed}" dir="ltr" autocomplete="email" autocapitalize="none"
+ autocorrect="off" spellcheck="false" required autofocus ${fault ? html`aria-invalid="true" aria-describedby="error hint"` : html`aria-describedby="hint"`}>
 <div class="remarks">${fieldError(fault && say(ADVICE[fault]))}${hint(reader, suggestion)}</div>
 <button type="submit">${say("form.submit")}</button>
 </form>
