@@ -10,9 +10,7 @@ import { createSite, type Site } from "../lib/pages/site.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { callerAddress } from "./caller-address.ts";
 import { type DirectRoute, findDirectRoute } from "./direct-routes.ts";
-
-// Past this, a call would only wait out its deadline, and hold memory meanwhile.
-const MAX_CALLS_IN_FLIGHT = 2000;
+import { createIntake, type Handler } from "./intake.ts";
 
 /** Next reads the parsed headers and the direct routes read the raw ones. */
 function overwriteHeader(request: IncomingMessage, name: string, value: string) {
@@ -24,9 +22,13 @@ function overwriteHeader(request: IncomingMessage, name: string, value: string) 
   request.rawHeaders.push(name, value);
 }
 
-function shed(site: Site, request: IncomingMessage, response: ServerResponse, correlationId: string) {
+function shed(site: Site, request: IncomingMessage, response: ServerResponse) {
   if (request.headers.accept?.includes("text/html") && !request.url?.startsWith("/api/")) {
-    const page = renderOverloaded(site, request.headers["accept-language"], correlationId);
+    const page = renderOverloaded(
+      site,
+      request.headers["accept-language"],
+      String(response.getHeader(CORRELATION_HEADER)),
+    );
     return void response.writeHead(page.status, page.headers).end(page.body);
   }
   const reply = faultReply("unavailable");
@@ -34,33 +36,36 @@ function shed(site: Site, request: IncomingMessage, response: ServerResponse, co
 }
 
 /** What needs the socket, or must hold for every route. All that it does not serve itself goes to `next`. */
-export function createFront(runtime: Runtime, next: RequestListener): RequestListener {
+export function createFront(runtime: Runtime, next: Handler): RequestListener {
   const site = createSite(runtime.settings);
   shareRuntime(runtime);
   shareSite(site);
-  let inFlight = 0;
-  const finished = () => inFlight--;
 
   // The listener asks for its route before it first yields, so this cannot be another call's.
   let route: DirectRoute | undefined;
   // Next shares the process, and must keep the real Request and Response.
   const direct = getRequestListener((request) => route?.(request), { overrideGlobalObjects: false });
 
-  return (request, response) => {
-    const correlationId = correlationIdFrom(request.headers[CORRELATION_HEADER]);
-    response.setHeader(CORRELATION_HEADER, correlationId);
-    response.setHeader("x-content-type-options", "nosniff");
-    if (inFlight >= MAX_CALLS_IN_FLIGHT) return shed(site, request, response, correlationId);
-    inFlight++;
-    response.once("close", finished);
-
-    overwriteHeader(request, CORRELATION_HEADER, correlationId);
+  function serve(request: IncomingMessage, response: ServerResponse) {
+    overwriteHeader(request, CORRELATION_HEADER, String(response.getHeader(CORRELATION_HEADER)));
     overwriteHeader(
       request,
       CALLER_HEADER,
       callerAddress(request, runtime.settings.POSTPROOF_TRUSTED_PROXIES),
     );
     route = findDirectRoute(request.method, request.url);
-    (route ? direct : next)(request, response);
+    return (route ? direct : next)(request, response);
+  }
+
+  const take = createIntake(
+    serve,
+    (request, response) => shed(site, request, response),
+    () => runtime.tallies.add("call.shed"),
+  );
+
+  return (request, response) => {
+    response.setHeader(CORRELATION_HEADER, correlationIdFrom(request.headers[CORRELATION_HEADER]));
+    response.setHeader("x-content-type-options", "nosniff");
+    take(request, response);
   };
 }

@@ -1,12 +1,12 @@
 import { readFile } from "node:fs/promises";
-import type { RequestListener } from "node:http";
 import { createRequire } from "node:module";
 import next from "next";
 import { PHASE_PRODUCTION_SERVER } from "next/constants.js";
 import { packagePath } from "../lib/base/package-path.ts";
+import type { Handler } from "./intake.ts";
 
 /** Next's router, over the production build. */
-export async function startNext(): Promise<RequestListener> {
+export async function startNext(): Promise<Handler> {
   // With the built configuration at hand, Next does not load a compiler to read next.config.ts.
   const { config } = JSON.parse(await readFile(packagePath(".next/required-server-files.json"), "utf8"));
   process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(config);
@@ -18,5 +18,5 @@ export async function startNext(): Promise<RequestListener> {
   const app = next({ dev: false, dir: packagePath(".") });
   await app.prepare();
   const handle = app.getRequestHandler();
-  return (request, response) => void handle(request, response);
+  return (request, response) => handle(request, response);
 }

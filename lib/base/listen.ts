@@ -8,6 +8,8 @@ export type Listening = Stoppable & { port: number };
 
 // Longer than a call's deadline, and shorter than the time that an orchestrator allows after SIGTERM.
 const DRAIN_MS = 8000;
+// Each may hold 16 KB of headers. Past this, a new connection is closed at once.
+const MAX_CONNECTIONS = 10_000;
 
 /** An HTTP server that drops slow senders, and on `stop` finishes the calls in hand. */
 export async function listen(host: string, port: number, listener: RequestListener): Promise<Listening> {
@@ -24,6 +26,7 @@ export async function listen(host: string, port: number, listener: RequestListen
       listener(request, response);
     },
   );
+  server.maxConnections = MAX_CONNECTIONS;
   await once(server.listen({ host, port, backlog: 4096 }), "listening").catch((error) => {
     const cause = error.code === "EADDRINUSE" ? "the port is in use" : error.code;
     throw new OperatorError(`Cannot listen on ${host}:${port}: ${cause}.`);

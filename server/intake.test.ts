@@ -1,0 +1,99 @@
+import { expect, onTestFinished, test } from "vitest";
+import { listen } from "../lib/base/listen.ts";
+import { chunkOf, headOf, openSocket } from "../test/support/raw-http.ts";
+import { createIntake, MAX_HELD_BYTES, MAX_PIPELINED, MAX_UPLOADS } from "./intake.ts";
+import { MAX_CALLS_AT_WORK } from "./workload.ts";
+
+/** Its handler reads the body, and on `/held` answers only after `letGo`. */
+async function startServer() {
+  const gate = Promise.withResolvers();
+  const seen = { taken: 0, closed: 0 };
+  const serve = async (request, response) => {
+    seen.taken++;
+    response.once("close", () => seen.closed++);
+    await request.toArray().catch(() => {});
+    if (request.url === "/held") await gate.promise;
+    response.end();
+  };
+  const shed = (_request, response) => response.writeHead(503).end();
+  const server = await listen(
+    "127.0.0.1",
+    0,
+    createIntake(serve, shed, () => {}),
+  );
+  onTestFinished(() => server.stop());
+  onTestFinished(() => gate.resolve());
+  const url = `http://127.0.0.1:${server.port}`;
+  const statusOf = async (path, init = {}) => (await fetch(url + path, init)).status;
+
+  async function openMany(count, bytes) {
+    const connections = await Promise.all(Array.from({ length: count }, () => openSocket(url)));
+    await Promise.all(connections.map((connection) => connection.send(bytes)));
+    return connections;
+  }
+  return { url, seen, statusOf, openMany, letGo: gate.resolve };
+}
+
+const turnedAway = (connections) => connections.filter(({ socket }) => socket.closed);
+
+test("slow senders give way, oldest first, and take nobody's place", async () => {
+  const { url, seen, statusOf, openMany } = await startServer();
+  const head = headOf("POST", "/", { "content-length": 100 });
+  const oldest = await openSocket(url);
+  await oldest.send(head);
+  await expect.poll(() => seen.taken).toBe(1);
+  await openMany(MAX_UPLOADS, head);
+  expect(await oldest.closed).toMatch(/^HTTP\/1\.1 503 .*retry-after: 1\r\n.*"code":"unavailable"/s);
+  expect(await statusOf("/", { method: "POST", body: "{}" })).toBe(200);
+});
+
+test.each([
+  ["with a length", (body) => [headOf("POST", "/", { "content-length": body.length + 1 }), body]],
+  ["without one", (body) => [headOf("POST", "/", { "transfer-encoding": "chunked" }), chunkOf(body)]],
+])("many large bodies %s stay under one cap, and a small call still passes", async (_, partsOf) => {
+  const { statusOf, openMany } = await startServer();
+  const body = Buffer.alloc(5_000_000, " ");
+  const connections = await openMany(30, Buffer.concat(partsOf(body).map((part) => Buffer.from(part))));
+  const fitting = Math.floor(MAX_HELD_BYTES / body.length);
+  await expect.poll(() => turnedAway(connections).length).toBeGreaterThanOrEqual(30 - fitting);
+  expect(connections.flatMap((connection) => connection.statuses())).not.toContain(408);
+  expect(await statusOf("/", { method: "POST", body: "{}" })).toBe(200);
+});
+
+test("the cap counts only bodies that are in hand", async () => {
+  const { statusOf } = await startServer();
+  const body = Buffer.alloc(5_000_000);
+  for (let sent = 0; sent < 2 * MAX_HELD_BYTES; sent += body.length) {
+    expect(await statusOf("/", { method: "POST", body })).toBe(200);
+  }
+});
+
+test("pipelined calls are answered in turn, and those that are abandoned leave no place taken", async () => {
+  const { url, seen, statusOf, openMany, letGo } = await startServer();
+  const patient = await openSocket(url);
+  await patient.send(headOf("GET", "/").repeat(MAX_PIPELINED));
+  await expect.poll(patient.statuses).toEqual(new Array(MAX_PIPELINED).fill(200));
+
+  const count = Math.ceil((2 * MAX_CALLS_AT_WORK) / MAX_PIPELINED);
+  const connections = await openMany(count, headOf("GET", "/held").repeat(MAX_PIPELINED));
+  await expect.poll(() => seen.taken).toBe(MAX_PIPELINED + count);
+  for (const { socket } of connections) socket.destroy();
+  await expect.poll(() => seen.closed).toBe(seen.taken);
+  letGo();
+  expect(await statusOf("/")).toBe(200);
+
+  const greedy = await openSocket(url);
+  await greedy.send(headOf("GET", "/").repeat(2 * MAX_PIPELINED));
+  expect(await greedy.closed).toBe("");
+});
+
+test("a full server sheds all but its health check, and takes calls again once it has room", async () => {
+  const { seen, statusOf, openMany, letGo } = await startServer();
+  const connections = await openMany(MAX_CALLS_AT_WORK, headOf("GET", "/held"));
+  const shed = () => connections.filter((connection) => connection.statuses().length > 0).length;
+  await expect.poll(() => seen.taken + shed()).toBe(MAX_CALLS_AT_WORK);
+  expect(await statusOf("/")).toBe(503);
+  expect(await statusOf("/healthz")).toBe(200);
+  letGo();
+  await expect.poll(() => statusOf("/")).toBe(200);
+});
