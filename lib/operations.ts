@@ -4,6 +4,7 @@ import { spendBudgets } from "./budgets/spend.ts";
 import { inSets } from "./db/in-sets.ts";
 import { type RefusedCall, recordRefusals } from "./events/refusals.ts";
 import type { Services } from "./services.ts";
+import { traceCalls } from "./tracing/spans.ts";
 import type { Added } from "./verifications/add-attempts.ts";
 import { type Cancellation, cancelVerifications } from "./verifications/cancel.ts";
 import { type Confirmation, confirmVerifications } from "./verifications/confirm.ts";
@@ -22,7 +23,7 @@ type Caller = { callerKey?: string };
 
 /** Each operation as a function of one call. Calls that arrive together commit together. */
 export function createOperations(services: Services) {
-  const { db, settings } = services;
+  const { db, settings, tracing } = services;
   const recordRefusal = inSets((calls: RefusedCall[]) => recordRefusals(services, calls));
   const requestLane = () =>
     inSets((set: VerificationRequest[]) => requestVerifications(services, set), userKeyOf);
@@ -58,22 +59,30 @@ export function createOperations(services: Services) {
       return refusal;
     },
 
-    async request(call: VerificationRequest & Caller): Promise<Added> {
-      const result = await (call.bulk ? requestBulk : requestSingle)(call);
-      if (result.outcome !== "accepted") {
-        await recordRefusal({ ...refusalOf(result, call), address: call.address, userKey: userKeyOf(call) });
-      }
-      return result;
-    },
+    request: traceCalls(
+      tracing,
+      "request verification",
+      async (call: VerificationRequest & Caller): Promise<Added> => {
+        const result = await (call.bulk ? requestBulk : requestSingle)(call);
+        if (result.outcome !== "accepted") {
+          await recordRefusal({
+            ...refusalOf(result, call),
+            address: call.address,
+            userKey: userKeyOf(call),
+          });
+        }
+        return result;
+      },
+    ),
 
-    async resend(call: Resend & Caller): Promise<Resent> {
+    resend: traceCalls(tracing, "resend verification", async (call: Resend & Caller): Promise<Resent> => {
       const result = await resend(call);
       if (result.outcome !== "accepted" && result.outcome !== "not_found") {
         const { email, addressKey: key, domain, verificationId } = result.target;
         await recordRefusal({ ...refusalOf(result, call), address: { email, key, domain }, verificationId });
       }
       return result;
-    },
+    }),
 
     confirm: inSets((set: Confirmation[]) => confirmVerifications(services, set), keyOfHandle),
     cancel: inSets((set: Cancellation[]) => db.transaction((tx) => cancelVerifications(services, tx, set))),

@@ -7,6 +7,7 @@ import { requireMigrated } from "./migrate.ts";
 import { createOperations, type Operations } from "./operations.ts";
 import { openQueue } from "./queue/queue.ts";
 import type { Services } from "./services.ts";
+import { openTracing } from "./tracing/tracing.ts";
 
 export type Runtime = Services & { operations: Operations; close(): Promise<void> };
 
@@ -17,8 +18,9 @@ export async function createRuntime(settings: Settings, log: Log = createLog()):
   const db = openDatabase(settings.DATABASE_URL);
   try {
     await requireMigrated(db);
+    const tracing = await openTracing(settings, log);
     const queue = await openQueue(settings.DATABASE_URL, log, { pooled: await db.isPooled() });
-    const services: Services = { settings, log, db, queue, tallies: createTallies(db) };
+    const services: Services = { settings, log, db, queue, tallies: createTallies(db), tracing };
     const flushing = repeat(log, "counting", FLUSH_TALLIES_MS, services.tallies.flush);
     return {
       ...services,
@@ -26,7 +28,7 @@ export async function createRuntime(settings: Settings, log: Log = createLog()):
       async close() {
         await flushing.stop();
         await services.tallies.flush().catch(() => {});
-        await Promise.all([queue.close(), db.close()]);
+        await Promise.all([queue.close(), db.close(), tracing?.close()]);
       },
     };
   } catch (error) {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describeError } from "../lib/base/redact.ts";
 import type { Stoppable } from "../lib/base/repeat.ts";
 import { isUnavailable, within } from "../lib/base/unavailable.ts";
+import { faultOf } from "../lib/db/errors.ts";
 import { inSets } from "../lib/db/in-sets.ts";
 import { type Claim, claimMail, POSTPONE_SECONDS } from "../lib/deliveries/claim.ts";
 import { type FinishedTry, recordOutcomes } from "../lib/deliveries/record-outcome.ts";
@@ -10,6 +11,7 @@ import { createComposer } from "../lib/mail/compose.ts";
 import type { Outcome } from "../lib/mail/outcome.ts";
 import { openRelay } from "../lib/mail/relay.ts";
 import type { Services } from "../lib/services.ts";
+import { traceTry } from "../lib/tracing/spans.ts";
 import { keepLeases } from "./leases.ts";
 import { startPump } from "./pump.ts";
 
@@ -39,10 +41,12 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
   async function deliver(claim: Claim) {
     const ids = { attempt_id: claim.id, correlation_id: claim.correlationId };
     occupy(claim, 1);
+    const endSpan = services.tracing && traceTry(services.tracing, claim);
     const outcome = await sendMail(mailer, claim, () => leases.holds(claim)).catch((error): Outcome => {
       log.error({ ...ids, error: describeError(error) }, "building a mail failed");
       return { kind: "retry", reason: "internal_error" };
     });
+    endSpan?.(outcome);
     occupy(claim, -1);
     pump.resume();
     try {
@@ -60,6 +64,7 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
       try {
         return await record(finished);
       } catch (error) {
+        services.tallies.add("fault", faultOf(error));
         if (cutOff || !isUnavailable(error)) throw error;
         await sleep(RECORD_AGAIN_MS);
       }

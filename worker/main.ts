@@ -5,6 +5,7 @@ import type { Runtime } from "../lib/runtime.ts";
 import { expireDue } from "../lib/verifications/expire.ts";
 import { startDelivery } from "./deliver.ts";
 import { startHeartbeat } from "./heartbeat.ts";
+import { startPurging } from "./purge.ts";
 import { startWebhooks } from "./webhooks.ts";
 
 // With the lease and the first back-off, this brings a dead worker's mail back within 20 seconds.
@@ -34,6 +35,7 @@ export async function startWorker(runtime: Runtime): Promise<Stoppable> {
       lookedUpTo = await sweepLostJobs(runtime, lookedUpTo);
     }),
     repeat(log, "marking expiry", EXPIRY_MS, () => expireDue(runtime)),
+    startPurging(runtime),
   );
   log.info({ connections: settings.POSTPROOF_SMTP_CONNECTIONS }, "worker started");
   return { stop };

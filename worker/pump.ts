@@ -1,4 +1,5 @@
 import { describeError } from "../lib/base/redact.ts";
+import { faultOf } from "../lib/db/errors.ts";
 import type { QueueName } from "../lib/queue/queue.ts";
 import type { Services } from "../lib/services.ts";
 
@@ -9,7 +10,11 @@ export type Progress = "more" | "blocked" | "drained";
 const POLL_MS = 250;
 
 /** Runs `step`, one at a time, whenever the queue may hold a due job. */
-export async function startPump({ queue, log }: Services, name: QueueName, step: () => Promise<Progress>) {
+export async function startPump(
+  { queue, log, tallies }: Services,
+  name: QueueName,
+  step: () => Promise<Progress>,
+) {
   let woken = false;
   let resumed = false;
   let blocked = false;
@@ -27,6 +32,7 @@ export async function startPump({ queue, log }: Services, name: QueueName, step:
       woken ||= progress === "more" || (blocked && resumed);
       failing = false;
     } catch (error) {
+      tallies.add("fault", faultOf(error));
       if (!failing) log.error({ queue: name, error: describeError(error) }, "taking jobs failed");
       failing = true;
     }

@@ -104,6 +104,15 @@ export const settingsSchema = z.object({
     return origins.every((origin) => origin !== undefined) ? origins : undefined;
   }).default([]),
   POSTPROOF_RESEND_POLICY: oneOf("keep", "supersede").default("keep"),
+  // No less than the day for which an expired verification can be resent.
+  POSTPROOF_RETENTION_DAYS: wholeNumber(1, 36_500).default(30),
+
+  OTEL_EXPORTER_OTLP_ENDPOINT: webUrl.optional(),
+  OTEL_EXPORTER_OTLP_HEADERS: z.string().optional(),
+  OTEL_SERVICE_NAME: z.string().default("postproof"),
+  OTEL_TRACES_SAMPLER_ARG: parsed("a share from 0 to 1, such as 0.1", (text) =>
+    Number(text) >= 0 && Number(text) <= 1 ? Number(text) : undefined,
+  ).default(1),
 
   ...integrationSettings,
 

@@ -1,5 +1,5 @@
 import { rootCause } from "../base/redact.ts";
-import { Unavailable } from "../base/unavailable.ts";
+import { isUnavailable, Unavailable } from "../base/unavailable.ts";
 
 /** A statement that PostgreSQL refused. Its own message may quote a row, so only these two facts are kept. */
 export class StatementError extends Error {
@@ -27,7 +27,7 @@ const COMMON_CAUSES: Record<string, string> = {
 export function redactDatabaseError(error: unknown): Error {
   const { code, severity, constraint } = error as { code?: string; severity?: string; constraint?: string };
   if (!severity || !code) return new Unavailable(`database: ${code ?? "connection lost or timed out"}`);
-  return SERVER_IS_AWAY.test(code)
+  return severity === "FATAL" || SERVER_IS_AWAY.test(code)
     ? new Unavailable(`database: SQLSTATE ${code}${COMMON_CAUSES[code] ?? ""}`)
     : new StatementError(code, constraint);
 }
@@ -38,6 +38,10 @@ export function sqlstateOf(thrown: unknown): string | undefined {
     ? (error as StatementError).code
     : undefined;
 }
+
+/** The label under which an error is tallied as a `fault`. */
+export const faultOf = (error: unknown) =>
+  isUnavailable(error) || sqlstateOf(error) ? "database" : "internal";
 
 /** A lock's time-out or a deadlock: nothing was written, and the same work may succeed in a moment. */
 export const isContention = (error: unknown) => ["55P03", "40P01"].includes(sqlstateOf(error) ?? "");

@@ -16,6 +16,7 @@ export type Claim = AttemptRef & {
   leaseOwner: string;
   tries: number;
   bulk: boolean;
+  traceparent: string | null;
   seed: string;
   tokenDigest: string;
   email: string;
@@ -91,7 +92,7 @@ function lease(tx: Transaction, attemptIds: string[]): Promise<Claim[]> {
      update postproof.email_outbox o
      set lease_owner = $2, lease_until = now() + interval '${LEASE_SECONDS} seconds', tries = o.tries + 1
      from claimed where o.aggregate_id = claimed.id
-     returning claimed.*, o.id as "outboxId", o.lease_owner as "leaseOwner", o.tries, o.bulk`,
+     returning claimed.*, o.id as "outboxId", o.lease_owner as "leaseOwner", o.tries, o.bulk, o.traceparent`,
     [attemptIds, randomUUID()],
   );
 }

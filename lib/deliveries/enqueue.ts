@@ -9,20 +9,22 @@ import { mailJob } from "./policy.ts";
 export async function enqueueMail(
   services: Services,
   tx: Transaction,
-  mails: { attempt: AttemptRef; bulk: boolean }[],
+  mails: { attempt: AttemptRef; bulk: boolean; traceparent?: string }[],
 ) {
   if (mails.length === 0) return;
-  const rows = mails.map(({ attempt, bulk }) => ({
+  const rows = mails.map(({ attempt, bulk, traceparent }) => ({
     outboxId: randomUUIDv7(),
     attemptId: attempt.id,
     bulk,
+    traceparent,
     tries: 0,
   }));
   await Promise.all([
     tx.query(
-      `insert into postproof.email_outbox (id, event_type, aggregate_id, payload, bulk)
-       select "outboxId", '${OUTBOX_EVENT_TYPE}', "attemptId", jsonb_build_object('attempt_id', "attemptId"), bulk
-       from json_to_recordset($1) as m("outboxId" uuid, "attemptId" uuid, bulk boolean)`,
+      `insert into postproof.email_outbox (id, event_type, aggregate_id, payload, bulk, traceparent)
+       select "outboxId", '${OUTBOX_EVENT_TYPE}', "attemptId", jsonb_build_object('attempt_id', "attemptId"), bulk,
+         traceparent
+       from json_to_recordset($1) as m("outboxId" uuid, "attemptId" uuid, bulk boolean, traceparent text)`,
       [JSON.stringify(rows)],
     ),
     recordEvents(

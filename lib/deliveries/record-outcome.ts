@@ -1,4 +1,3 @@
-import { durationLabel } from "../base/durations.ts";
 import type { AttemptStatus } from "../base/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { LATER, type Later } from "../db/in-sets.ts";
@@ -60,7 +59,7 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     if (outcome.kind === "sent") {
       sent.push({ id: attempt.id, providerMessageId: outcome.providerMessageId });
       events.push({ attempt, type: "delivery.sent", detail: outcome.detail });
-      tx.afterCommit(() => services.tallies.add("seconds_to_send", durationLabel(row.ageSeconds)));
+      tx.afterCommit(() => services.tallies.addDuration("seconds_to_send", row.ageSeconds));
       continue;
     }
     const cause = { attempt, reason: outcome.reason, detail: outcome.detail };

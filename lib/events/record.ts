@@ -45,12 +45,14 @@ export type NewEvent = {
 const CAUSED_BY_STRANGERS = new Set<EventType>(["request.replayed", "link.opened", "token.rejected"]);
 const MAX_STORED_PER_REASON = 20;
 
+// A link is opened without its user's lock, so its attempt may be purged or erased at that very moment.
 const INSERT = `insert into postproof.events (attempt_id, type, correlation_id, reason, detail)
   select n.attempt, n.type, n.correlation, n.reason, n.detail
   from json_to_recordset($1) as n(attempt uuid, type text, correlation text, reason text, detail text, capped boolean)
-  where n.capped is null or ${MAX_STORED_PER_REASON} > (
+  where n.capped is null or (${MAX_STORED_PER_REASON} > (
     select count(*) from postproof.events e
-    where e.attempt_id = n.attempt and e.type = n.type and e.reason is not distinct from n.reason)`;
+    where e.attempt_id = n.attempt and e.type = n.type and e.reason is not distinct from n.reason)
+    and exists (select from postproof.verification_attempts a where a.id = n.attempt for key share))`;
 
 /** Stores events with the change that caused them; logs and counts them once it has committed. */
 export async function recordEvents(services: Services, tx: Transaction, events: NewEvent[]): Promise<void> {

@@ -2,7 +2,7 @@ import { correlationIdFrom } from "../base/ids.ts";
 import { describeError } from "../base/redact.ts";
 import { isUnavailable } from "../base/unavailable.ts";
 import { callerKeyOf } from "../budgets/caller.ts";
-import { sqlstateOf } from "../db/errors.ts";
+import { faultOf } from "../db/errors.ts";
 import type { Runtime } from "../runtime.ts";
 import { sharedRuntime } from "./shared-runtime.ts";
 
@@ -35,7 +35,7 @@ export function noteFault(
   error: unknown,
 ): "unavailable" | "internal_error" {
   const unavailable = isUnavailable(error);
-  runtime.tallies.add("fault", unavailable || sqlstateOf(error) ? "database" : "internal");
+  runtime.tallies.add("fault", faultOf(error));
   runtime.log.error({ correlation_id: correlationId, error: describeError(error) }, "call failed");
   return unavailable ? "unavailable" : "internal_error";
 }

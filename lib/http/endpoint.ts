@@ -60,7 +60,8 @@ export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) =
     }
     const headers =
       rules.key === "optional" ? Object.assign(headersOf(reply), corsHeaders(call)) : headersOf(reply);
-    return new Response(JSON.stringify(reply.body), { status: reply.status, headers });
+    const text = reply.contentType ? String(reply.body) : JSON.stringify(reply.body);
+    return new Response(text, { status: reply.status, headers });
   };
 }
 

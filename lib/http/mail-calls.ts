@@ -91,6 +91,7 @@ export async function answerRequest(
     metadata: input.metadata,
     locale: input.locale,
     acceptLanguage: acceptLanguageOf(call),
+    callerTraceparent: call.request.headers.get("traceparent"),
   };
   return submitItem ? submitItem(request) : mailReply(await runtime.operations.request(request));
 }

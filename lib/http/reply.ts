@@ -3,7 +3,12 @@ import type { RateLimited } from "../budgets/kinds.ts";
 import { type FieldError, PROBLEMS, type Problem, type ProblemCode } from "../contract/problems.ts";
 
 /** An answer of the API, before it becomes a `Response` or one result of a batch. */
-export type Reply<Body = unknown> = { status: number; body: Body };
+export type Reply<Body = unknown> = {
+  status: number;
+  body: Body;
+  /** Given where the body is ready text, and no JSON. */
+  contentType?: string;
+};
 
 export const ok = <Body>(body: Body): Reply<Body> => ({ status: 200, body });
 
@@ -49,9 +54,9 @@ export function fieldErrorsOf(error: z.ZodError, whole = "body"): FieldError[] {
   });
 }
 
-export function headersOf({ status, body }: Reply): Record<string, string> {
+export function headersOf({ status, body, contentType }: Reply): Record<string, string> {
   const headers: Record<string, string> = {
-    "content-type": status < 400 ? "application/json" : "application/problem+json",
+    "content-type": contentType ?? (status < 400 ? "application/json" : "application/problem+json"),
     "cache-control": "no-store",
   };
   const wait = status >= 400 && (body as Problem).retry_after_seconds;

@@ -11,6 +11,7 @@ import { enqueueMail } from "../deliveries/enqueue.ts";
 import { revokeAttempts } from "../deliveries/moves.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
+import type { TracedCall } from "../tracing/spans.ts";
 import type { StoredAttempt } from "./attempts-of-users.ts";
 import { closeVerifications } from "./close.ts";
 
@@ -18,7 +19,7 @@ export type Accepted = { outcome: "accepted"; requestId: string; replayed?: true
 export type Added = Accepted | RateLimited | { outcome: "idempotency_key_reused" };
 
 /** What a request and a resend have in common. */
-export type MailCall = { correlationId: string; keyed: boolean; idempotencyKey?: string };
+export type MailCall = TracedCall & { idempotencyKey?: string };
 
 /** One more mail for a verification whose row exists and whose user is locked. A set has one per user. */
 export type Draft = {
@@ -83,6 +84,7 @@ export async function addAttempts(services: Services, tx: Transaction, drafts: D
       accepted.map(({ draft, row }) => ({
         attempt: { ...row, domain: draft.verification.domain },
         bulk: draft.bulk,
+        traceparent: draft.call.traceparent,
       })),
     ),
   ]);

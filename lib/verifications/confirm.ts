@@ -1,4 +1,3 @@
-import { durationLabel } from "../base/durations.ts";
 import { parseRequestId } from "../base/ids.ts";
 import { codeDigest, parseCode, parseToken } from "../base/proofs.ts";
 import { isFinal } from "../base/states.ts";
@@ -72,7 +71,7 @@ export function confirmVerifications(
       const event = { attempt: match ?? target, correlationId: call.correlationId };
       if (proof) {
         won.push({ ...one, winner: match });
-        tx.afterCommit(() => services.tallies.add("seconds_to_confirm", durationLabel(match.ageSeconds)));
+        tx.afterCommit(() => services.tallies.addDuration("seconds_to_confirm", match.ageSeconds));
         events.push({ ...event, type: "token.consumed", reason: one.code ? "code" : "link" });
         results.set(call, { outcome: "verified", target, ...proof });
       } else {

@@ -64,3 +64,14 @@ export const tallies = postproof.table(
   },
   (tally) => [primaryKey({ name: "tallies_pkey", columns: [tally.minute, tally.name, tally.label] })],
 );
+
+/** The sums of all tallies ever, purged ones included. */
+export const tallyTotals = postproof.table(
+  "tally_totals",
+  {
+    name: identifier().notNull(),
+    label: identifier().notNull(),
+    count: bigint({ mode: "number" }).notNull(),
+  },
+  (total) => [primaryKey({ name: "tally_totals_pkey", columns: [total.name, total.label] })],
+);

@@ -15,6 +15,8 @@ export const outbox = postproof.table(
       .references(() => attempts.id, { onDelete: "cascade" }),
     payload: jsonb().$type<{ attempt_id: string }>().notNull(),
     bulk: boolean().notNull().default(false),
+    /** The span of the request, where tracing is on. */
+    traceparent: text(),
     leaseOwner: uuid(),
     leaseUntil: instant(),
     tries: integer().notNull().default(0),

@@ -10,7 +10,14 @@ export const POST = endpoint<{ requestId: string }>(
     const idempotencyKey = readIdempotencyKey(request.headers.get("idempotency-key"), keyed, errors);
     if (errors.length > 0) return invalidInput(errors);
     return mailReply(
-      await runtime.operations.resend({ requestId, keyed, correlationId, callerKey, idempotencyKey }),
+      await runtime.operations.resend({
+        requestId,
+        keyed,
+        correlationId,
+        callerKey,
+        idempotencyKey,
+        callerTraceparent: request.headers.get("traceparent"),
+      }),
     );
   },
 );

@@ -1,0 +1,9 @@
+import { endpoint } from "../../lib/http/endpoint.ts";
+import { takeReadings } from "../../lib/metrics/read.ts";
+import { renderMetrics } from "../../lib/metrics/render.ts";
+
+/** Every web process gives the same answer: the figures of the whole installation. */
+export const GET = endpoint({ key: "required" }, async ({ runtime }) => {
+  const { text, contentType } = await renderMetrics(await takeReadings(runtime.db));
+  return { status: 200, body: text, contentType };
+});

@@ -1,0 +1,18 @@
+import { administer } from "./administer.ts";
+
+let calls = 0;
+
+/** Moves every time in the product's tables back by `interval`, as if that much had passed. */
+export async function age(system, interval) {
+  const url = system.environment.DATABASE_URL;
+  const updates = await administer(
+    url,
+    `select format('update postproof.%I set %s', table_name,
+       string_agg(format('%1$I = %1$I - %2$L::interval', column_name, $1::text), ', ')) as text
+     from information_schema.columns where table_schema = 'postproof' and data_type like 'timestamp%'
+     group by table_name`,
+    // The odd microseconds keep a moved key from landing on one that has yet to move.
+    [`${interval} ${++calls} microseconds`],
+  );
+  for (const { text } of updates) await administer(url, text);
+}
