@@ -3,9 +3,9 @@ import type { Submission } from "./page-route.ts";
 import { closedPage, expiredPage, inboxPage, type Remark } from "./views/inbox.ts";
 import { verifiedPage } from "./views/link.ts";
 import { notFoundPage } from "./views/trouble.ts";
-import { about, goOn, goToRequest, show, type Visit } from "./visit.ts";
+import { about, goOn, goToRequest, restOfPath, show, type Visit } from "./visit.ts";
 
-const requestIdOf = ({ path }: Visit) => path.split("/")[2] ?? "";
+const requestIdOf = (visit: Visit) => restOfPath(visit, "/r/");
 
 async function showStatus(visit: Visit, remark?: Remark): Promise<Response> {
   const found = await visit.runtime.operations.status({ requestId: requestIdOf(visit), keyed: false });

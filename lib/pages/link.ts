@@ -1,11 +1,9 @@
-import querystring from "node:querystring";
 import { postedFormKey } from "./form-key.ts";
 import type { Submission } from "./page-route.ts";
 import { confirmPage, deadLinkPage, renewedPage, verifiedPage } from "./views/link.ts";
-import { about, goOn, show, type Visit } from "./visit.ts";
+import { about, goOn, restOfPath, show, type Visit } from "./visit.ts";
 
-/** Unlike a router's decoding, this does not throw at a stray `%` that a mail client pulled into the link. */
-const tokenOf = ({ path }: Visit) => querystring.unescape(path.slice("/v/".length));
+const tokenOf = (visit: Visit) => restOfPath(visit, "/v/");
 
 export async function showLink(visit: Visit): Promise<Response> {
   const { runtime, correlationId } = visit;

@@ -27,7 +27,8 @@ export const pageRoute = (handle: (visit: Visit) => Promise<Response>) => (reque
 function isFromElsewhere({ request, site }: Visit): boolean {
   const [relation, origin] = [request.headers.get("sec-fetch-site"), request.headers.get("origin") ?? "null"];
   if ([site.settings.PUBLIC_URL, ...site.settings.POSTPROOF_REDIRECT_ORIGINS].includes(origin)) return false;
-  return relation ? relation !== "same-origin" && relation !== "none" : origin !== "null";
+  if (relation) return relation !== "same-origin" && relation !== "none";
+  return origin !== "null" && URL.parse(origin)?.host !== request.headers.get("host");
 }
 
 async function admitAndHandle(visit: Visit, { perIp, handle }: Action, isWhole: boolean) {

@@ -18,7 +18,7 @@ export async function submitAddress(post: Submission): Promise<Response> {
   if ("fault" in address) {
     const detail = `email ${ADDRESS_FAULTS[address.fault]}`;
     await runtime.operations.recordRefusal({ correlationId, callerKey, reason: "invalid_input", detail });
-    return show(post, formPage, { typed, fault: address.fault });
+    return show(post, formPage, { typed, fault: address.fault, suggestion: suggestAddress(typed) });
   }
   // `hinted` is the address whose hint the person has seen. Only the form itself posts that field.
   const suggestion = form.has("hinted") && form.get("hinted") !== typed && suggestAddress(typed);

@@ -1,3 +1,4 @@
+import querystring from "node:querystring";
 import { withRequestId } from "../base/redirect-url.ts";
 import { acceptLanguageOf, type Call } from "../http/call.ts";
 import type { Located } from "../verifications/locate.ts";
@@ -24,6 +25,10 @@ export function visitOf(call: Call): Visit {
   const form = new URLSearchParams();
   return { ...call, site, language, reference: call.correlationId, path, locale, query, form };
 }
+
+/** Unlike a router's decoding, this does not throw at a stray `%` that a mail client pulled into a link. */
+export const restOfPath = ({ path }: Visit, prefix: string) =>
+  querystring.unescape(path.slice(prefix.length));
 
 /** The visit in the language of the attempt's mail, and with its reference. */
 export function about(visit: Visit, attempt: Located): Visit {

@@ -1,7 +1,7 @@
 import type { Browser } from "@playwright/test";
 import { createKit, startPostproof } from "../../lib/testing/index.ts";
 
-const PHONE = { width: 390, height: 760 };
+const PHONE = { width: 390, height: 844 };
 const MAIL_CLIENT = { width: 600, height: 700 };
 const EMAIL = "fay.lin@example.test";
 

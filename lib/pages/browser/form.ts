@@ -7,19 +7,21 @@ const TYPING_PAUSE_MS = 500;
 
 const field = element<HTMLInputElement>("#email");
 const hinted = element<HTMLInputElement>("[name=hinted]");
-const hint = element("#hint p");
-const accept = element<HTMLButtonElement>("#hint button");
+const slot = element("#hint");
+const hint = document.importNode(element<HTMLTemplateElement>("template").content, true)
+  .children[0] as Element;
+const accept = hint.querySelector("button") as HTMLButtonElement;
 
 function updateHint() {
   const suggestion = suggestAddress(field.value) ?? "";
-  hint.hidden = !suggestion;
   accept.value = accept.textContent = suggestion;
   hinted.value = suggestion && field.value;
+  slot.replaceChildren(suggestion && hint);
 }
 
 let pause: number | undefined;
 field.addEventListener("input", () => {
-  hint.hidden = true;
+  slot.replaceChildren();
   document.querySelector("#error")?.remove();
   field.removeAttribute("aria-invalid");
   clearTimeout(pause);
@@ -30,7 +32,7 @@ accept.addEventListener("click", (event) => {
   event.preventDefault();
   field.value = accept.value;
   field.focus();
-  updateHint();
+  field.dispatchEvent(new Event("input"));
 });
 
 updateHint();

@@ -27,11 +27,11 @@ const GAP = "\0";
 
 type Entry = { typed?: string; fault?: AddressFault; suggestion?: string };
 
-/** The form's script fills this in as the person types; without it, the server does after the first submit. */
+/** The form's script shows it as the person types; without the script, the server does after the first submit. */
 function hint({ language }: Reader, suggestion = "") {
   const [before, after] = language.say("form.didYouMean", { suggestion: GAP }).split(GAP);
-  return html`<div id="hint" aria-live="polite"><p class="small"${!suggestion && " hidden"}>${before}<button
- class="suggestion" type="submit" form="meant" name="email" value="${suggestion}" dir="ltr">${suggestion}</button>${after}</p></div>`;
+  return html`<p class="small">${before}<button class="suggestion" form="meant" name="email" value="${suggestion}"
+ dir="ltr">${suggestion}</button>${after}</p>`;
 }
 
 /** The field is no `type="email"`: Chrome would post straße.example as strasse.example, another mailbox. */
@@ -49,10 +49,12 @@ ${hiddenFields(Object.entries({ key, hinted: suggestion ? typed : "" }))}
 <label for="email">${say("form.label")}</label>
 <input id="email" name="email" type="text" inputmode="email" value="${typed}" dir="ltr" autocomplete="email" autocapitalize="none"
  autocorrect="off" spellcheck="false" required autofocus ${fault ? html`aria-invalid="true" aria-describedby="error hint"` : html`aria-describedby="hint"`}>
-<div class="remarks">${fieldError(fault && say(ADVICE[fault]))}${hint(reader, suggestion)}</div>
+<div class="remarks">${fieldError(fault && say(ADVICE[fault]))}
+<div id="hint" aria-live="polite">${suggestion && hint(reader, suggestion)}</div></div>
 <button type="submit">${say("form.submit")}</button>
 </form>
-<form id="meant" method="post" hidden>${hiddenFields([["key", key]])}</form>
+${suggestion && html`<form id="meant" method="post" hidden>${hiddenFields([["key", key]])}</form>`}
+<template>${hint(reader)}</template>
 ${hasAppUrl(reader) && backLink(reader)}`,
   };
 }

@@ -69,7 +69,7 @@ export function inboxPage(reader: Reader, found: Status, remark?: Remark): Page 
     body: html`<p id="sent">${say("inbox.sentTo")} ${maskedAddress(found.email)} ${say("inbox.instruction", { method })}</p>
 ${remark === "resent" && html`<p class="notice" role="status">${say("inbox.resent")}</p>`}
 ${method !== "link" && codeForm(reader, found, remark)}
-${method !== "code" && html`<noscript><p class="links"><a href="">${say("inbox.checkStatus")}</a></p></noscript>`}
+${(method !== "code" || found.codeAfterSeconds > 0) && html`<noscript><p class="links"><a href="">${say("inbox.checkStatus")}</a></p></noscript>`}
 ${resendForm(reader, found, remark)}
 ${waysOut(reader)}`,
   };

@@ -1,0 +1,68 @@
+import { listen } from "../lib/base/listen.ts";
+import { expect } from "../lib/testing/index.ts";
+import { expectPage, nextMail, ownStack, press, submitCode, test } from "./support/pages.ts";
+
+// One stack serves the whole file.
+test.describe.configure({ mode: "default" });
+
+const QUERY = "?next=%2Fa%2fb+c&list[]=1&&empty=&x=a%20b";
+const running = new AsyncDisposableStack();
+const visits = [];
+let app, newKit, stack;
+
+async function startSite(answer) {
+  const { port } = running.adopt(await listen("127.0.0.1", 0, answer), ({ stop }) => stop());
+  return `http://127.0.0.1:${port}`;
+}
+
+test.beforeAll(async () => {
+  const signIn = await startSite((_, response) =>
+    response.setHeader("content-type", "text/html").end("<h1>Sign in</h1>"),
+  );
+  // As many apps do, it sends the person on to a third origin.
+  app = await startSite((request, response) => {
+    visits.push({ url: request.url, referer: request.headers.referer });
+    response.writeHead(302, { location: signIn }).end();
+  });
+  ({ stack, newKit } = await ownStack(running, { POSTPROOF_REDIRECT_ORIGINS: app }));
+});
+test.afterAll(() => running.disposeAsync());
+
+const WAYS = {
+  async "the link"(page, mail) {
+    await page.goto(mail.link);
+    await press(page, "Confirm email address");
+  },
+  async "the code"(page, mail, kit) {
+    await page.goto(`${kit.url}/r/${mail.attempt.request_id}`);
+    await submitCode(page, mail.code);
+  },
+  async "the link on another device"(page, mail, kit) {
+    await page.goto(`${kit.url}/r/${mail.attempt.request_id}`);
+    await kit.client.confirm({ token: mail.token });
+  },
+  async "a link that was used before"(page, mail, kit) {
+    await kit.client.confirm({ token: mail.token });
+    await page.goto(mail.link);
+    await page.getByRole("link", { name: "Continue to Postproof" }).click();
+  },
+};
+
+for (const [name, finish] of Object.entries(WAYS)) {
+  test(`${name} leads to redirect_url, with its query intact and no Referer`, async ({ page }) => {
+    const kit = newKit();
+    const { request_id } = await kit.request({ redirect_url: `${app}/done${QUERY}` });
+    const mail = await nextMail(kit);
+    await finish(page, mail, kit);
+    await expectPage(page, "Sign in");
+    expect(visits.at(-1)).toEqual({ url: `/done${QUERY}&request_id=${request_id}`, referer: undefined });
+    expect(stack.logs.join("\n")).not.toContain(mail.token);
+  });
+}
+
+test("without public requests, the front page leads to the app", async ({ page }) => {
+  await page.goto(newKit().url);
+  await expect(page.getByRole("textbox")).toHaveCount(0);
+  await page.getByRole("link", { name: "Back to Postproof" }).click();
+  await expectPage(page, "Sign in");
+});

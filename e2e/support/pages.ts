@@ -1,0 +1,44 @@
+import { test as base, createKit, expect, startPostproof } from "../../lib/testing/index.ts";
+
+export const heading = (page, name) => page.getByRole("heading", { level: 1, name, exact: true });
+export const press = (page, name) => page.getByRole("button", { name }).click();
+export const expectPage = (page, title) => expect(heading(page, title)).toBeVisible();
+
+export async function submitAddress(page, email) {
+  await page.goto("/");
+  await page.getByLabel("Email address").fill(email);
+  await press(page, "Send verification email");
+}
+
+export async function submitCode(page, code) {
+  await page.getByLabel("6-digit code").fill(code);
+  await Promise.all([page.waitForEvent("load"), press(page, "Verify")]);
+}
+
+export const anotherCode = (code) => String((Number(code) + 1) % 1e6).padStart(6, "0");
+
+/** Asserts the outbox contract, and only then looks in the inbox. */
+export const nextMail = async (kit) => kit.waitForMail(await kit.expectQueued());
+
+/** Every test fails at a script error, at what the policy blocks, and at any load from another origin. */
+export const test = base.extend({
+  async page({ page }, use) {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
+    page.on("request", (request) => {
+      const isForeign = new URL(request.url()).origin !== new URL(page.url()).origin;
+      if (isForeign && !request.isNavigationRequest() && !request.url().endsWith("/favicon.ico")) {
+        faults.push(request.url());
+      }
+    });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+/** A stack with settings of its own, which `running` stops. */
+export async function ownStack(running, settings) {
+  const stack = running.adopt(await startPostproof({ settings }), ({ stop }) => stop());
+  return { stack, newKit: () => createKit({ env: stack.env }) };
+}
