@@ -8,7 +8,8 @@ test.describe.configure({ mode: "default" });
 const QUERY = "?next=%2Fa%2fb+c&list[]=1&&empty=&x=a%20b";
 const running = new AsyncDisposableStack();
 const visits = [];
-let app, newKit, stack;
+let app = "";
+let own = null;
 
 async function startSite(answer) {
   const { port } = running.adopt(await listen("127.0.0.1", 0, answer), ({ stop }) => stop());
@@ -24,7 +25,7 @@ test.beforeAll(async () => {
     visits.push({ url: request.url, referer: request.headers.referer });
     response.writeHead(302, { location: signIn }).end();
   });
-  ({ stack, newKit } = await ownStack(running, { POSTPROOF_REDIRECT_ORIGINS: app }));
+  own = await ownStack(running, { POSTPROOF_REDIRECT_ORIGINS: app });
 });
 test.afterAll(() => running.disposeAsync());
 
@@ -50,18 +51,18 @@ const WAYS = {
 
 for (const [name, finish] of Object.entries(WAYS)) {
   test(`${name} leads to redirect_url, with its query intact and no Referer`, async ({ page }) => {
-    const kit = newKit();
+    const kit = own.newKit();
     const { request_id } = await kit.request({ redirect_url: `${app}/done${QUERY}` });
     const mail = await nextMail(kit);
     await finish(page, mail, kit);
     await expectPage(page, "Sign in");
     expect(visits.at(-1)).toEqual({ url: `/done${QUERY}&request_id=${request_id}`, referer: undefined });
-    expect(stack.logs.join("\n")).not.toContain(mail.token);
+    expect(own.stack.logs.join("\n")).not.toContain(mail.token);
   });
 }
 
 test("without public requests, the front page leads to the app", async ({ page }) => {
-  await page.goto(newKit().url);
+  await page.goto(own.newKit().url);
   await expect(page.getByRole("textbox")).toHaveCount(0);
   await page.getByRole("link", { name: "Back to Postproof" }).click();
   await expectPage(page, "Sign in");

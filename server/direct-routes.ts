@@ -1,3 +1,5 @@
+import * as unknownPage from "../app/[...unknown]/route.ts";
+import * as unknownCall from "../app/api/v1/[...unknown]/route.ts";
 import * as resend from "../app/api/v1/verifications/[requestId]/resend/route.ts";
 import * as status from "../app/api/v1/verifications/[requestId]/route.ts";
 import * as confirm from "../app/api/v1/verifications/confirm/route.ts";
@@ -33,5 +35,19 @@ export function findDirectRoute(method = "", target = ""): DirectRoute | undefin
     const match = routeMethod === method && pattern.exec(path);
     if (match) return (request) => handler(request, { params: Promise.resolve(match.groups ?? {}) });
   }
+  // Next would answer a bare 500.
+  if (hasBrokenEscape(path)) {
+    const handler: Handler = path.startsWith("/api/") ? unknownCall.GET : unknownPage.GET;
+    return (request) => handler(request, { params: Promise.resolve({}) });
+  }
   return undefined;
+}
+
+function hasBrokenEscape(path: string): boolean {
+  try {
+    decodeURIComponent(path);
+    return false;
+  } catch {
+    return true;
+  }
 }
