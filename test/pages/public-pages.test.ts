@@ -1,10 +1,9 @@
-import { once } from "node:events";
-import { connect } from "node:net";
 import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { listen } from "../../lib/base/listen.ts";
 import { findAttempts } from "../../lib/support/attempts.ts";
 import { createFront } from "../../server/front.ts";
+import { MIN_CALLS_AT_WORK } from "../../server/workload.ts";
 import { systemForFile, uniqueEmail } from "../support/system.ts";
 import { addWeb } from "../support/web.ts";
 
@@ -241,13 +240,16 @@ test.each([
 });
 
 test("a person who is turned away under overload gets a page", async () => {
-  const neverAnswers = () => {};
-  const { port, stop } = await listen("127.0.0.1", 0, createFront(system.runtime, neverAnswers));
-  const socket = connect(port, "127.0.0.1");
-  onTestFinished(() => Promise.all([socket.destroy(), stop()]));
-  await once(socket, "connect");
-  socket.write("GET /held HTTP/1.1\r\nHost: test\r\n\r\n".repeat(2100));
-  const open = async () =>
-    (await fetch(`http://127.0.0.1:${port}/v/cut`, { headers: { accept: "text/html" } })).text();
-  await expect.poll(open).toContain("<h1>Temporarily unavailable</h1>");
+  const gate = Promise.withResolvers();
+  const answerLate = (_request, response) => gate.promise.then(() => response.end());
+  const { port, stop } = await listen("127.0.0.1", 0, createFront(system.runtime, answerLate));
+  const open = async (path) =>
+    (await fetch(`http://127.0.0.1:${port}${path}`, { headers: { accept: "text/html" } })).text();
+  const held = Array.from({ length: 3 * MIN_CALLS_AT_WORK }, () => open("/held"));
+  onTestFinished(async () => {
+    gate.resolve();
+    await Promise.all(held);
+    await stop();
+  });
+  await expect.poll(() => open("/v/cut")).toContain("<h1>Temporarily unavailable</h1>");
 });
