@@ -3,12 +3,11 @@ import { dirname, join } from "node:path/posix";
 /** A folder imports only those on later lines. */
 const LAYERS = [
   ["cli"],
-  ["server", "worker"],
+  ["server", "worker", "lib/doctor"],
   ["app"],
   ["lib/pages"],
   ["lib/http"],
   ["lib/runtime.ts"],
-  ["lib/doctor"],
   ["lib/metrics"],
   ["lib/retention"],
   ["lib/operations.ts", "lib/migrate.ts"],

@@ -38,8 +38,10 @@ const mailbox = parsed("one address, such as Acme <verify@acme.example>", (text)
 const dnsName = (expected: string) =>
   parsed(expected, (text) => (z.hostname().safeParse(text).success ? text.toLowerCase() : undefined));
 
+export const TRUSTS_NOBODY = () => false;
+
 function parseTrustedProxies(text: string): ((address: string, hop: number) => boolean) | undefined {
-  if (text.toLowerCase() === "none") return () => false;
+  if (text.toLowerCase() === "none") return TRUSTS_NOBODY;
   if (/^\d{1,2}$/.test(text)) return (_address, hop) => hop < Number(text);
   try {
     return proxyaddr.compile(splitList(text.toLowerCase()));

@@ -17,8 +17,10 @@ function parseRsaKey(pem: Buffer): KeyObject | undefined {
   }
 }
 
+export type DkimKey = { domainName: string; keySelector: string; privateKey: KeyObject };
+
 /** The key is checked here because nodemailer's signer, given a bad one, sends the mail unsigned. */
-export function createSigner(settings: Settings): ((message: Buffer) => Promise<Buffer>) | undefined {
+export function readDkimKey(settings: Settings): DkimKey | undefined {
   const { POSTPROOF_DKIM_KEY_FILE: file, POSTPROOF_DKIM_SELECTOR: keySelector } = settings;
   if (!file && !keySelector && !settings.POSTPROOF_DKIM_DOMAIN) return undefined;
   if (!file || !keySelector) {
@@ -29,6 +31,12 @@ export function createSigner(settings: Settings): ((message: Buffer) => Promise<
     throw new OperatorError(`POSTPROOF_DKIM_KEY_FILE: ${file} is not an unencrypted RSA private key in PEM`);
   }
   const domainName = settings.POSTPROOF_DKIM_DOMAIN ?? settings.MAIL_FROM.domain;
-  const signer = new DKIM({ domainName, keySelector, privateKey });
+  return { domainName, keySelector, privateKey };
+}
+
+export function createSigner(settings: Settings): ((message: Buffer) => Promise<Buffer>) | undefined {
+  const key = readDkimKey(settings);
+  if (!key) return undefined;
+  const signer = new DKIM(key);
   return (message) => buffer(signer.sign(message));
 }

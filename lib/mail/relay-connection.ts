@@ -1,10 +1,7 @@
 import { Readable } from "node:stream";
-import ipaddr from "ipaddr.js";
 import SMTPConnection, { type SMTPConnectionSendInfo } from "nodemailer/lib/smtp-connection";
+import { isLoopback } from "../base/loopback.ts";
 import type { Settings } from "../base/settings.ts";
-
-const isLoopback = (host: string) =>
-  host === "localhost" || (ipaddr.isValid(host) && ipaddr.process(host).range() === "loopback");
 
 /** One SMTP session. Each step rejects as soon as the session ends, for whatever reason. */
 export class RelayConnection {

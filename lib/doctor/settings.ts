@@ -1,0 +1,26 @@
+import { OperatorError } from "../base/operator-error.ts";
+import { type Environment, readSettings, type Settings } from "../base/settings.ts";
+import { createComposer } from "../mail/compose.ts";
+import { type DkimKey, readDkimKey } from "../mail/dkim.ts";
+import { createSite } from "../pages/site.ts";
+import { type Finding, fault, ok } from "./finding.ts";
+
+type Checked = { findings: Finding[]; settings?: Settings; dkimKey?: DkimKey };
+
+/** Reads the settings, and the files that they name, as web and worker would at their start. */
+export function checkSettingsAndFiles(environment: Environment): Checked {
+  let settings: Settings | undefined;
+  try {
+    settings = readSettings(environment);
+    createComposer(settings);
+    createSite(settings);
+    return {
+      settings,
+      dkimKey: readDkimKey(settings),
+      findings: [ok("They are complete, and the files that they name can be used.")],
+    };
+  } catch (error) {
+    if (!(error instanceof OperatorError)) throw error;
+    return { settings, findings: [fault(error.message, "Correct them. docs/settings.md describes each.")] };
+  }
+}
