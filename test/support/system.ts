@@ -32,13 +32,17 @@ async function readMail({ to, raw }) {
  * The product in this process, on a database and an SMTP relay of its own, with no web server.
  * `stopWith` is given the clean-up: `onTestFinished` inside a test, `afterAll` at the top of a file.
  */
-async function startSystem(stopWith, overrides = {}, { worker = true, relayOptions = undefined } = {}) {
+async function startSystem(stopWith, overrides = {}, { worker = true, relayOptions = undefined, beforeAccepting = () => {} } = {}) {
   const running = new AsyncDisposableStack();
   stopWith(() => running.disposeAsync());
   const hold = (part) => running.adopt(part, () => part.stop());
   const database = running.adopt(await createDatabase(), ({ drop }) => drop());
   const mails = [];
-  const relay = hold(await startRelay(async (mail) => mails.push(await readMail(mail)), relayOptions));
+  async function receive(mail) {
+    mails.push(await readMail(mail));
+    await beforeAccepting();
+  }
+  const relay = hold(await startRelay(receive, relayOptions));
   const environment = {
     DATABASE_URL: database.url,
     SMTP_URL: relay.url,
@@ -65,7 +69,7 @@ async function startSystem(stopWith, overrides = {}, { worker = true, relayOptio
     (await findAttempts(runtime.db, { by: "requestId", value: requestId })).attempts;
   const call = (more) => ({ keyed: true, correlationId: randomUUID(), ...more });
 
-  return {
+  const system = {
     runtime,
     environment,
     relay,
@@ -96,7 +100,15 @@ async function startSystem(stopWith, overrides = {}, { worker = true, relayOptio
       await expect.poll(own).toMatchObject(expected);
       return own();
     },
+    /** A request for a new address whose mail is sent: the mail, with `email`, `requestId` and `attemptId`. */
+    async mailed(more = {}) {
+      const email = uniqueEmail();
+      const { requestId } = await system.request(email, more);
+      const { id } = await system.attemptOnce(requestId, { status: "sent" });
+      return { ...mailsTo(email)[0], email, requestId, attemptId: id };
+    },
   };
+  return system;
 }
 
 export const systemForTest = (...options) => startSystem(onTestFinished, ...options);

@@ -1,0 +1,35 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { deriveProofs, parseCode, parseToken } from "./proofs.ts";
+
+test("a code reads the same in any script's digits, spaced or padded", () => {
+  const script = fc.constantFrom(...Intl.supportedValuesOf("numberingSystem").filter((name) => name !== "hanidec"));
+  const gap = fc.constantFrom("", " ", "\u00a0", "-", "\u200b", "\r\n");
+  const property = fc.property(fc.integer({ min: 0, max: 999_999 }), script, gap, (number, numberingSystem, gap) => {
+    const options = { numberingSystem, minimumIntegerDigits: 6, useGrouping: false };
+    const typed = ["", ...number.toLocaleString("en", options), ""].join(gap);
+    expect(parseCode(typed)).toBe(String(number).padStart(6, "0"));
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test.each(["4217", "0042170", "00421x", ""])("%j is no code", (typed) => {
+  expect(parseCode(typed)).toBeUndefined();
+});
+
+test("a token survives the punctuation that mail clients pull in, and not being cut short", () => {
+  const { token } = deriveProofs("secret", "seed");
+  for (const tail of [".", ">", ").", "%3E", "?utm=1", " "]) expect(parseToken(token + tail)).toBe(token);
+  expect(parseToken(token.toUpperCase())).toBe(token);
+  expect(parseToken(token.slice(0, -1))).toBeUndefined();
+});
+
+test("a seed gives the same proofs again, and none without the secret", () => {
+  const property = fc.property(fc.uuid(), (seed) => {
+    const proofs = deriveProofs("one", seed);
+    expect(`${proofs.token} ${proofs.code}`).toMatch(/^[0-9a-f]{40} \d{6}$/);
+    expect(deriveProofs("one", seed)).toEqual(proofs);
+    expect(deriveProofs("other", seed).token).not.toBe(proofs.token);
+  });
+  fc.assert(property, { seed: 2 });
+});
