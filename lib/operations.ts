@@ -2,12 +2,14 @@ import { createKeyCheck } from "./access/keys.ts";
 import type { Charge } from "./budgets/kinds.ts";
 import { spendBudgets } from "./budgets/spend.ts";
 import { inSets } from "./db/in-sets.ts";
+import { createReportReceiver } from "./deliveries/receive-reports.ts";
 import { type RefusedCall, recordRefusals } from "./events/refusals.ts";
 import type { Services } from "./services.ts";
 import { traceCalls } from "./tracing/spans.ts";
 import type { Added } from "./verifications/add-attempts.ts";
 import { type Cancellation, cancelVerifications } from "./verifications/cancel.ts";
 import { type Confirmation, confirmVerifications } from "./verifications/confirm.ts";
+import { createDomainPolicy, type DomainRefused } from "./verifications/domain-policy.ts";
 import { type Erasure, eraseUsers } from "./verifications/erase.ts";
 import { keyOfHandle } from "./verifications/locate.ts";
 import { type LinkVisit, openLinks } from "./verifications/open-link.ts";
@@ -33,10 +35,11 @@ export function createOperations(services: Services) {
     (set: Resend[]) => db.transaction((tx) => resendVerifications(services, tx, set)),
     keyOfHandle,
   );
+  const allowsDomain = createDomainPolicy(settings);
   const spend = inSets((set: Charge[][]) => db.transaction((tx) => spendBudgets(settings, tx, set)));
 
   const refusalOf = (
-    result: Added | Resent,
+    result: Added | Resent | DomainRefused,
     { correlationId, callerKey }: Caller & { correlationId: string },
   ) => ({
     correlationId,
@@ -62,8 +65,10 @@ export function createOperations(services: Services) {
     request: traceCalls(
       tracing,
       "request verification",
-      async (call: VerificationRequest & Caller): Promise<Added> => {
-        const result = await (call.bulk ? requestBulk : requestSingle)(call);
+      async (call: VerificationRequest & Caller): Promise<Added | DomainRefused> => {
+        const result = allowsDomain(call.address.domain)
+          ? await (call.bulk ? requestBulk : requestSingle)(call)
+          : ({ outcome: "domain_not_allowed" } as const);
         if (result.outcome !== "accepted") {
           await recordRefusal({
             ...refusalOf(result, call),
@@ -89,6 +94,7 @@ export function createOperations(services: Services) {
     status: inSets((set: Parameters<typeof readStatuses>[1]) => readStatuses(services, set)),
     readUser: inSets((set: string[]) => db.transaction((tx) => readUsers(tx, set))),
     eraseUser: inSets((set: Erasure[]) => db.transaction((tx) => eraseUsers(services, tx, set))),
+    receiveReports: createReportReceiver(services),
     openLink: inSets((set: LinkVisit[]) => openLinks(services, set)),
   };
 }

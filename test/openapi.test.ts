@@ -12,6 +12,7 @@ const system = await systemForFile({
   POSTPROOF_PUBLIC_REQUESTS: "true",
   POSTPROOF_REDIRECT_ORIGINS: "https://app.acme.example",
   POSTPROOF_LIMIT_RESEND: "1/1h",
+  POSTPROOF_POSTMARK_WEBHOOK_SECRET: "a-password-for-postmark",
 });
 const { url, apiKey } = await addWeb(system);
 const api = await holdToOpenApi(url);
@@ -67,6 +68,11 @@ test("every call of the client succeeds with an answer that the document describ
   expect((await client.batch([{ email: uniqueEmail() }, { email: "nobody" }])).results).toHaveLength(2);
   expect(await client.user(42)).toMatchObject({ email });
   expect(await client.eraseUser(42)).toMatchObject({ status: "erased" });
+  await api.fetch(`${url}/api/v1/provider-events/postmark`, {
+    method: "POST",
+    headers: { authorization: `Basic ${btoa("postmark:a-password-for-postmark")}` },
+    body: "{}",
+  });
 
   const succeeded = (name) => api.answered.has(`${name} 200`) || api.answered.has(`${name} 202`);
   expect(api.operations.map(({ operationId }) => operationId).filter((name) => !succeeded(name))).toEqual([]);

@@ -71,6 +71,7 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
     }
   }
 
+  let askingAgain: NodeJS.Timeout | undefined;
   const pump = await startPump(services, "mail", async () => {
     if (room.free === 0) return "blocked";
     const askedAt = performance.now();
@@ -80,7 +81,10 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
       const delivery = deliver(claim).finally(() => inHand.delete(delivery));
       inHand.add(delivery);
     }
-    if (postponed) setTimeout(pump.wake, POSTPONE_SECONDS * 1000 + 5).unref();
+    if (postponed) {
+      clearTimeout(askingAgain);
+      askingAgain = setTimeout(pump.wake, POSTPONE_SECONDS * 1000 + 5).unref();
+    }
     if (drained) return "drained";
     return took ? "more" : "blocked";
   });

@@ -36,3 +36,25 @@ export type WebhookStatus = (typeof WEBHOOK_STATUSES)[number];
 
 export const SUPPRESSION_REASONS = ["mailbox_unknown", "complaint"] as const;
 export type SuppressionReason = (typeof SUPPRESSION_REASONS)[number];
+
+export const MAIL_PROVIDERS = ["ses", "postmark", "sendgrid", "mailgun", "resend", "generic"] as const;
+export type MailProvider = (typeof MAIL_PROVIDERS)[number];
+
+export const REPORT_TYPES = [
+  "provider.accepted",
+  "provider.delivered",
+  "provider.deferred",
+  "provider.bounced",
+  "provider.complained",
+] as const;
+export type ReportType = (typeof REPORT_TYPES)[number];
+
+/** Only `mailbox_unknown` says that the address is dead. */
+export const BOUNCE_REASONS = [
+  "mailbox_unknown",
+  "mailbox_full",
+  "recipient_refused",
+  "message_refused",
+  "provider_suppressed",
+] as const;
+export type BounceReason = (typeof BOUNCE_REASONS)[number];

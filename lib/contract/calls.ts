@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { MAIL_PROVIDERS } from "../base/states.ts";
 import { attemptsPage, attemptsQuery, attemptsSearchBody } from "./attempts.ts";
 import { batchBody, batchResults } from "./batch.ts";
 import type { ProblemCode } from "./problems.ts";
+import { genericReport, reportReceipt } from "./provider-events.ts";
 import { erasure, user } from "./users.ts";
 import {
   acceptance,
@@ -18,7 +20,8 @@ export type CallContract = {
   path: string;
   summary: string;
   description?: string;
-  key: "required" | "optional";
+  /** `signature`: the caller is a mail provider, known by its own scheme. */
+  key: "required" | "optional" | "signature";
   takesIdempotencyKey?: true;
   query?: z.ZodType;
   body?: z.ZodType;
@@ -30,6 +33,7 @@ export type CallContract = {
 
 export const PATH_PARAMETERS: Record<string, z.ZodType> = {
   request_id: z.string().describe("Any request ID of the verification."),
+  provider: z.enum(MAIL_PROVIDERS),
   user_id: z.string().describe("The host app's own ID of the user."),
 };
 
@@ -46,7 +50,7 @@ export const CALLS: Record<string, CallContract> = {
     body: requestBody,
     status: 202,
     answer: acceptance,
-    problems: ["idempotency_key_reused", "rate_limited"],
+    problems: ["idempotency_key_reused", "domain_not_allowed", "rate_limited"],
   },
   resendVerification: {
     method: "post",
@@ -111,6 +115,17 @@ export const CALLS: Record<string, CallContract> = {
     key: "required",
     answer: erasure,
     problems: ["invalid_input"],
+  },
+  receiveProviderEvents: {
+    method: "post",
+    path: "/provider-events/{provider}",
+    summary: "Take a mail provider's delivery, bounce and complaint reports",
+    description:
+      "Each provider sends its own format and signature, and is off until its secret is set. The body shown is that of generic.",
+    key: "signature",
+    body: genericReport,
+    answer: reportReceipt,
+    problems: ["not_found"],
   },
   listAttempts: {
     method: "get",

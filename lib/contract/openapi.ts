@@ -66,6 +66,12 @@ const IDEMPOTENCY = {
   schema: inline(idempotencyKeyField),
 };
 
+const SECURITY = {
+  required: [{ apiKey: [] }],
+  optional: [{ apiKey: [] }, {}],
+  signature: [{ signature: [] }],
+};
+
 function parametersOf({ path, query, takesIdempotencyKey }: CallContract) {
   const inPath = Object.entries(PATH_PARAMETERS).filter(([name]) => path.includes(`{${name}}`));
   const inQuery = Object.entries((query && inline(query).properties) ?? {});
@@ -77,12 +83,12 @@ function parametersOf({ path, query, takesIdempotencyKey }: CallContract) {
   ];
 }
 
-function responsesOf({ body, query, problems = [], status, answer }: CallContract) {
+function responsesOf({ key, body, query, problems = [], status, answer }: CallContract) {
   const codes = new Set<ProblemCode>([
     ...(body ? (["invalid_json", "body_too_large"] as const) : []),
     ...(body || query ? (["invalid_input"] as const) : []),
     ...problems,
-    "unauthorized",
+    key === "signature" ? "invalid_signature" : "unauthorized",
     "internal_error",
     "unavailable",
   ]);
@@ -109,7 +115,7 @@ export function openApiDocument(publicUrl: string) {
       operationId,
       summary: call.summary,
       description: call.description,
-      security: call.key === "required" ? [{ apiKey: [] }] : [{ apiKey: [] }, {}],
+      security: SECURITY[call.key],
       parameters: parametersOf(call),
       requestBody: call.body && { required: true, content: content(call.body) },
       responses: responsesOf(call),
@@ -125,6 +131,12 @@ export function openApiDocument(publicUrl: string) {
       schemas: namedSchemas(),
       securitySchemes: {
         apiKey: { type: "http", scheme: "bearer", description: "From `postproof keys create NAME`." },
+        signature: {
+          type: "apiKey",
+          in: "header",
+          name: "webhook-signature",
+          description: "Standard Webhooks for generic; each other provider signs in its own way.",
+        },
       },
     },
   };

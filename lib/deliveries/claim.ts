@@ -8,6 +8,7 @@ import { ATTEMPT_REF_COLUMNS, type AttemptRef, recordEvents } from "../events/re
 import type { Services } from "../services.ts";
 import { suppressionReasonOf } from "../suppressions/suppress.ts";
 import { failAttempts, withholdAttempts } from "./moves.ts";
+import { openSlots } from "./pace.ts";
 import { LEASE_SECONDS, MAX_WAIT_HOURS, type MailJob, mailJob, PRIORITY } from "./policy.ts";
 
 /** The right to make one try of one mail, and all that the try needs. */
@@ -25,6 +26,8 @@ export type Claim = AttemptRef & {
   locale: string | null;
   lifetimeSeconds: number;
   requestedAt: Date;
+  /** Its slot under the cap on mails per second, by `performance.now()`. */
+  notBefore?: number;
 };
 
 export type Claimed = {
@@ -32,7 +35,7 @@ export type Claimed = {
   /** Whether any job was taken, and whether none that is due was left. */
   took: boolean;
   drained: boolean;
-  /** True where a job was put back for `POSTPONE_SECONDS`. */
+  /** True where it is worth asking again in `POSTPONE_SECONDS`: a job was put back, or the cap held mail back. */
   postponed: boolean;
 };
 
@@ -42,9 +45,13 @@ export const POSTPONE_SECONDS = 0.05;
 /** Takes due jobs and leases their rows: at most `free`, and of them at most `background` retries and bulk mails. */
 export function claimMail(services: Services, room: { free: number; background: number }): Promise<Claimed> {
   const { queue } = services;
+  const cap = services.settings.POSTPROOF_MAILS_PER_SECOND;
   return services.db.transaction(async (tx) => {
-    const jobs = await queue.take<MailJob>(tx, "mail", { batchSize: room.free, minPriority: PRIORITY.fresh });
-    const spare = Math.min(room.free - jobs.length, room.background);
+    const slots = cap === undefined ? undefined : await openSlots(tx, cap);
+    const free = Math.min(room.free, slots?.count ?? room.free);
+    if (free === 0) return { claims: [], took: false, drained: false, postponed: true };
+    const jobs = await queue.take<MailJob>(tx, "mail", { batchSize: free, minPriority: PRIORITY.fresh });
+    const spare = Math.min(free - jobs.length, room.background);
     const background =
       spare > 0
         ? await queue.take<MailJob>(tx, "mail", { batchSize: spare, maxPriority: PRIORITY.retry })
@@ -61,6 +68,7 @@ export function claimMail(services: Services, room: { free: number; background: 
     const [postponed] = await Promise.all([
       settleUnclaimed(services, tx, unclaimedIds, lockedIds),
       addLinksWhereCodesAreSpent(services, tx, claims),
+      slots?.fill(claims),
       recordEvents(
         services,
         tx,

@@ -106,7 +106,9 @@ async function releaseLeases(tx: Transaction, tries: FinishedTry[]) {
   const rows = await tx.query<Released & { owner: string }>(
     `update postproof.email_outbox o set
        lease_owner = null, lease_until = null,
-       sent_at = case when t.kind = 'sent' then now() end,
+       sent_at = case when t.kind = 'sent' or (
+         select true from postproof.events e where e.attempt_id = o.aggregate_id and e.type like 'provider.%' limit 1
+       ) then now() end,
        uncertain_tries = o.uncertain_tries + (t.kind = 'uncertain')::int
      from json_to_recordset($1) as t(id uuid, owner uuid, kind text)
      where o.id = t.id and o.lease_owner = t.owner

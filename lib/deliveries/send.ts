@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { deriveProofs, tokenDigest } from "../base/proofs.ts";
 import { scrub } from "../base/redact.ts";
 import type { Settings } from "../base/settings.ts";
@@ -29,6 +30,7 @@ export async function sendMail(
     requestedAt: claim.requestedAt,
     lifetimeSeconds: claim.lifetimeSeconds,
   });
+  if (claim.notBefore) await sleep(Math.max(0, claim.notBefore - performance.now()));
   const outcome = await relay.send(claim.email, message, holdsLease);
 
   const secrets = [claim.email.slice(0, claim.email.lastIndexOf("@")), proofs.token, proofs.code];

@@ -10,6 +10,7 @@ export type EventType =
   | "delivery.retried"
   | "delivery.uncertain"
   | "delivery.failed"
+  | "provider.accepted"
   | "provider.delivered"
   | "provider.deferred"
   | "provider.bounced"

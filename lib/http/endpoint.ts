@@ -10,10 +10,13 @@ export type ApiCall<Params = unknown> = Call & {
   params: Params;
   /** The parsed JSON, where the endpoint takes a body. */
   body: unknown;
+  /** The body as it came. */
+  bytes?: Uint8Array;
 };
 
 type Rules = {
-  key: "required" | "optional";
+  /** `signature` leaves it to the handler to check who calls, before it judges the body. */
+  key: "required" | "optional" | "signature";
   perIp?: "request_per_ip" | "confirm_per_ip";
   /** The most bytes of JSON that it takes. */
   body?: number;
@@ -26,7 +29,8 @@ export const JSON_BODY = MAX_BODY_BYTES;
 export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) => Promise<Reply>) {
   async function admitAndHandle(call: Call, params: Params, bytes: Uint8Array | undefined): Promise<Reply> {
     const { operations } = call.runtime;
-    const authorization = call.request.headers.get("authorization");
+    const isSigned = rules.key === "signature";
+    const authorization = isSigned ? null : call.request.headers.get("authorization");
     const key = /^\s*bearer\s+(\S+)\s*$/i.exec(authorization ?? "")?.[1];
     const keyed = key !== undefined && (await operations.isLiveKey(key));
 
@@ -42,8 +46,8 @@ export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) =
     if (rules.body && !bytes)
       return problemReply("body_too_large", { detail: `The limit is ${rules.body} bytes` });
     const body = bytes && parseJson(bytes);
-    if (rules.body && body === undefined) return problemReply("invalid_json");
-    return handle({ ...call, keyed, callerKey, params, body });
+    if (rules.body && body === undefined && !isSigned) return problemReply("invalid_json");
+    return handle({ ...call, keyed, callerKey, params, body, bytes });
   }
 
   return async (request: Request, context: { params: Promise<Params> }): Promise<Response> => {

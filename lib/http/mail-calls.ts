@@ -11,17 +11,23 @@ import {
 import type { FieldError, Problem } from "../contract/problems.ts";
 import { type acceptance, FIELDS_THAT_NEED_A_KEY, requestBody } from "../contract/verifications.ts";
 import type { Added } from "../verifications/add-attempts.ts";
+import type { DomainRefused } from "../verifications/domain-policy.ts";
 import type { VerificationRequest } from "../verifications/request.ts";
 import type { Resent } from "../verifications/resend.ts";
 import { acceptLanguageOf } from "./call.ts";
 import type { ApiCall } from "./endpoint.ts";
-import { fieldErrorsOf, invalidInput, type Reply, refusalReply } from "./reply.ts";
+import { fieldErrorsOf, invalidInput, problemReply, type Reply, refusalReply } from "./reply.ts";
 
 export type MailReply = Reply<z.infer<typeof acceptance> | Problem>;
 
 const NEXT_CHECK_AFTER_SECONDS = 5;
 
-export function mailReply(result: Added | Resent): MailReply {
+export function mailReply(result: Added | Resent | DomainRefused): MailReply {
+  if (result.outcome === "domain_not_allowed") {
+    return problemReply(result.outcome, {
+      errors: [{ field: "email", message: "is at a domain that is not accepted" }],
+    });
+  }
   if (result.outcome !== "accepted") return refusalReply(result);
   return {
     status: 202,

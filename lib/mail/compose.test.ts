@@ -12,8 +12,8 @@ import { MAIL_METHODS, sampleMail } from "./sample-mail.ts";
 const mail = { ...sampleMail("both", "en"), code: "004217", requestedAt: new Date("2027-03-04T05:06:07Z") };
 const link = `https://verify.acme.test/v/${mail.token}`;
 
-const compose = (settings = {}, changes = {}, headers = {}) =>
-  createComposer(offlineSettings(settings)).compose({ ...mail, ...changes }, headers);
+const compose = (settings = {}, changes = {}) =>
+  createComposer(offlineSettings(settings)).compose({ ...mail, ...changes });
 const received = async (...given) => simpleParser(await compose(...given));
 
 test("says who asks, when, for how long, and what to do if it was not you", async () => {
@@ -36,17 +36,15 @@ test("says who asks, when, for how long, and what to do if it was not you", asyn
 test("carries the headers that identify it", async () => {
   const { headers, messageId, to, replyTo } = await received(
     { POSTPROOF_REPLY_TO: '"Help, Acme" <help@acme.test>' },
-    { to: "zoë+o'neil@example.test" },
-    { "X-Provider": "one\r\nBcc: other@example.test" },
+    { to: "zoë+o'neil@example.test", correlationId: "one\r\nBcc: other@example.test" },
   );
   expect(messageId).toBe(`<${mail.outboxId}@acme.test>`);
   expect(to.value).toEqual([{ address: "zoë+o'neil@example.test", name: "" }]);
   expect(replyTo.value).toEqual([{ address: "help@acme.test", name: "Help, Acme" }]);
   expect(Object.fromEntries(headers)).toMatchObject({
     "auto-submitted": "auto-generated",
-    "x-correlation-id": mail.correlationId,
+    "x-correlation-id": "one Bcc: other@example.test",
     "x-postproof-attempt-id": mail.attemptId,
-    "x-provider": "one Bcc: other@example.test",
   });
 });
 

@@ -1,6 +1,7 @@
 import type { Settings } from "../base/settings.ts";
 import { createSigner } from "./dkim.ts";
 import { alternativeMessage, headerText, mailboxText } from "./mime.ts";
+import { providerHeaders } from "./provider-headers.ts";
 import { createRenderer } from "./render.ts";
 import type { VerificationMail } from "./verification-mail.ts";
 
@@ -14,8 +15,8 @@ export function createComposer(settings: Settings) {
   const replyTo = settings.POSTPROOF_REPLY_TO && { "Reply-To": mailboxText(settings.POSTPROOF_REPLY_TO) };
 
   return {
-    /** The whole message, ready for DATA. The values of `extraHeaders` must be ASCII. */
-    async compose(mail: VerificationMail, extraHeaders: Record<string, string> = {}): Promise<Buffer> {
+    /** The whole message, ready for DATA. */
+    async compose(mail: VerificationMail): Promise<Buffer> {
       const content = render(mail);
       const headers = {
         From: from,
@@ -31,7 +32,7 @@ export function createComposer(settings: Settings) {
         "X-Entity-Ref-ID": mail.outboxId,
         "X-Correlation-ID": mail.correlationId,
         "X-Postproof-Attempt-ID": mail.attemptId,
-        ...extraHeaders,
+        ...providerHeaders(settings, mail),
       };
       const message = alternativeMessage(headers, `=_${mail.outboxId}`, content);
       return sign ? sign(message) : message;

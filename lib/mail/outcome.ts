@@ -44,7 +44,7 @@ const SAYS_NO_SUCH_MAILBOX =
   /(user|mailbox|recipient) (unknown|not found)|unknown (user|recipient)|no such (user|mailbox)/i;
 
 /** Why a recipient's server refuses for good. Only `mailbox_unknown` says that the address is dead. */
-export function reasonOfRefusal(reply: string): FailureReason {
+export function reasonOfRefusal(reply: string) {
   const enhanced = ENHANCED_CODE.exec(reply)?.[1];
   if (enhanced === "5.2.2" || (!enhanced && reply.startsWith("552"))) return "mailbox_full";
   const isUnknown = enhanced ? NO_SUCH_MAILBOX.has(enhanced) : SAYS_NO_SUCH_MAILBOX.test(reply);

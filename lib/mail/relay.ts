@@ -1,5 +1,6 @@
 import type { Settings } from "../base/settings.ts";
 import { type Outcome, outcomeOfError, type SmtpError, type Stage } from "./outcome.ts";
+import { queueIdOf } from "./queue-id.ts";
 import { RelayConnection } from "./relay-connection.ts";
 
 export type Relay = {
@@ -53,7 +54,11 @@ export function openRelay(settings: Settings): Relay {
           if (withheld) connection.abort("The lease ran out");
           else stage = "handed_over";
         });
-        outcome = { kind: "sent", detail: info.response, providerMessageId: info.serverMessageId };
+        outcome = {
+          kind: "sent",
+          detail: info.response,
+          providerMessageId: queueIdOf(info.response) ?? info.serverMessageId,
+        };
       }
       idle.push({ connection, since: performance.now() });
       return outcome;

@@ -15,7 +15,7 @@ export function createTemplateValues(settings: Settings) {
   const accentTextColor = inkOn(settings.POSTPROOF_ACCENT_COLOR);
   const supportUrl = settings.POSTPROOF_SUPPORT_CONTACT ?? "";
   const support = supportUrl.startsWith("mailto:") ? decodeURIComponent(supportUrl.slice(7)) : supportUrl;
-  const ses = "POSTPROOF_MAIL_PROVIDER" in settings && settings.POSTPROOF_MAIL_PROVIDER === "ses";
+  const ses = settings.POSTPROOF_MAIL_PROVIDER === "ses";
 
   return (mail: VerificationMail, language: Language) => {
     const { say } = language;

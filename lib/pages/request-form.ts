@@ -35,5 +35,6 @@ export async function submitAddress(post: Submission): Promise<Response> {
   });
   if (result.outcome === "accepted") return goToRequest(post, result.requestId);
   if (result.outcome === "rate_limited") return show(post, limitPage, result.retryAfterSeconds, form);
+  if (result.outcome === "domain_not_allowed") return show(post, formPage, { typed, fault: result.outcome });
   return show(post, formPage, { typed });
 }

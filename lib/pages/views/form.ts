@@ -5,7 +5,9 @@ import { newFormKey } from "../form-key.ts";
 import type { Page, Reader } from "../page.ts";
 import { backButton, backLink, fieldError, hasAppUrl, hiddenFields, sayWithApp } from "./parts.ts";
 
-const ADVICE: Record<AddressFault, MessageKey> = {
+type Fault = AddressFault | "domain_not_allowed";
+
+const ADVICE: Record<Fault, MessageKey> = {
   empty: "address.empty",
   too_long: "address.tooLong",
   line_break: "address.space",
@@ -20,12 +22,13 @@ const ADVICE: Record<AddressFault, MessageKey> = {
   no_at: "address.noAt",
   no_dot: "address.domain",
   malformed: "address.malformed",
+  domain_not_allowed: "address.notAllowed",
 };
 
 // Stands for the suggestion while the sentence is cut around it.
 const GAP = "\0";
 
-type Entry = { typed?: string; fault?: AddressFault; suggestion?: string };
+type Entry = { typed?: string; fault?: Fault; suggestion?: string };
 
 /** The form's script shows it as the person types; without the script, the server does after the first submit. */
 function hint({ language }: Reader, suggestion = "") {

@@ -5,7 +5,8 @@ import { diagnosisOf } from "./diagnose.ts";
 
 const NOT_BY_ADDRESS = "Resetting the address's budgets does not lift this one.";
 
-const SPENT: Record<BudgetKind, string> = {
+const SPENT: Record<BudgetKind | "batch_items_per_user", string> = {
+  batch_items_per_user: `One batch held too many items for this user. ${NOT_BY_ADDRESS}`,
   mail_per_address_with_key: "The app asked for too many mails to this address.",
   mail_per_address_without_key: "Too many mails to this address were asked for without a key.",
   resend: "This verification was resent too often.",
@@ -16,6 +17,7 @@ const SPENT: Record<BudgetKind, string> = {
 };
 
 const CAUSES: Record<string, string> = {
+  domain_not_allowed: "The lists of allowed and denied domains keep this domain out.",
   not_resendable: "It was a resend of a verification that had ended.",
   idempotency_key_reused: "The app used one idempotency key for two different requests.",
 };

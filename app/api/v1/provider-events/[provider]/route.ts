@@ -1,0 +1,34 @@
+import { MAX_BULK_BODY_BYTES } from "../../../../../lib/http/body.ts";
+import { endpoint } from "../../../../../lib/http/endpoint.ts";
+import { faultReply, fieldErrorsOf, invalidInput, ok, problemReply } from "../../../../../lib/http/reply.ts";
+
+const CAUSES = {
+  bad_signature: "The signature or password is missing or wrong",
+  stale: "The signature's time is too far from now",
+  foreign: "It is not from a configured SNS topic",
+  token_reused: "The signature's token has come before, with another event",
+};
+
+export const POST = endpoint<{ provider: string }>(
+  { key: "signature", body: MAX_BULK_BODY_BYTES },
+  async ({ runtime, request: { headers }, params, bytes = new Uint8Array(), body: json, correlationId }) => {
+    const received = await runtime.operations.receiveReports(
+      params.provider,
+      { headers, bytes, json },
+      correlationId,
+    );
+    if (!("refused" in received)) return ok(received);
+    switch (received.refused) {
+      case "provider_off":
+        return problemReply("not_found", { detail: "No such provider has its secret set" });
+      case "provider_unreachable":
+        return faultReply("unavailable");
+      case "malformed":
+        return json === undefined
+          ? problemReply("invalid_json")
+          : invalidInput(fieldErrorsOf(received.error));
+      default:
+        return problemReply("invalid_signature", { detail: CAUSES[received.refused] });
+    }
+  },
+);

@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
+import { claimMail } from "./claim.ts";
+
+test("workers share the cap, and every mail still leaves", async () => {
+  const system = await systemForTest({ POSTPROOF_MAILS_PER_SECOND: "20" });
+  await system.addWorker();
+  const startedAt = performance.now();
+  await Promise.all(Array.from({ length: 31 }, () => system.request(uniqueEmail(), { bulk: true })));
+  await expect.poll(() => system.mails).toHaveLength(31);
+  // A slow machine can only make it longer. Two workers with a cap each would take half as long.
+  expect(performance.now() - startedAt).toBeGreaterThan(1490);
+});
+
+test("the next slot goes to a single request, however much bulk mail waits", async () => {
+  const system = await systemForTest({ POSTPROOF_MAILS_PER_SECOND: "1" }, { worker: false });
+  await Promise.all(Array.from({ length: 5 }, () => system.request(uniqueEmail(), { bulk: true })));
+  const email = uniqueEmail();
+  await system.request(email);
+  const claim = async () => (await claimMail(system.runtime, { free: 10, background: 8 })).claims;
+  expect(await claim()).toMatchObject([{ email }]);
+
+  await system.sql("update postproof.send_pace set next_slot_at = now() + interval '1 hour'");
+  expect(await claim()).toEqual([]);
+  // Time without mail earns no burst.
+  await system.sql("update postproof.send_pace set next_slot_at = now() - interval '1 hour'");
+  expect(await claim()).toHaveLength(1);
+});

@@ -1,0 +1,41 @@
+import type { MailProvider } from "../base/states.ts";
+import { inSets } from "../db/in-sets.ts";
+import type { Services } from "../services.ts";
+import type { Adapter, Posted, Refused } from "./providers/adapter.ts";
+import { generic } from "./providers/generic.ts";
+import { mailgun } from "./providers/mailgun.ts";
+import { postmark } from "./providers/postmark.ts";
+import { resend } from "./providers/resend.ts";
+import { sendgrid } from "./providers/sendgrid.ts";
+import { ses } from "./providers/ses.ts";
+import { type ReceivedReport, recordReports } from "./record-reports.ts";
+
+const ADAPTERS: Record<MailProvider, Adapter> = { ses, postmark, sendgrid, mailgun, resend, generic };
+
+export type Received = { recorded: number; ignored: number } | Refused | { refused: "provider_off" };
+
+/** Checks a provider's call by that provider's own scheme, and records the reports in it. */
+export function createReportReceiver(services: Services) {
+  const { settings, log, tallies } = services;
+  const readers = new Map(Object.entries(ADAPTERS).map(([name, adapter]) => [name, adapter(settings)]));
+  const record = inSets((set: ReceivedReport[]) => recordReports(services, set));
+
+  return async (provider: string, posted: Posted, correlationId: string): Promise<Received> => {
+    const reading =
+      (await readers.get(provider)?.(posted, services)) ?? ({ refused: "provider_off" } as const);
+    if ("refused" in reading) {
+      // The name is the caller's own text unless it is a provider's.
+      const facts = { provider: readers.has(provider) ? provider : undefined, reason: reading.refused };
+      tallies.add("report.refused", reading.refused);
+      log.warn({ event: "report.refused", correlation_id: correlationId, ...facts });
+      return reading;
+    }
+    const results = await Promise.all(
+      reading.map((report) => report && record({ ...report, correlationId })),
+    );
+    const recorded = results.filter((result) => result === "recorded").length;
+    const ignored = results.length - recorded;
+    if (ignored > 0) tallies.add("report.ignored", provider, ignored);
+    return { recorded, ignored };
+  };
+}
