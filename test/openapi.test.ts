@@ -71,7 +71,7 @@ test("every call of the client succeeds with an answer that the document describ
   await api.fetch(`${url}/api/v1/provider-events/postmark`, {
     method: "POST",
     headers: { authorization: `Basic ${btoa("postmark:a-password-for-postmark")}` },
-    body: "{}",
+    body: JSON.stringify({ type: "provider.delivered", data: { message_id: "<other@example.test>" } }),
   });
 
   const succeeded = (name) => api.answered.has(`${name} 200`) || api.answered.has(`${name} 202`);

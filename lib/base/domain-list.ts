@@ -23,7 +23,7 @@ export function parseDomainList(text: string, source: string): string[] {
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     const entries = line.replace(COMMENT, "").split(BETWEEN_ENTRIES).filter(Boolean);
     const isHeading =
-      domains.length === 0 && !entries.some((entry) => /\p{L}[.@]\S|^\*?\./u.test(entry) || domainOf(entry));
+      domains.length === 0 && !entries.some((entry) => /\D[.@]\S|^\*?\./.test(entry) || domainOf(entry));
     if (isHeading) continue;
     for (const entry of entries) {
       const domain = domainOf(entry);

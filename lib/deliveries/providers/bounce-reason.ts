@@ -13,7 +13,9 @@ export function bounceReason(reply = "", verdict?: BounceReason): BounceReason {
   const code = reply.match(ENHANCED_CODE)?.find((found) => found !== SAYS_NOTHING);
   if (code?.startsWith("4")) return code === "4.2.2" ? "mailbox_full" : "recipient_refused";
   if (code) return reasonOfRefusal(`550 ${code}`);
-  return verdict ?? reasonOfRefusal(reply.replace(/^smtp;\s*/i, "").replaceAll(SAYS_NOTHING, ""));
+  const bare = reply.replace(/^smtp;\s*/i, "").replaceAll(SAYS_NOTHING, "");
+  // The provider gave up on a server that only asked it to come back later.
+  return /^4\d\d\b/.test(bare) ? "recipient_refused" : (verdict ?? reasonOfRefusal(bare));
 }
 
 const VERDICT_OF_SUBTYPE: Record<string, BounceReason> = {
