@@ -67,6 +67,10 @@ export function createClient(options: ClientOptions) {
     eraseUser: async (userId: string | number, call?: CallOptions) =>
       perform<Api.Erased>("DELETE", `/users/${segment(userId)}`, call),
 
+    /** Erases what was asked for the address without a `user_id`. */
+    eraseAddress: (email: string, call?: CallOptions) =>
+      perform<Pick<Api.Erased, "status">>("POST", "/addresses/erase", { ...call, body: { email } }),
+
     /** One page of redacted history. */
     attempts,
 

@@ -6,17 +6,21 @@ type AnyHeaders = Headers | Record<string, string | string[] | undefined>;
 
 /**
  * Checks a webhook's signature and age, and gives its event. `body` is the text exactly as it came.
- * `secret` is Postproof's `POSTPROOF_WEBHOOK_SECRET`.
+ * `secret` is Postproof's `POSTPROOF_WEBHOOK_SECRET`, which is a comma list during a rotation.
  */
 export function verifyWebhook(body: string, headers: AnyHeaders, secret: string | undefined): WebhookEvent {
   if (!secret?.trim()) throw new TypeError("Give verifyWebhook the value of POSTPROOF_WEBHOOK_SECRET.");
   if (typeof body !== "string") throw new TypeError("Give verifyWebhook the body as text, before parsing.");
   const entries = Symbol.iterator in headers ? [...(headers as Headers)] : Object.entries(headers);
   const plain = Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
-  const webhook = new Webhook(secret.trim());
-  try {
-    return webhook.verify(body, plain) as WebhookEvent;
-  } catch (cause) {
-    throw new WebhookError(`This webhook is not Postproof's: ${(cause as Error).message}`, { cause });
+  let cause: unknown;
+  for (const one of secret.match(/[^,\s]+/g) ?? []) {
+    const webhook = new Webhook(one);
+    try {
+      return webhook.verify(body, plain) as WebhookEvent;
+    } catch (error) {
+      cause = error;
+    }
   }
+  throw new WebhookError(`This webhook is not Postproof's: ${(cause as Error)?.message}`, { cause });
 }

@@ -4,7 +4,7 @@ import { attemptsPage, attemptsQuery, attemptsSearchBody } from "./attempts.ts";
 import { batchBody, batchResults } from "./batch.ts";
 import type { ProblemCode } from "./problems.ts";
 import { genericReport, reportReceipt } from "./provider-events.ts";
-import { erasure, user } from "./users.ts";
+import { addressErasure, addressErasureBody, erasure, user } from "./users.ts";
 import {
   acceptance,
   cancellation,
@@ -115,6 +115,14 @@ export const CALLS: Record<string, CallContract> = {
     key: "required",
     answer: erasure,
     problems: ["invalid_input"],
+  },
+  eraseAddress: {
+    method: "post",
+    path: "/addresses/erase",
+    summary: "Erase what was asked for an address without a user_id",
+    key: "required",
+    body: addressErasureBody,
+    answer: addressErasure,
   },
   receiveProviderEvents: {
     method: "post",

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { timeField } from "./fields.ts";
+import { emailField, timeField } from "./fields.ts";
 
 /** `email` and `verified_at` are null until the user has proven an address. */
 export const user = z.object({
@@ -8,4 +8,8 @@ export const user = z.object({
   verified_at: timeField.nullable(),
 });
 
-export const erasure = z.object({ status: z.literal("erased"), user_id: z.string() });
+export const addressErasureBody = z.strictObject({ email: emailField });
+
+export const addressErasure = z.object({ status: z.literal("erased") });
+
+export const erasure = addressErasure.extend({ user_id: z.string() });

@@ -129,3 +129,18 @@ test("erasures that race with the user's own calls all end well", async () => {
     }),
   );
 });
+
+test("what was asked without a user ID is erased by its address, and a user of that address stays", async () => {
+  const [alone, ofUser] = [uniqueEmail(), uniqueEmail()];
+  await shared.request(alone, { keyed: false });
+  await shared.confirm({ token: (await shared.mailTo(alone)).token });
+  await api("POST", "/verifications", { email: alone, method: "wrong" });
+  const { requestId } = await shared.request(ofUser, { externalId: "has-an-id" });
+
+  for (const email of [alone.toUpperCase(), ofUser]) {
+    expect((await api("POST", "/addresses/erase", { email })).body).toEqual({ status: "erased" });
+  }
+  const dump = await dumpDatabase(shared.environment.DATABASE_URL);
+  expect([alone, parseAddress(alone).key].filter((trace) => dump.includes(trace))).toEqual([]);
+  expect(await shared.story(requestId)).toHaveLength(1);
+});

@@ -1,11 +1,13 @@
-import { userKeyOfId } from "../base/ids.ts";
+import type { Address } from "../base/address.ts";
+import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { forgetBudgets } from "../budgets/forget.ts";
 import type { Transaction } from "../db/database.ts";
 import { LATER, type Later } from "../db/in-sets.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import type { Services } from "../services.ts";
 
-export type Erasure = { externalId: string; correlationId: string };
+/** `address` names the user of requests that gave no `user_id`. */
+export type Erasure = { correlationId: string } & ({ externalId: string } | { address: Address });
 
 /**
  * Deletes all that is held on each user. Jobs hold an attempt's ID alone, and are dropped when they come due;
@@ -16,7 +18,9 @@ export async function eraseUsers(
   tx: Transaction,
   erasures: Erasure[],
 ): Promise<("erased" | Later)[]> {
-  const keys = erasures.map((erasure) => userKeyOfId(erasure.externalId));
+  const keys = erasures.map((erasure) =>
+    "address" in erasure ? userKeyOfAddress(erasure.address.key) : userKeyOfId(erasure.externalId),
+  );
   const found = await tx.query<{ id: string; key: string; locked: boolean }>(
     `select u.id, u.key, ${triesUserLock("u.id")} as locked from postproof.users u where u.key = any($1)`,
     [keys],
@@ -27,6 +31,7 @@ export async function eraseUsers(
     tx,
     found.filter((user) => user.locked).map((user) => user.id),
     keys.filter(isFree),
+    erasures.flatMap((erasure) => ("address" in erasure ? [erasure.address.key] : [])),
   );
 
   return keys.map((key, index) => {
@@ -42,7 +47,7 @@ export async function eraseUsers(
 
 type Trace = { verificationId: string | null; addressKey: string | null; proven: boolean };
 
-async function erase(tx: Transaction, userIds: string[], userKeys: string[]) {
+async function erase(tx: Transaction, userIds: string[], userKeys: string[], namedAddressKeys: string[]) {
   const traces = await Promise.all([
     tx.query<Trace>(
       `select id as "verificationId", address_key as "addressKey", state = 'verified' as proven
@@ -60,10 +65,10 @@ async function erase(tx: Transaction, userIds: string[], userKeys: string[]) {
     ),
   ]).then((results) => results.flat());
   const verificationIds = traces.flatMap((trace) => trace.verificationId ?? []);
-  const addressKeys = await addressesOfNobody(
-    tx,
-    traces.flatMap((trace) => trace.addressKey ?? []),
-  );
+  const addressKeys = await addressesOfNobody(tx, [
+    ...namedAddressKeys,
+    ...traces.flatMap((trace) => trace.addressKey ?? []),
+  ]);
   const proven = new Set(traces.filter((trace) => trace.proven).map((trace) => trace.addressKey));
 
   await Promise.all([

@@ -5,6 +5,7 @@ import { dumpDatabase } from "../../test/support/database.ts";
 import { newSigningSecret, startHostApp, systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { readSettings } from "../base/settings.ts";
+import { verifyWebhook } from "../client/webhook.ts";
 import { webhookEvent } from "../contract/webhooks.ts";
 import { inSets } from "../db/in-sets.ts";
 import { claimWebhooks } from "./claim.ts";
@@ -120,6 +121,9 @@ test("during a rotation, either secret verifies", async () => {
   const [{ body, headers }] = app.calls;
   for (const secret of secrets)
     expect(new Webhook(secret).verify(body, headers).type).toBe("verification.verified");
+  expect(verifyWebhook(body, headers, `${newSigningSecret()}, ${secrets[1]}`).type).toBe(
+    "verification.verified",
+  );
   expect(app.events).toThrow("No matching signature");
 });
 
