@@ -29,13 +29,13 @@ test("a key adds the proof's details, and the story is found under the correlati
     request_id,
     ...details,
   });
-  expect((await api("GET", `/verifications/${request_id}`)).body).toMatchObject({ ...details, current: true });
-  expect(Object.keys((await api("GET", `/verifications/${request_id}`, undefined, { key: null })).body)).toEqual([
-    "request_id",
-    "status",
-    "expires_at",
-    "resend_after_seconds",
-  ]);
+  expect((await api("GET", `/verifications/${request_id}`)).body).toMatchObject({
+    ...details,
+    current: true,
+  });
+  expect(
+    Object.keys((await api("GET", `/verifications/${request_id}`, undefined, { key: null })).body),
+  ).toEqual(["request_id", "status", "expires_at", "resend_after_seconds"]);
   const { attempts } = (await api("GET", "/attempts?correlation_id=ticket:7")).body;
   expect(attempts).toMatchObject([{ status: "confirmed", masked_email: "p***@example.test" }]);
   expect((await api("POST", "/attempts/search", { user_id: "7" })).body.attempts).toHaveLength(1);
@@ -44,8 +44,15 @@ test("a key adds the proof's details, and the story is found under the correlati
 test("without a key, every failed proof gets the same body", async () => {
   const used = await system.mailed();
   await system.confirm({ token: used.token });
-  const proofs = [{ token: used.token }, { token: "0".repeat(40) }, { token: "x" }, { request_id: used.requestId, code: "1" }];
-  const answers = await Promise.all(proofs.map((proof) => api("POST", "/verifications/confirm", proof, { key: null })));
+  const proofs = [
+    { token: used.token },
+    { token: "0".repeat(40) },
+    { token: "x" },
+    { request_id: used.requestId, code: "1" },
+  ];
+  const answers = await Promise.all(
+    proofs.map((proof) => api("POST", "/verifications/confirm", proof, { key: null })),
+  );
   expect(answers[0]).toMatchObject({ status: 400, body: { code: "invalid_or_expired" } });
   expect(new Set(answers.map(({ body }) => JSON.stringify(body))).size).toBe(1);
   expect((await api("POST", "/verifications/confirm", proofs[0])).body.reason).toBe("used");
@@ -78,22 +85,26 @@ test.each([
 test("a wrong key is never taken for none, and no key gives none of a key's fields", async () => {
   expect((await request({ email }, { key: `pp_${"0".repeat(48)}` })).status).toBe(401);
   expect((await api("GET", "/attempts?correlation_id=x", undefined, { key: null })).status).toBe(401);
-  expect((await request({ email, user_id: 1 }, { key: null })).body.errors).toMatchObject([{ field: "user_id" }]);
+  expect((await request({ email, user_id: 1 }, { key: null })).body.errors).toMatchObject([
+    { field: "user_id" },
+  ]);
   expect((await request({ email }, { key: null, headers: { "idempotency-key": "short" } })).status).toBe(422);
 });
 
 test("an idempotency key is the same quoted or bare, and a byte-order mark changes nothing", async () => {
   const [body, key] = [JSON.stringify({ email: uniqueEmail() }), randomUUID()];
   const first = await request(body, { headers: { "idempotency-key": key } });
-  expect((await request(`\uFEFF${body}`, { headers: { "idempotency-key": `"${key}"` } })).body).toEqual(first.body);
+  expect((await request(`\uFEFF${body}`, { headers: { "idempotency-key": `"${key}"` } })).body).toEqual(
+    first.body,
+  );
 });
 
 test("the link uses PUBLIC_URL whatever the Host", async () => {
   const email = uniqueEmail();
   const headers = { host: "other.example", "x-forwarded-host": "other.example" };
-  httpRequest(`${url}/api/v1/verifications`, { method: "POST", headers, agent: false }, (answer) => answer.resume()).end(
-    JSON.stringify({ email }),
-  );
+  httpRequest(`${url}/api/v1/verifications`, { method: "POST", headers, agent: false }, (answer) =>
+    answer.resume(),
+  ).end(JSON.stringify({ email }));
   expect((await system.mailTo(email)).link).toMatch(/^https:\/\/verify\.acme\.example\/v\//);
 });
 
@@ -111,32 +122,49 @@ test("a class of 40 behind one address all succeed", async () => {
 
 test("malformed calls count; a forged header or a neighbour in the /64 gets no fresh budget", async () => {
   await Promise.all(Array.from({ length: 100 }, () => request("{", from("2001:db8:0:1::1"))));
-  const forged = { key: null, headers: { ...from("2001:db8:0:1::1").headers, "x-postproof-caller": "192.0.2.9" } };
+  const forged = {
+    key: null,
+    headers: { ...from("2001:db8:0:1::1").headers, "x-postproof-caller": "192.0.2.9" },
+  };
   for (const caller of [from("2001:db8:0:1::2"), from("192.0.2.9, 2001:db8:0:1::1"), forged]) {
     const answer = await request({ email: uniqueEmail() }, caller);
     expect(answer).toMatchObject({ status: 429, body: { code: "rate_limited" } });
     expect(Number(answer.headers.get("retry-after"))).toBeGreaterThan(0);
   }
   expect((await request({ email: uniqueEmail() }, from("2001:db8:0:2::1"))).status).toBe(202);
-  expect((await request({ email: uniqueEmail() }, { headers: from("2001:db8:0:1::1").headers })).status).toBe(202);
+  expect((await request({ email: uniqueEmail() }, { headers: from("2001:db8:0:1::1").headers })).status).toBe(
+    202,
+  );
 });
 
 test.each([
   [APP, APP],
   ["https://other.example", null],
 ])("a preflight from %s is allowed for %s", async (origin, allowed) => {
-  const answer = await fetch(`${url}/api/v1/verifications/confirm`, { method: "OPTIONS", headers: { origin } });
+  const answer = await fetch(`${url}/api/v1/verifications/confirm`, {
+    method: "OPTIONS",
+    headers: { origin },
+  });
   expect(answer.headers.get("access-control-allow-origin")).toBe(allowed);
 });
 
 test("a route answers alike whether the server calls it or Next's router does", async () => {
   const { requestId } = await system.mailed();
-  const headers = { authorization: `Bearer ${apiKey}`, origin: APP, "x-correlation-id": "a", "idempotency-key": "k" };
+  const headers = {
+    authorization: `Bearer ${apiKey}`,
+    origin: APP,
+    "x-correlation-id": "a",
+    "idempotency-key": "k",
+  };
   // Of the connection, of the moment, or of Next's own client.
   const incidental = /^(date|connection|keep-alive|content-length|transfer-encoding|vary)$/;
   async function answerOf(method, path, body) {
     const answer = await fetch(`${url}${path}`, { method, headers, body });
-    return [answer.status, [...answer.headers].filter(([name]) => !incidental.test(name)), await answer.text()];
+    return [
+      answer.status,
+      [...answer.headers].filter(([name]) => !incidental.test(name)),
+      await answer.text(),
+    ];
   }
   for (const [status, method, path, body] of [
     [202, "POST", "", JSON.stringify({ email: uniqueEmail() })],

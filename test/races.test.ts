@@ -17,9 +17,13 @@ test("several workers keep each user's order", async () => {
       ({ requestId } = await system.resend(requestId));
     }
     await system.attemptOnce(requestId, { status: "sent" });
-    const sentIds = (await system.story(requestId)).filter(({ outbox }) => outbox.sent_at).map(({ id }) => id);
+    const sentIds = (await system.story(requestId))
+      .filter(({ outbox }) => outbox.sent_at)
+      .map(({ id }) => id);
     expect(sentIds.length).toBeGreaterThan(6);
-    expect(system.mailsTo(email).map(({ headers }) => headers.get("x-postproof-attempt-id"))).toEqual(sentIds);
+    expect(system.mailsTo(email).map(({ headers }) => headers.get("x-postproof-attempt-id"))).toEqual(
+      sentIds,
+    );
   });
 });
 
@@ -39,7 +43,9 @@ test("requests, confirmations and workers that race on one user never deadlock",
       expect(answers[0].outcome).toBe("accepted");
     }
   });
-  await expect.poll(() => system.sql("select from postproof.verification_attempts where seed is not null")).toEqual([]);
+  await expect
+    .poll(() => system.sql("select from postproof.verification_attempts where seed is not null"))
+    .toEqual([]);
   // A deadlock is retried, so no caller would see it.
   const results = transactions.flatMap((spy) => spy.mock.settledResults);
   expect(results.length).toBeGreaterThan(160);
@@ -53,6 +59,8 @@ test("the database's time zone changes nothing", async () => {
   const elsewhere = await system.addRuntime({ DATABASE_URL: url.href });
   const { requestId, token } = await system.mailed();
   const call = { requestId, keyed: true };
-  expect((await elsewhere.operations.status(call)).expiresAt).toEqual((await system.status(requestId)).expiresAt);
+  expect((await elsewhere.operations.status(call)).expiresAt).toEqual(
+    (await system.status(requestId)).expiresAt,
+  );
   expect(await system.confirm({ token }, elsewhere)).toMatchObject({ outcome: "verified" });
 });

@@ -5,8 +5,14 @@ import { systemForTest, uniqueEmail } from "./support/system.ts";
 test("after failing and succeeding mail, no log or row holds a secret, and no log, event or job an address", async () => {
   const system = await systemForTest();
   const [refused, deferred, dropped, faulty] = Array.from({ length: 4 }, uniqueEmail);
-  system.relay.setFault(refused, { kind: "reject", reply: `550 5.1.1 <${refused.toUpperCase()}> is unknown` });
-  system.relay.setFault(deferred, { kind: "defer", reply: `451 user ${deferred.split("@")[0]} is greylisted` });
+  system.relay.setFault(refused, {
+    kind: "reject",
+    reply: `550 5.1.1 <${refused.toUpperCase()}> is unknown`,
+  });
+  system.relay.setFault(deferred, {
+    kind: "defer",
+    reply: `451 user ${deferred.split("@")[0]} is greylisted`,
+  });
   system.relay.setFault(dropped, { kind: "drop" });
   const answers = await Promise.all([refused, deferred, dropped].map((email) => system.request(email)));
   const good = await system.mailed({ externalId: uniqueEmail(), idempotencyKey: uniqueEmail() });
@@ -28,7 +34,8 @@ test("after failing and succeeding mail, no log or row holds a secret, and no lo
   expect(dump).toContain(good.email);
   for (const { token, code } of system.mails) {
     // Six digits also occur inside IDs and times.
-    for (const text of [logs, dump]) expect(text).not.toMatch(new RegExp(`${token}|(?<![\\w.])${code}(?!\\w)`));
+    for (const text of [logs, dump])
+      expect(text).not.toMatch(new RegExp(`${token}|(?<![\\w.])${code}(?!\\w)`));
   }
   const rows = await system.sql(
     "select e::text from postproof.events e union all select j::text from postproof_queue.job j",

@@ -3,13 +3,20 @@ import { expect, test } from "vitest";
 import { deriveProofs, parseCode, parseToken } from "./proofs.ts";
 
 test("a code reads the same in any script's digits, spaced or padded", () => {
-  const script = fc.constantFrom(...Intl.supportedValuesOf("numberingSystem").filter((name) => name !== "hanidec"));
+  const script = fc.constantFrom(
+    ...Intl.supportedValuesOf("numberingSystem").filter((name) => name !== "hanidec"),
+  );
   const gap = fc.constantFrom("", " ", "\u00a0", "-", "\u200b", "\r\n");
-  const property = fc.property(fc.integer({ min: 0, max: 999_999 }), script, gap, (number, numberingSystem, gap) => {
-    const options = { numberingSystem, minimumIntegerDigits: 6, useGrouping: false };
-    const typed = ["", ...number.toLocaleString("en", options), ""].join(gap);
-    expect(parseCode(typed)).toBe(String(number).padStart(6, "0"));
-  });
+  const property = fc.property(
+    fc.integer({ min: 0, max: 999_999 }),
+    script,
+    gap,
+    (number, numberingSystem, gap) => {
+      const options = { numberingSystem, minimumIntegerDigits: 6, useGrouping: false };
+      const typed = ["", ...number.toLocaleString("en", options), ""].join(gap);
+      expect(parseCode(typed)).toBe(String(number).padStart(6, "0"));
+    },
+  );
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 

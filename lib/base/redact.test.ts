@@ -7,7 +7,13 @@ test("no quoting of an address, a token or a code survives in a reply", () => {
   const around = fc.constantFrom(["<", ">"], ["'", "'"], ['"', '"'], ["(", ")"], ["to=", ","], ["", "..."]);
   const token = "ab".repeat(20);
   const property = fc.property(local, around, fc.string(), (local, [open, close], noise) => {
-    const quoted = [`${local}@example.test`, `${local.toUpperCase()}%40example.test`, local, `/v/${token}`, "004217"];
+    const quoted = [
+      `${local}@example.test`,
+      `${local.toUpperCase()}%40example.test`,
+      local,
+      `/v/${token}`,
+      "004217",
+    ];
     const reply = `550 ${noise} ${quoted.map((text) => open + text + close).join("\r\n")}`;
     const scrubbed = scrub(reply, [local, token, "004217"]);
     for (const secret of [local, token, "004217", "\n"]) expect(scrubbed.toLowerCase()).not.toContain(secret);
@@ -16,7 +22,9 @@ test("no quoting of an address, a token or a code survives in a reply", () => {
 });
 
 test("the cause stays readable", () => {
-  expect(scrub("550 5.1.1 <fay@example.test>: no such user")).toBe("550 5.1.1 <***@example.test>: no such user");
+  expect(scrub("550 5.1.1 <fay@example.test>: no such user")).toBe(
+    "550 5.1.1 <***@example.test>: no such user",
+  );
 });
 
 test("any text becomes one short line that PostgreSQL can store", () => {

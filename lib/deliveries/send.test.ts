@@ -17,7 +17,10 @@ describe.concurrent("one recipient's fault", () => {
   test("451 and then 250: delivered, with its full lifetime", async () => {
     const { requestId } = await requestWithFault({ kind: "defer", times: 2 });
     const attempt = await system.attemptOnce(requestId, { status: "sent", outbox: { tries: 3 } });
-    expect(eventsOf(attempt, "delivery.retried")).toMatchObject([{ reason: "deferred" }, { reason: "deferred" }]);
+    expect(eventsOf(attempt, "delivery.retried")).toMatchObject([
+      { reason: "deferred" },
+      { reason: "deferred" },
+    ]);
     expect(Date.parse(attempt.expires_at) - Date.parse(attempt.outbox.sent_at)).toBe(30 * 60_000);
   });
 
@@ -35,7 +38,9 @@ describe.concurrent("one recipient's fault", () => {
     const { email, requestId } = await requestWithFault({ kind: "drop" });
     const attempt = await system.attemptOnce(requestId, { status: "failed", reason: "outcome_unknown" });
     expect(eventsOf(attempt, "delivery.uncertain")).toHaveLength(3);
-    const [first, ...repeats] = system.mailsTo(email).map(({ messageId, link, code }) => ({ messageId, link, code }));
+    const [first, ...repeats] = system
+      .mailsTo(email)
+      .map(({ messageId, link, code }) => ({ messageId, link, code }));
     expect(repeats).toEqual([first, first]);
     expect(await system.confirm({ requestId, code: first.code })).toMatchObject({ outcome: "verified" });
   });
@@ -74,7 +79,11 @@ test.each([
   ["refuse-password", "relay_auth"],
   ["refuse-sender", "sender_refused"],
 ])("an outage (%s) is outlasted", async (outage, reason) => {
-  const own = await systemForTest({ POSTPROOF_SMTP_TIMEOUT_SECONDS: "2", SMTP_USER: "a", SMTP_PASSWORD: "b" });
+  const own = await systemForTest({
+    POSTPROOF_SMTP_TIMEOUT_SECONDS: "2",
+    SMTP_USER: "a",
+    SMTP_PASSWORD: "b",
+  });
   await own.relay.setOutage(outage);
   const { requestId } = await own.request(uniqueEmail());
   await own.attemptOnce(requestId, retriedFor(reason));

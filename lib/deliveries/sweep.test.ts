@@ -22,7 +22,9 @@ test("a dead worker's mail is recorded as uncertain and sent again, and its late
   await system.sql("update postproof.email_outbox set lease_until = now() - interval '1 second'");
   await system.addWorker();
   const { events } = await system.attemptOnce(requestId, { status: "sent", outbox: { tries: 2 } });
-  expect(events).toContainEqual(expect.objectContaining({ type: "delivery.uncertain", reason: "worker_lost" }));
+  expect(events).toContainEqual(
+    expect.objectContaining({ type: "delivery.uncertain", reason: "worker_lost" }),
+  );
   const late = { claim: dead, outcome: { kind: "failed", reason: "mailbox_unknown" } };
   expect(await recordOutcomes(system.runtime, [late])).toEqual(["lease_lost"]);
 });

@@ -5,7 +5,8 @@ import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/sy
 
 const system = await systemForFile();
 const runtimes = await Promise.all(Array.from({ length: 5 }, () => system.addRuntime()));
-const race = (work) => Promise.all(Array.from({ length: 50 }, (_, index) => work(runtimes[index % 5], index)));
+const race = (work) =>
+  Promise.all(Array.from({ length: 50 }, (_, index) => work(runtimes[index % 5], index)));
 const otherCode = (code, step = 1) => String((Number(code) + step) % 1e6).padStart(6, "0");
 
 test("a link confirms once, and the history tells it", async () => {
@@ -25,14 +26,18 @@ test("a link confirms once, and the history tells it", async () => {
 
 test("50 racing confirmations give one success", async () => {
   const { token, code, requestId } = await system.mailed();
-  const answers = await race((via, index) => system.confirm(index % 20 ? { token } : { requestId, code }, via));
+  const answers = await race((via, index) =>
+    system.confirm(index % 20 ? { token } : { requestId, code }, via),
+  );
   expect(answers.filter(({ outcome }) => outcome === "verified")).toHaveLength(1);
   expect(answers.filter(({ reason }) => reason === "used")).toHaveLength(49);
 });
 
 test("50 racing wrong codes spend the budget and no more; the link still works", async () => {
   const { token, code, requestId } = await system.mailed();
-  const answers = await race((via, index) => system.confirm({ requestId, code: otherCode(code, index + 1) }, via));
+  const answers = await race((via, index) =>
+    system.confirm({ requestId, code: otherCode(code, index + 1) }, via),
+  );
   expect(answers.filter(({ reason }) => reason === "wrong_code")).toHaveLength(5);
   expect(answers.filter(({ outcome }) => outcome === "rate_limited")).toHaveLength(45);
   expect(await system.confirm({ requestId, code })).toMatchObject({ outcome: "rate_limited" });
@@ -97,7 +102,9 @@ test("a cancel kills link and code, but takes no proof back", async () => {
   expect(await system.cancel(open.requestId)).toEqual({ outcome: "cancelled" });
   expect(await system.cancel(proven.requestId)).toEqual({ outcome: "already_verified" });
   expect(await system.confirm({ token: open.token })).toMatchObject({ reason: "revoked" });
-  expect(await system.confirm({ requestId: open.requestId, code: open.code })).toMatchObject({ reason: "revoked" });
+  expect(await system.confirm({ requestId: open.requestId, code: open.code })).toMatchObject({
+    reason: "revoked",
+  });
   expect(await system.resend(open.requestId)).toMatchObject({ outcome: "not_resendable" });
 });
 

@@ -48,9 +48,13 @@ test.each(TABLES)("a failed write to %s leaves nothing", async (table) => {
 test("one bad item does not fail the others of its set", async () => {
   const own = await systemForTest({}, { worker: false });
   await own.sql("alter table postproof.verifications add check (domain <> 'bad.example.test')");
-  const emails = Array.from({ length: 20 }, (_, index) => (index === 7 ? "a@bad.example.test" : uniqueEmail()));
+  const emails = Array.from({ length: 20 }, (_, index) =>
+    index === 7 ? "a@bad.example.test" : uniqueEmail(),
+  );
   const answers = await Promise.allSettled(emails.map((email) => own.request(email)));
-  expect(answers.map(({ status }) => status)).toEqual(emails.map((_, i) => (i === 7 ? "rejected" : "fulfilled")));
+  expect(answers.map(({ status }) => status)).toEqual(
+    emails.map((_, i) => (i === 7 ? "rejected" : "fulfilled")),
+  );
   expect(await own.sql("select from postproof.email_outbox")).toHaveLength(19);
 });
 
@@ -101,5 +105,7 @@ test("of two addresses asked at once, only the later can be proven", async () =>
   expect(await system.status(first.requestId)).toMatchObject({ status: "expired", resendable: false });
   const { token, code } = await system.mailTo(later);
   expect(await system.confirm({ requestId: first.requestId, code })).toMatchObject({ outcome: "rejected" });
-  expect(await system.confirm({ token })).toMatchObject({ target: { email: later, requestId: second.requestId } });
+  expect(await system.confirm({ token })).toMatchObject({
+    target: { email: later, requestId: second.requestId },
+  });
 });

@@ -43,7 +43,9 @@ test("the fourth resend waits, and status says how long; a repeated key is no re
   await system.resend(requestId);
   expect(await system.resend(requestId)).toMatchObject({ outcome: "rate_limited", budget: "resend" });
   expect((await system.status(requestId)).resendAfterSeconds).toBeGreaterThan(200);
-  expect(await system.resend(requestId, { idempotencyKey: "k" })).toMatchObject({ requestId: once.requestId });
+  expect(await system.resend(requestId, { idempotencyKey: "k" })).toMatchObject({
+    requestId: once.requestId,
+  });
 });
 
 test.each([
@@ -51,10 +53,10 @@ test.each([
   ["25 hours", "not_resendable"],
 ])("a verification that expired %s ago is %s", async (ago, outcome) => {
   const { requestId, attemptId } = await system.mailed();
-  await system.sql("update postproof.verification_attempts set expires_at = now() - $2::interval where id = $1", [
-    attemptId,
-    ago,
-  ]);
+  await system.sql(
+    "update postproof.verification_attempts set expires_at = now() - $2::interval where id = $1",
+    [attemptId, ago],
+  );
   expect(await system.resend(requestId)).toMatchObject({ outcome });
 });
 

@@ -32,7 +32,11 @@ async function readMail({ to, raw }) {
  * The product in this process, on a database and an SMTP relay of its own, with no web server.
  * `stopWith` is given the clean-up: `onTestFinished` inside a test, `afterAll` at the top of a file.
  */
-async function startSystem(stopWith, overrides = {}, { worker = true, relayOptions = undefined, beforeAccepting = () => {} } = {}) {
+async function startSystem(
+  stopWith,
+  overrides = {},
+  { worker = true, relayOptions = undefined, beforeAccepting = () => {} } = {},
+) {
   const running = new AsyncDisposableStack();
   stopWith(() => running.disposeAsync());
   const hold = (part) => running.adopt(part, () => part.stop());
