@@ -1,0 +1,50 @@
+import { readEvidence } from "./evidence.ts";
+import { figuresOf, storyOf } from "./report.ts";
+import type { Breach, Rule } from "./rule.ts";
+import { allOrNothing, budgetsHold, oneKeyOneAttempt } from "./rules/accepting.ts";
+import { duplicatesAreVisible, everyRequestEnds, orderPerUser, timeIsFair } from "./rules/delivering.ts";
+import { erasureIsWhole, noSecretAtRest, nothingToEnumerate, redaction } from "./rules/keeping-secrets.ts";
+import { linkProvesItsAddress, oneSuccess, resendPolicy, webhooksArrive } from "./rules/proving.ts";
+import { staysUp } from "./rules/running.ts";
+
+/** Under the names that docs/guarantees.md gives them. */
+const RULES = {
+  "All or nothing": allOrNothing,
+  "One key, one attempt": oneKeyOneAttempt,
+  "No secret at rest": noSecretAtRest,
+  "One success": oneSuccess,
+  "Every request ends": everyRequestEnds,
+  "Duplicates are visible": duplicatesAreVisible,
+  "Order per user": orderPerUser,
+  "Resend policy": resendPolicy,
+  "A link proves its own address": linkProvesItsAddress,
+  "A full lifetime": timeIsFair,
+  "Nothing to enumerate": nothingToEnumerate,
+  Redaction: redaction,
+  "Budgets hold": budgetsHold,
+  "Webhooks arrive": webhooksArrive,
+  "Erasure is whole": erasureIsWhole,
+  "It stays up": staysUp,
+} satisfies Record<string, Rule>;
+
+export type RuleName = keyof typeof RULES;
+
+/** Holds a run's evidence against every rule. It reads three files, and nothing of the product. */
+export async function check(folder: string) {
+  const evidence = await readEvidence(folder);
+  const broken = new Map<RuleName, { count: number; first: Breach }>();
+  const lines: string[] = [];
+  for (const name of Object.keys(RULES) as RuleName[]) {
+    const breaches = await Array.fromAsync(RULES[name](evidence));
+    const [first] = breaches;
+    if (!first) continue;
+    broken.set(name, { count: breaches.length, first });
+    lines.push(
+      `BROKEN with seed ${evidence.setup.seed}: ${name} (${breaches.length} times). First: ${first.what}`,
+    );
+    lines.push(...storyOf(first, evidence).map((line) => `  ${line}`), "");
+  }
+  const rules = Object.keys(RULES).length;
+  lines.push(`Seed ${evidence.setup.seed}: ${rules - broken.size} of ${rules} rules hold.`);
+  return { broken, figures: figuresOf(evidence), report: lines.join("\n") };
+}

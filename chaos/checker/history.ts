@@ -1,0 +1,66 @@
+// What the campaign saw from outside, one JSON line each. It is all that the campaign and the checker share.
+
+export type Budgets = Record<
+  "mail" | "resend" | "code" | "requestPerIp" | "confirmPerIp" | "publicMail",
+  number
+>;
+
+/** No budget's window ends during a run, so each is a plain count. */
+export type Setup = { is: "setup"; seed: number; resendPolicy: "keep" | "supersede"; budgets: Budgets };
+
+export type Intent = {
+  operation: "request" | "resend" | "confirm" | "status" | "cancel" | "erase";
+  /** Set on a call without a key. */
+  ip?: string;
+  idempotencyKey?: string;
+  email?: string;
+  userId?: string;
+  method?: string;
+  expiresIn?: number;
+  requestId?: string;
+  token?: string;
+  code?: string;
+};
+
+export type Body = Partial<Record<"status" | "request_id" | "email" | "user_id" | "code" | "reason", string>>;
+
+/** One HTTP call, or one item of a batch. `status` is 0 where no answer came. */
+export type Call = Intent & {
+  is: "call";
+  person: number;
+  correlationId: string;
+  began: number;
+  status: number;
+  body: Body;
+};
+
+export type Mail = {
+  is: "mail";
+  to: string[];
+  attemptId: string;
+  messageId: string;
+  token?: string;
+  code?: string;
+};
+
+export type Webhook = {
+  is: "webhook";
+  id: string;
+  type: string;
+  data: Body;
+  signed: boolean;
+  acknowledged: boolean;
+};
+
+/** The relay answers 550 for this recipient. */
+export type Refused = { is: "refused"; email: string };
+export type Fault = { is: "fault"; name: string; target: string };
+/** A process ended by itself, or did not end when it was asked to. */
+export type Mishap = { is: "mishap"; process: string; what: string };
+
+export type Observation = Setup | Call | Mail | Webhook | Refused | Fault | Mishap;
+
+/** `at` and a call's `began` are milliseconds on one monotonic clock. Verdicts use their order alone. */
+export type Entry<Kind extends Observation = Observation> = Kind & { at: number };
+
+export const FILES = { history: "history.ndjson", dump: "dump.ndjson", logs: "processes.log" };

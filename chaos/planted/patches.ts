@@ -1,0 +1,74 @@
+import type { RuleName } from "../checker/check.ts";
+
+/** One wrong line. It replaces the single match of `find`, in a build of its own and never in the sources. */
+export type Patch = { file: string; find: RegExp; replace: string; breaks: RuleName };
+
+export const PLANTED: Record<string, Patch> = {
+  "outbox-outside-transaction": {
+    file: "lib/deliveries/enqueue.ts",
+    find: /tx\.query(?=\(\s*`[^`]*insert into postproof\.email_outbox)/,
+    replace: "((...statement) => tx.afterCommit(() => services.db.query(...statement).catch(() => {})))",
+    breaks: "All or nothing",
+  },
+  "commit-not-durable": {
+    file: "lib/db/database.ts",
+    find: /'synchronous_commit', 'on', true\) where [^;]*/,
+    replace: "'synchronous_commit', 'off', true)",
+    breaks: "All or nothing",
+  },
+  "unconditional-confirm": {
+    file: "lib/verifications/confirm.ts",
+    find: /status = any\((\$\d)\)/,
+    replace: "$1::text[] is not null",
+    breaks: "One success",
+  },
+  "confirm-ignores-expiry": {
+    file: "lib/verifications/confirm.ts",
+    find: /expires_at > clock_timestamp\(\)/,
+    replace: "expires_at is not null",
+    breaks: "One success",
+  },
+  "lease-without-owner-check": {
+    file: "lib/deliveries/record-outcome.ts",
+    find: /and o\.lease_owner = t\.owner/,
+    replace: "",
+    breaks: "Every request ends",
+  },
+  "uncertain-send-unrecorded": {
+    file: "lib/mail/outcome.ts",
+    find: /kind: "uncertain", reason: "no_reply"/,
+    replace: 'kind: "retry", reason: "connection_lost"',
+    breaks: "Duplicates are visible",
+  },
+  "old-address-not-replaced": {
+    file: "lib/verifications/add-attempts.ts",
+    find: /attempt\.addressKey !== verification\.addressKey/,
+    replace: "false",
+    breaks: "A link proves its own address",
+  },
+  "budget-off-by-one": {
+    file: "lib/budgets/kinds.ts",
+    find: /used >= limit/,
+    replace: "used > limit",
+    breaks: "Budgets hold",
+  },
+  "reply-not-scrubbed": {
+    file: "lib/deliveries/send.ts",
+    find: /scrub\(outcome\.detail, \w+\)/,
+    replace: "outcome.detail",
+    breaks: "Redaction",
+  },
+  "webhook-never-retried": {
+    file: "lib/webhooks/policy.ts",
+    find: /GIVE_UP_AFTER_HOURS = \d+/,
+    replace: "GIVE_UP_AFTER_HOURS = 0",
+    breaks: "Webhooks arrive",
+  },
+};
+
+export function applyPatch(source: string, { file, find, replace }: Patch): string {
+  const matches = source.match(new RegExp(find, "g"))?.length ?? 0;
+  if (matches !== 1)
+    throw new Error(`${find} matches ${file} ${matches} times: mend chaos/planted/patches.ts`);
+  return source.replace(find, replace);
+}

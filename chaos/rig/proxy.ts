@@ -1,0 +1,67 @@
+import { EventEmitter, once } from "node:events";
+import { connect, createServer, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { freePort, LOOPBACK } from "../../cli/local/ports.ts";
+
+/** A network between the product and the PostgreSQL at `url`, which can be cut, stalled or narrowed. */
+export async function startProxy(url: string) {
+  const sockets = new Set<Socket>();
+  const changes = new EventEmitter().setMaxListeners(0);
+  let stalled = false;
+  let bytesPerSecond = 0;
+  let busyUntil = 0;
+
+  function forward(from: Socket, to: Socket) {
+    sockets.add(from.setNoDelay());
+    from.on("error", () => {});
+    from.on("data", async (chunk) => {
+      if (!stalled && !bytesPerSecond) return void to.write(chunk);
+      from.pause();
+      while (stalled) await once(changes, "change");
+      if (bytesPerSecond) {
+        busyUntil = Math.max(busyUntil, performance.now()) + (1000 * chunk.length) / bytesPerSecond;
+        await sleep(busyUntil - performance.now());
+      }
+      to.write(chunk);
+      from.resume();
+    });
+    from.once("close", async () => {
+      sockets.delete(from);
+      // A stalled network does not tell one end that the other has given up.
+      while (stalled) await once(changes, "change");
+      to.destroySoon();
+    });
+  }
+
+  const server = createServer((client) => {
+    const database = connect(Number(new URL(url).port), new URL(url).hostname);
+    forward(client, database);
+    forward(database, client);
+  });
+  const port = await freePort();
+  await once(server.listen(port, LOOPBACK), "listening");
+
+  function cut() {
+    for (const socket of sockets) socket.destroy();
+  }
+
+  function stall(next: boolean) {
+    stalled = next;
+    changes.emit("change");
+  }
+
+  return {
+    url: Object.assign(new URL(url), { host: `${LOOPBACK}:${port}` }).href,
+    cut,
+    stall,
+    /** All connections share this many bytes a second; 0 lifts the limit. */
+    narrow(next: number) {
+      bytesPerSecond = next;
+    },
+    async stop() {
+      server.close();
+      stall(false);
+      cut();
+    },
+  };
+}

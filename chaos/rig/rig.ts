@@ -1,0 +1,101 @@
+import { randomBytes } from "node:crypto";
+import { open, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type Budgets, FILES, type Setup } from "../checker/history.ts";
+import { startDatabase } from "./database.ts";
+import { type Command, runCommand, startRole } from "./process.ts";
+import { startProxy } from "./proxy.ts";
+import { openRecorder } from "./recorder.ts";
+import { startRelays } from "./relays.ts";
+import { startWebhookEndpoint } from "./webhook-endpoint.ts";
+
+export type Rig = Awaited<ReturnType<typeof startRig>>;
+
+export type RigOptions = {
+  seed: number;
+  /** Where the evidence goes. */
+  folder: string;
+  /** The command to run, where it is not the built one. */
+  script?: string;
+  webs?: number;
+  workers?: number;
+  publicMail: number;
+};
+
+const BUILT_COMMAND = join(import.meta.dirname, "../../bin/postproof.js");
+/** Short, so that a stalled relay holds a connection for seconds and not for most of a run. */
+export const SMTP_TIMEOUT_SECONDS = 4;
+
+function settingsOf({ resendPolicy, budgets }: Setup) {
+  return {
+    MAIL_FROM: "Acme <verify@acme.example>",
+    PUBLIC_URL: "https://verify.acme.example",
+    SMTP_USER: "acme",
+    SMTP_PASSWORD: "the-relay-password",
+    POSTPROOF_SECRET: `the-server-secret-${randomBytes(16).toString("hex")}`,
+    POSTPROOF_TRUSTED_PROXIES: "1",
+    POSTPROOF_PUBLIC_REQUESTS: "true",
+    POSTPROOF_RESEND_POLICY: resendPolicy,
+    POSTPROOF_SMTP_TIMEOUT_SECONDS: `${SMTP_TIMEOUT_SECONDS}`,
+    POSTPROOF_LIMIT_MAIL_PER_ADDRESS: `${budgets.mail}/24h`,
+    POSTPROOF_LIMIT_RESEND: `${budgets.resend}/24h`,
+    POSTPROOF_LIMIT_CODE_PER_ADDRESS: `${budgets.code}/24h`,
+    POSTPROOF_LIMIT_REQUEST_PER_IP: `${budgets.requestPerIp}/24h`,
+    POSTPROOF_LIMIT_CONFIRM_PER_IP: `${budgets.confirmPerIp}/24h`,
+    POSTPROOF_LIMIT_PUBLIC_MAIL: `${budgets.publicMail}/24h`,
+  };
+}
+
+/** Real processes of the product, and all that they talk to, on loopback. `running` ends them. */
+export async function startRig(running: AsyncDisposableStack, options: RigOptions) {
+  const { seed, folder, script = BUILT_COMMAND, webs = 2, workers = 3, publicMail } = options;
+  const hold = <Part extends { stop(): Promise<unknown> }>(part: Part) =>
+    running.adopt(part, async () => void (await part.stop()));
+
+  const { note } = hold(openRecorder(folder));
+  const budgets: Budgets = { mail: 5, resend: 3, code: 5, requestPerIp: 10, confirmPerIp: 10, publicMail };
+  const setup: Setup = { is: "setup", seed, resendPolicy: seed % 2 ? "keep" : "supersede", budgets };
+  note(setup);
+
+  const database = hold(await startDatabase());
+  const network = hold(await startProxy(database.url));
+  const relays = hold(await startRelays(workers, note));
+  const endpoint = hold(await startWebhookEndpoint(note));
+  const env = {
+    ...settingsOf(setup),
+    DATABASE_URL: network.url,
+    SMTP_URL: relays.urls[0] ?? "",
+    POSTPROOF_WEBHOOK_URL: endpoint.url,
+    POSTPROOF_WEBHOOK_SECRET: endpoint.secret,
+  };
+  // Run in the evidence folder, where no .env can add settings.
+  const command = (more = {}): Command => ({ script, cwd: folder, env: { ...env, ...more } });
+  await runCommand(command(), "migrate");
+  await database.query(await readFile(join(import.meta.dirname, "witness.sql"), "utf8"));
+  const apiKey = await runCommand(command(), "keys", "create", "chaos");
+
+  const log = running.use(await open(join(folder, FILES.logs), "a"));
+  const start = async (role: "web" | "worker", index: number, more = {}) =>
+    hold(await startRole(role, `${role} ${index + 1}`, command(more), log.fd, note));
+  const [webRoles, workerRoles] = await Promise.all([
+    Promise.all(Array.from({ length: webs }, (_, index) => start("web", index))),
+    // Three time zones, which must make no difference.
+    Promise.all(
+      relays.urls.map((SMTP_URL, index) =>
+        start("worker", index, { SMTP_URL, TZ: ["UTC", "Asia/Kathmandu", "America/Adak"][index] }),
+      ),
+    ),
+  ]);
+  return {
+    seed,
+    folder,
+    note,
+    database,
+    network,
+    relays,
+    endpoint,
+    apiKey,
+    webs: webRoles,
+    workers: workerRoles,
+  };
+}
