@@ -35,18 +35,20 @@ export function findDirectRoute(method = "", target = ""): DirectRoute | undefin
     const match = routeMethod === method && pattern.exec(path);
     if (match) return (request) => handler(request, { params: Promise.resolve(match.groups ?? {}) });
   }
-  // Next would answer a bare 500.
-  if (hasBrokenEscape(path)) {
+  if (wouldTripNext(method, path)) {
     const handler: Handler = path.startsWith("/api/") ? unknownCall.GET : unknownPage.GET;
     return (request) => handler(request, { params: Promise.resolve({}) });
   }
   return undefined;
 }
 
-function hasBrokenEscape(path: string): boolean {
+/** Next answers these with a bare 500: its own error pages, a broken escape, and what a `Request` cannot hold. */
+function wouldTripNext(method: string, path: string): boolean {
   try {
-    decodeURIComponent(path);
-    return false;
+    return (
+      method === "TRACE" ||
+      /^\*|^(\w+:\/\/[^/]*)?\/(_global-error|_error|500)\b/.test(decodeURIComponent(path))
+    );
   } catch {
     return true;
   }

@@ -20,7 +20,7 @@ export async function startProxy(url: string) {
       while (stalled) await once(changes, "change");
       if (bytesPerSecond) {
         busyUntil = Math.max(busyUntil, performance.now()) + (1000 * chunk.length) / bytesPerSecond;
-        await sleep(busyUntil - performance.now());
+        await sleep(Math.max(0, busyUntil - performance.now()));
       }
       to.write(chunk);
       from.resume();

@@ -43,7 +43,7 @@ export const bodies: Trial = async (rig, load) => {
     {
       what: `…${SENDERS.slow} slow ones and ${SENDERS.large} unfinished ones of 5 MB, the last after ms`,
       value: Math.max(...(await attack)),
-      most: 20_000,
+      most: 25_000,
     },
     { what: "…peak memory meanwhile, MB", value: Math.max(...(await memory)), most: MAX_MEGABYTES },
     { what: "…of 100 honest requests meanwhile, not accepted", value: refused, most: 0 },

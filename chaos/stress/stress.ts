@@ -10,7 +10,7 @@ import { overload } from "./overload.ts";
 export async function runStress(rig: Rig, tell: (line: string) => void) {
   const load = createLoad(rig);
   const figures: Figure[] = [];
-  for (const [name, trial] of Object.entries({ bodies, stopped, stalled, overload })) {
+  for (const [name, trial] of Object.entries({ stopped, stalled, overload, bodies })) {
     tell(name);
     figures.push(...(await trial(rig, load)));
   }

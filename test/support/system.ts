@@ -4,13 +4,20 @@ import { afterAll, expect, onTestFinished } from "vitest";
 import { startRelay } from "../../cli/local/relay.ts";
 import { parseAddress } from "../../lib/base/address.ts";
 import { createLog } from "../../lib/base/log.ts";
-import { readSettings } from "../../lib/base/settings.ts";
+import { readSettings, settingsSchema } from "../../lib/base/settings.ts";
 import { createRuntime } from "../../lib/runtime.ts";
 import { findAttempts } from "../../lib/support/attempts.ts";
 import { startWorker } from "../../worker/main.ts";
 import { createDatabase } from "./database.ts";
 
 export const uniqueEmail = () => `person-${randomUUID().slice(0, 13)}@example.test`;
+
+/** Settings under which no budget is ever spent. */
+export const NO_BUDGETS = Object.fromEntries(
+  Object.keys(settingsSchema.shape)
+    .filter((name) => name.startsWith("POSTPROOF_LIMIT_"))
+    .map((name) => [name, "999999/1h"]),
+);
 
 async function readMail({ to, raw }) {
   const { text, html, headers, messageId, subject } = await simpleParser(raw);
