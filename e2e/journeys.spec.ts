@@ -160,6 +160,16 @@ test("send again counts down: briefly after each mail, then until the budget reo
   }
 });
 
+test("a double click spends one try of a code", async ({ page, postproof }) => {
+  await submitAddress(page, postproof.email);
+  const mail = await nextMail(postproof);
+  await page.getByLabel("6-digit code").fill(anotherCode(mail.code));
+  await page.getByRole("button", { name: "Verify" }).dblclick();
+  await expect(page.getByRole("alert")).toBeVisible();
+  const rejections = await eventsOf(postproof, mail.attempt, "token.rejected");
+  expect(rejections.filter(({ reason }) => reason === "wrong_code")).toHaveLength(1);
+});
+
 test("when the code budget is spent, the page says that the link still works, and it does", async ({
   page,
   postproof,

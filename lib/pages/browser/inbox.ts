@@ -39,4 +39,9 @@ const stopWatching = new QueryObserver(client, {
   location.replace(address);
 });
 
+// The second half of a double click would spend another of the few tries of a code.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target instanceof HTMLButtonElement) event.preventDefault();
+});
+
 countDown(Number(wait));

@@ -10,6 +10,11 @@ export type Remark = "resent" | "wrong_code" | "not_a_code" | "codes_spent" | "r
 // Time for the mail to arrive, so that impatience does not use up the resends. Only the script holds to it.
 const PAUSE_AFTER_RESEND_SECONDS = 15;
 
+/** Both pages watch their verification, and either may end in its success. */
+function waitingPage(found: Status, remark: Remark | undefined, content: Page): Page {
+  return { ...headOf(found, remark), script: "inbox", leadsTo: found.redirectUrl, ...content };
+}
+
 function headOf({ codeAfterSeconds, resendAfterSeconds }: Status, remark?: Remark) {
   if (remark === "codes_spent") return { status: 429, retryAfterSeconds: codeAfterSeconds };
   if (remark === "resends_spent") return { status: 429, retryAfterSeconds: resendAfterSeconds };
@@ -60,32 +65,26 @@ ${appLink(reader, sayWithApp(reader, "common.back"))}</p>`;
 export function inboxPage(reader: Reader, found: Status, remark?: Remark): Page {
   const { say } = reader.language;
   const { method } = found;
-  return {
-    ...headOf(found, remark),
+  return waitingPage(found, remark, {
     icon: "mail",
     title: say("inbox.title"),
-    script: "inbox",
-    leadsTo: found.redirectUrl,
     body: html`<p id="sent">${say("inbox.sentTo")} ${maskedAddress(found.email)} ${say("inbox.instruction", { method })}</p>
 ${remark === "resent" && html`<p class="notice" role="status">${say("inbox.resent")}</p>`}
 ${method !== "link" && codeForm(reader, found, remark)}
 ${(method !== "code" || found.codeAfterSeconds > 0) && html`<noscript><p class="links"><a href="">${say("inbox.checkStatus")}</a></p></noscript>`}
 ${resendForm(reader, found, remark)}
 ${waysOut(reader)}`,
-  };
+  });
 }
 
 export function expiredPage(reader: Reader, found: Status, remark?: Remark): Page {
   const { say } = reader.language;
-  return {
-    ...headOf(found, remark),
+  return waitingPage(found, remark, {
     icon: "clock",
     title: say("expired.title"),
-    script: "inbox",
-    leadsTo: found.redirectUrl,
     body: html`<p>${say("expired.body")} ${maskedAddress(found.email)}</p>
 ${resendForm(reader, found)}${waysOut(reader)}`,
-  };
+  });
 }
 
 export function closedPage(reader: Reader): Page {
