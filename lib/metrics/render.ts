@@ -12,6 +12,7 @@ const ALWAYS_SHOWN: Record<string, string[]> = {
   "delivery.failed": ["waited_too_long"],
   "token.consumed": ["link", "code"],
   "webhook.sent": ["verification.verified"],
+  "call.shed": [""],
   "request.refused": ["public_mail"],
 };
 

@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+import base from "../../vitest.config.ts";
+
+// These need Debian's nginx, openssl, pgbouncer, postgresql and prometheus, so `npm test` leaves them out.
+export default defineConfig({
+  test: {
+    ...base.test,
+    include: ["test/deployment/*.test.ts"],
+    exclude: [],
+    outputFile: base.test.outputFile?.replace("vitest.json", "deployment.json"),
+  },
+});
