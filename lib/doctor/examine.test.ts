@@ -65,6 +65,7 @@ test("wrong settings are listed, and the database is still checked", async () =>
   await expectOneFault(wrong, "settings", /POSTPROOF_SECRET is wrong.*PORT is wrong/s);
   expect((await findings(wrong)).map(({ subject }) => subject)).toEqual(["settings", "database", "workers"]);
   await expectOneFault({ POSTPROOF_LOGO_FILE: "gone.png" }, "settings", /gone\.png cannot be read/);
+  await expectOneFault({ POSTPROOF_DENIED_DOMAINS_FILE: "gone.txt" }, "settings", /gone\.txt cannot be read/);
   await expectOneFault({ POSTPROOF_DKIM_SELECTOR: "one" }, "settings", /POSTPROOF_DKIM_KEY_FILE/);
 });
 

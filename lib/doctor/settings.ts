@@ -3,6 +3,7 @@ import { type Environment, readSettings, type Settings } from "../base/settings.
 import { createComposer } from "../mail/compose.ts";
 import { type DkimKey, readDkimKey } from "../mail/dkim.ts";
 import { createSite } from "../pages/site.ts";
+import { createDomainPolicy } from "../verifications/domain-policy.ts";
 import { type Finding, fault, ok } from "./finding.ts";
 
 type Checked = { findings: Finding[]; settings?: Settings; dkimKey?: DkimKey };
@@ -14,6 +15,7 @@ export function checkSettingsAndFiles(environment: Environment): Checked {
     settings = readSettings(environment);
     createComposer(settings);
     createSite(settings);
+    createDomainPolicy(settings);
     return {
       settings,
       dkimKey: readDkimKey(settings),
