@@ -18,7 +18,7 @@ export const PLANTED: Record<string, Patch> = {
   },
   "unconditional-confirm": {
     file: "lib/verifications/confirm.ts",
-    find: /status = any\((\$\d)\)/,
+    find: /status = any\((\$\d)\)\s+and expires_at > clock_timestamp\(\)/,
     replace: "$1::text[] is not null",
     breaks: "One success",
   },

@@ -7,7 +7,12 @@ export type Later = typeof LATER;
 
 export type SetOperation<Item, Result> = (items: Item[]) => Promise<(Result | Later)[]>;
 
-type Call<Item, Result> = PromiseWithResolvers<Result> & { item: Item; key?: string; since: number };
+type Call<Item, Result> = PromiseWithResolvers<Result> & {
+  item: Item;
+  key?: string;
+  arrivedAt: number;
+  since: number;
+};
 
 // Larger sets gain little, and hold their users' locks for longer.
 const MAX_SET_SIZE = 250;
@@ -16,6 +21,10 @@ const SLOW_SET_MS = 50;
 const MAX_RUNNING_SETS = 3;
 const MAX_WAIT_MS = 4000;
 const MAX_PAUSE_MS = 100;
+// The wait starts again at a call's turn. This bounds the turns, or a busy key's calls would run long after their 503.
+export const MAX_AGE_MS = 20_000;
+// The server bounds calls, but a batch is a thousand items in one.
+export const MAX_UNFINISHED = 20_000;
 
 /**
  * Turns an operation on a set into a function of one item: calls that arrive during one commit share the next.
@@ -31,6 +40,10 @@ export function inSets<Item, Result>(
   let running = 0;
   let fresh = 0;
   let scheduled = false;
+  let unfinished = 0;
+  // One error each, since a batch logs every distinct fault of its items.
+  const tooLate = new Unavailable("waited too long for the database");
+  const tooMany = new Unavailable("too many calls wait for the database");
 
   function schedule() {
     if (scheduled || fresh > 0 || running >= MAX_RUNNING_SETS || ready.length === 0) return;
@@ -44,15 +57,17 @@ export function inSets<Item, Result>(
   }
 
   function succeed(call: Waiting, result: Result) {
+    unfinished--;
     call.resolve(result);
     passTurn(call);
   }
 
   function fail(call: Waiting, error: unknown) {
-    call.reject(error);
     // Those behind it would each wait out the same outage or the same lock.
-    if (call.key !== undefined && isUnavailable(error)) {
-      for (const follower of behind.get(call.key)?.splice(0) ?? []) follower.reject(error);
+    const followers = call.key !== undefined && isUnavailable(error) ? behind.get(call.key)?.splice(0) : [];
+    for (const failed of [call, ...(followers ?? [])]) {
+      unfinished--;
+      failed.reject(error);
     }
     passTurn(call);
   }
@@ -92,8 +107,8 @@ export function inSets<Item, Result>(
     const set: Waiting[] = [];
     const now = performance.now();
     for (const call of ready.splice(0, MAX_SET_SIZE)) {
-      if (now - call.since < MAX_WAIT_MS) set.push(call);
-      else fail(call, new Unavailable("waited too long for the database"));
+      if (now - call.since < MAX_WAIT_MS && now - call.arrivedAt < MAX_AGE_MS) set.push(call);
+      else fail(call, tooLate);
     }
     let slow = false;
     const timer = setTimeout(() => {
@@ -109,11 +124,15 @@ export function inSets<Item, Result>(
   }
 
   return (item) => {
+    if (unfinished >= MAX_UNFINISHED) return Promise.reject(tooMany);
+    unfinished++;
+    const now = performance.now();
     const call: Waiting = {
       ...Promise.withResolvers<Result>(),
       item,
       key: keyOf?.(item),
-      since: performance.now(),
+      arrivedAt: now,
+      since: now,
     };
     const queue = call.key === undefined ? undefined : behind.get(call.key);
     if (queue) queue.push(call);
