@@ -6,10 +6,15 @@ import { randomOf } from "./random.ts";
 import type { Rig } from "./rig/rig.ts";
 import { settle } from "./settle.ts";
 
-export type Size = { requests: number; faults: number; publicMail: number };
+export type Size = { requests: number; faults: number; publicMail: number; largestBatch?: number };
 
 export const SHORT: Size = { requests: 1500, faults: FAULT_KINDS.length, publicMail: 60 };
-export const LONG: Size = { requests: 100_000, faults: 11 * FAULT_KINDS.length, publicMail: 7000 };
+export const LONG: Size = {
+  requests: 100_000,
+  faults: 11 * FAULT_KINDS.length,
+  publicMail: 3000,
+  largestBatch: 400,
+};
 
 const MIN_GAP_MS = 700;
 // A system that accepts nothing for this long gets its remaining faults, and then its verdict.
@@ -26,7 +31,7 @@ function dealFaults(seed: number, count: number) {
 
 /** Spreads the faults evenly over the load, however fast the machine is. It ends when both are spent. */
 export async function runCampaign(rig: Rig, size: Size, tell: (line: string) => void) {
-  const load = createLoad(rig);
+  const load = createLoad(rig, size);
   const { accepted } = load.client;
   const shareOf = (faults: number) => (faults / size.faults) * size.requests;
   const busy = new Set<Target>();

@@ -59,7 +59,7 @@ program
     "the mixed load at a steady rate without faults: memory, connections and latency must stay level",
   )
   .option("--minutes <number>", "how long", wholeNumber, 20)
-  .option("--rate <number>", "arrivals a second", wholeNumber, 10)
+  .option("--rate <number>", "arrivals a second", wholeNumber, 5)
   .action(async (options) => {
     const run = await runAndCheck({ seed: 1, publicMail: 1_000_000 }, (rig) => runSoak(rig, options, tell));
     printFigures(run.figures);

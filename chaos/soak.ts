@@ -36,7 +36,7 @@ export async function runSoak(
   tell: (line: string) => void,
 ) {
   let latencies: number[] = [];
-  const load = createLoad(rig, (milliseconds) => latencies.push(milliseconds));
+  const load = createLoad(rig, { onAnswer: (milliseconds) => latencies.push(milliseconds) });
   const arrivals = setInterval(load.arrive, 1000 / rate);
   const start = performance.now();
   const rows = [];

@@ -8,6 +8,8 @@ import { STORIES } from "./stories.ts";
 
 export type Load = ReturnType<typeof createLoad>;
 
+type Options = { largestBatch?: number; onAnswer?: (milliseconds: number) => void };
+
 const BATCH_SHARE = 0.02;
 const MAX_OPEN_CALLS = 128;
 const MAX_UNREAD_MAILS = 3000;
@@ -28,7 +30,7 @@ async function importUsers({ client }: World, people: Person[], dead: number) {
 }
 
 /** The mixed load. The seed fixes who arrives, in which order, and what they do. */
-export function createLoad(rig: Rig, onAnswer?: (milliseconds: number) => void) {
+export function createLoad(rig: Rig, { largestBatch = 100, onAnswer }: Options = {}) {
   const world: World = { rig, client: createClient(rig, onAnswer), inboxes: createInboxes(rig) };
   const { client, inboxes } = world;
   const random = randomOf(rig.seed, "arrivals");
@@ -38,7 +40,7 @@ export function createLoad(rig: Rig, onAnswer?: (milliseconds: number) => void) 
 
   function arrive() {
     const isBatch = random.chance(BATCH_SHARE);
-    const people = Array.from({ length: isBatch ? random.between(25, 100) : 1 }, newPerson);
+    const people = Array.from({ length: isBatch ? random.between(25, largestBatch) : 1 }, newPerson);
     const story = isBatch
       ? importUsers(world, people, random.chance(0.2) ? 20 : 0)
       : random.pick(STORIES)(people[0] as Person);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { createWriteStream } from "node:fs";
-import { readFile, realpath, rm } from "node:fs/promises";
+import { createWriteStream, realpathSync, rmSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -14,6 +14,11 @@ export async function startDatabase() {
   const folder = join(tmpdir(), `postproof-chaos-postgres-${randomUUID()}`);
   let postgres = await startPostgres({ folder });
   const { url } = postgres;
+  const remove = () => {
+    for (const path of [realpathSync(folder), folder])
+      rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  };
+  process.once("exit", remove);
   const pool = new pg.Pool({ connectionString: url, max: 1, application_name: "chaos" });
   pool.on("error", () => {});
   const query = async <Row>(text: string) => (await pool.query(text)).rows as Row[];
@@ -54,7 +59,8 @@ export async function startDatabase() {
     async stop() {
       await pool.end();
       await postgres.stop();
-      for (const path of [await realpath(folder), folder]) await rm(path, { recursive: true, force: true });
+      process.off("exit", remove);
+      remove();
     },
   };
 }

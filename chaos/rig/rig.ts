@@ -63,6 +63,7 @@ export async function startRig(running: AsyncDisposableStack, options: RigOption
   const endpoint = hold(await startWebhookEndpoint(note));
   const env = {
     ...settingsOf(setup),
+    NODE_COMPILE_CACHE: join(folder, "compile-cache"),
     DATABASE_URL: network.url,
     SMTP_URL: relays.urls[0] ?? "",
     POSTPROOF_WEBHOOK_URL: endpoint.url,
