@@ -25,7 +25,7 @@ export async function startNode(args: string[], variables: Record<string, string
   await pWaitFor(
     () => {
       if (child.exitCode !== null) throw new Error(`${args.join(" ")} stopped`);
-      return fetch(health).then(
+      return fetch(health, { headers: { "x-forwarded-for": "10.0.0.1" } }).then(
         (response) => response.ok,
         () => false,
       );

@@ -12,7 +12,6 @@ type Handler = (request: Request, context: { params: Promise<any> }) => Response
 
 /**
  * The busiest route handlers, which the server calls itself, because Next's router costs more than their work.
- * Any other spelling of a path, such as one with a percent-escape, reaches the same handler through Next.
  */
 const DIRECT_ROUTES: [method: string, path: RegExp, handler: Handler][] = [
   ["POST", /^\/api\/v1\/verifications$/, request.POST],

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { request as httpRequest } from "node:http";
 import { expect, test } from "vitest";
+import { listen } from "../lib/base/listen.ts";
+import { startNext } from "../server/next.ts";
 import { systemForFile, uniqueEmail } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";
 
@@ -156,10 +158,12 @@ test("a route answers alike whether the server calls it or Next's router does", 
     "x-correlation-id": "a",
     "idempotency-key": "k",
   };
-  // Of the connection, of the moment, or of Next's own client.
-  const incidental = /^(date|connection|keep-alive|content-length|transfer-encoding|vary)$/;
-  async function answerOf(method, path, body) {
-    const answer = await fetch(`${url}${path}`, { method, headers, body });
+  // Of the connection, of the moment, of Next's own client, or set by the server in front on every answer.
+  const incidental =
+    /^(date|connection|keep-alive|content-length|(transfer|content)-encoding|vary|x-correlation-id|x-content-type-options)$/;
+  const router = system.hold(await listen("127.0.0.1", 0, await startNext()));
+  async function answerOf(origin, method, path, body) {
+    const answer = await fetch(`${origin}/api/v1/verifications${path}`, { method, headers, body });
     return [
       answer.status,
       [...answer.headers].filter(([name]) => !incidental.test(name)),
@@ -173,9 +177,8 @@ test("a route answers alike whether the server calls it or Next's router does", 
     [200, "GET", `/${requestId}`],
     [202, "POST", `/${requestId}/resend`],
   ]) {
-    const direct = await answerOf(method, `/api/v1/verifications${path}`, body);
+    const direct = await answerOf(url, method, path, body);
     expect(direct[0]).toBe(status);
-    // The server leaves every other spelling of a path to Next.
-    expect(await answerOf(method, `/api/v1/%76erifications${path}`, body)).toEqual(direct);
+    expect(await answerOf(`http://127.0.0.1:${router.port}`, method, path, body)).toEqual(direct);
   }
 });

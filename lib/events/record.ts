@@ -49,8 +49,8 @@ const MAX_STORED_PER_REASON = 20;
 // A link is opened without its user's lock, so its attempt may be purged or erased at that very moment.
 const INSERT = `insert into postproof.events (attempt_id, type, correlation_id, reason, detail)
   select n.attempt, n.type, n.correlation, n.reason, n.detail
-  from json_to_recordset($1) as n(attempt uuid, type text, correlation text, reason text, detail text, capped boolean)
-  where n.capped is null or (${MAX_STORED_PER_REASON} > (
+  from json_to_recordset($1) as n(attempt uuid, type text, correlation text, reason text, detail text, ahead int)
+  where n.ahead is null or (${MAX_STORED_PER_REASON} > n.ahead + (
     select count(*) from postproof.events e
     where e.attempt_id = n.attempt and e.type = n.type and e.reason is not distinct from n.reason)
     and exists (select from postproof.verification_attempts a where a.id = n.attempt for key share))`;
@@ -61,13 +61,20 @@ export async function recordEvents(services: Services, tx: Transaction, events: 
   tx.afterCommit(() => {
     for (const event of events) announce(services, event);
   });
+  const seen = new Map<string, number>();
+  /** How many like it are ahead of it in this statement, which cannot count its own rows. */
+  function placeOf(kind: string) {
+    const place = seen.get(kind) ?? 0;
+    seen.set(kind, place + 1);
+    return place;
+  }
   const rows = events.map(({ attempt, type, correlationId, reason, detail }) => ({
     attempt: attempt.id,
     type,
     correlation: correlationId === attempt.correlationId ? undefined : correlationId,
     reason,
     detail,
-    capped: CAUSED_BY_STRANGERS.has(type) || undefined,
+    ahead: CAUSED_BY_STRANGERS.has(type) ? placeOf(`${attempt.id} ${type} ${reason}`) : undefined,
   }));
   await tx.query(INSERT, [JSON.stringify(rows)]);
 }
