@@ -20,6 +20,9 @@ const RESERVED_SHARE = 0.2;
 // Within the ten seconds that Docker allows after SIGTERM. A try that is cut off is recorded and repeated.
 const FINISH_MS = 7000;
 const RECORD_AGAIN_MS = 500;
+// A transaction costs about as much as five mails in it, so under load outcomes and free connections gather a little.
+const RECORD_GAP_MS = 20;
+const GATHER_MS = 2;
 
 /** Claims mail as connections come free, sends it, and records how each try ended. */
 export async function startDelivery(services: Services): Promise<Stoppable> {
@@ -27,11 +30,18 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
   const composer = createComposer(settings);
   const mailer = { settings, composer, relay: openRelay(settings) };
   const leases = keepLeases(services);
-  const record = inSets((set: FinishedTry[]) => recordOutcomes(services, set));
+  const record = inSets((set: FinishedTry[]) => recordOutcomes(services, set), undefined, RECORD_GAP_MS);
   const connections = settings.POSTPROOF_SMTP_CONNECTIONS;
   const room = { free: connections, background: Math.max(1, Math.floor(connections * (1 - RESERVED_SHARE))) };
   const inHand = new Set<Promise<void>>();
   let cutOff = false;
+
+  let gathering: NodeJS.Timeout | undefined;
+  function resume() {
+    clearTimeout(gathering);
+    gathering = undefined;
+    pump.resume();
+  }
 
   function occupy(claim: Claim, places: 1 | -1) {
     room.free -= places;
@@ -48,7 +58,8 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
     });
     endSpan?.(outcome);
     occupy(claim, -1);
-    pump.resume();
+    if (room.free === connections) resume();
+    else gathering ??= setTimeout(resume, GATHER_MS);
     try {
       const result = await recordOnceAvailable({ claim, outcome });
       if (result === "lease_lost") log.warn({ ...ids, outcome: outcome.kind }, "a try ended after its lease");
@@ -73,7 +84,7 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
 
   let askingAgain: NodeJS.Timeout | undefined;
   const pump = await startPump(services, "mail", async () => {
-    if (room.free === 0) return "blocked";
+    if (room.free === 0 || gathering) return "blocked";
     const askedAt = performance.now();
     const { claims, took, drained, postponed } = await claimMail(services, { ...room });
     for (const claim of claims) {

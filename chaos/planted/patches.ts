@@ -6,14 +6,14 @@ export type Patch = { file: string; find: RegExp; replace: string; breaks: RuleN
 export const PLANTED: Record<string, Patch> = {
   "outbox-outside-transaction": {
     file: "lib/deliveries/enqueue.ts",
-    find: /tx\.query(?=\(\s*`[^`]*insert into postproof\.email_outbox)/,
+    find: /tx\.write(?=\(\s*`[^`]*insert into postproof\.email_outbox)/,
     replace: "((...statement) => tx.afterCommit(() => services.db.query(...statement).catch(() => {})))",
     breaks: "All or nothing",
   },
   "commit-not-durable": {
     file: "lib/db/database.ts",
-    find: /'synchronous_commit', 'on', true\) where [^;]*/,
-    replace: "'synchronous_commit', 'off', true)",
+    find: /when 'off' then set_config\('synchronous_commit', 'on'/,
+    replace: "when 'on' then set_config('synchronous_commit', 'off'",
     breaks: "All or nothing",
   },
   "unconditional-confirm": {

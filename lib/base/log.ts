@@ -6,10 +6,16 @@ export type Log = pino.Logger;
 
 // Past this much unread output, lines are dropped: a stuck log reader must not stop the mail.
 const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
+// A write for each line would cost a tenth of a busy worker's time.
+const IN_BLOCKS = { minLength: 12 * 1024, periodicFlush: 50 };
 
 /** JSON lines, on standard output unless another destination is given. */
 export function createLog(
-  destination: pino.DestinationStream = pino.destination({ sync: false, maxLength: MAX_BUFFERED_BYTES }),
+  destination: pino.DestinationStream = pino.destination({
+    sync: false,
+    maxLength: MAX_BUFFERED_BYTES,
+    ...IN_BLOCKS,
+  }),
 ): Log {
   return pino(
     { timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },

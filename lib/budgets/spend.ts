@@ -56,13 +56,13 @@ export async function spendBudgets(
     else for (const { id } of windows) (uses.get(id) as Use).used++;
     return refusal;
   });
-  if (refused.length > 0) await handBack(tx, refused);
+  if (refused.length > 0) handBack(tx, refused);
   return answers;
 }
 
 /** A window that only refused calls touched is deleted, so that they neither start its clock nor grow the table. */
-async function handBack(tx: Transaction, windows: Window[]) {
-  await tx.query(
+function handBack(tx: Transaction, windows: Window[]) {
+  tx.write(
     `merge into postproof.budgets b using ${AMOUNTS}
      on b.subject = w.subject and b.kind = w.kind and b.window_seconds = w.seconds
      when matched and b.used = w.amount then delete

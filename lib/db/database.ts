@@ -1,6 +1,6 @@
 import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
 import pg from "pg";
-import { redactDatabaseError } from "./errors.ts";
+import { redactDatabaseError, sqlstateOf } from "./errors.ts";
 
 export type Sql = {
   query<Row = unknown>(text: string, values?: unknown[]): Promise<Row[]>;
@@ -9,7 +9,11 @@ export type Sql = {
 };
 
 /** Statements that are started together travel together, and run in the order in which they were started. */
-export type Transaction = Sql & { afterCommit(action: () => void): void };
+export type Transaction = Sql & {
+  /** A statement whose result nobody needs. It costs no round trip, and its failure fails the transaction. */
+  write(text: string, values?: unknown[]): void;
+  afterCommit(action: () => void): void;
+};
 
 export type Database = Sql & {
   transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
@@ -27,13 +31,22 @@ const PLAN_LIFETIME_MS = 2000;
 
 // All are LOCAL, so that they hold behind a pooler and never leak into the host app's sessions.
 // Transactions reach their rows by key. The planner settings keep it so while statistics lag behind a burst.
-const BEGIN = `begin isolation level read committed;
-  select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') = 'off';
-  set local lock_timeout = '1s'; set local statement_timeout = ${DEADLINE_MS};
-  set local idle_in_transaction_session_timeout = ${DEADLINE_MS};
-  set local plan_cache_mode = force_generic_plan; set local jit = off;
-  set local enable_seqscan = off; set local enable_bitmapscan = off;
-  set local enable_hashjoin = off; set local enable_mergejoin = off`;
+const LOCAL_SETTINGS = Object.entries({
+  lock_timeout: "1s",
+  statement_timeout: DEADLINE_MS,
+  idle_in_transaction_session_timeout: DEADLINE_MS,
+  plan_cache_mode: "force_generic_plan",
+  jit: "off",
+  enable_seqscan: "off",
+  enable_bitmapscan: "off",
+  enable_hashjoin: "off",
+  enable_mergejoin: "off",
+}).map(([name, value]) => `set_config('${name}', '${value}', true)`);
+const CONFIGURE = `select num_nulls(${LOCAL_SETTINGS.join(", ")},
+  case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'on', true) end)`;
+const BEGIN = "begin isolation level read committed";
+
+const AFTER_A_FAILURE = "25P02";
 
 type Run = (config: pg.QueryConfig) => Promise<pg.QueryResult>;
 type Session = { canPrepare: boolean; plannedAt: number };
@@ -75,12 +88,21 @@ export function openDatabase(url: string): Database {
 
   async function withClient<T>(work: (run: Run, client: pg.PoolClient) => Promise<T>): Promise<T> {
     const client = await pool.connect().catch(rethrowRedacted);
-    const deadline = setTimeout(() => client.connection.stream.destroy(), DEADLINE_MS);
+    const socket = client.connection.stream;
+    const deadline = setTimeout(() => socket.destroy(), DEADLINE_MS);
+    const run: Run = (config) => {
+      // Statements that start together leave in one packet: a write to a socket costs more than most statements.
+      if (!socket.writableCorked) {
+        socket.cork();
+        process.nextTick(() => socket.uncork());
+      }
+      return client.query(config).catch(rethrowRedacted);
+    };
     try {
-      return await work((config) => client.query(config).catch(rethrowRedacted), client);
+      return await work(run, client);
     } finally {
       clearTimeout(deadline);
-      client.release(client.connection.stream.destroyed);
+      client.release(socket.destroyed);
     }
   }
 
@@ -106,14 +128,21 @@ export function openDatabase(url: string): Database {
       const session = sessions.get(client) ?? (await openSession(run, client));
       const actions: (() => void)[] = [];
       let ended = false;
-      const sql = sqlOver((config) => {
+      const runInside: Run = (config) => {
         // A branch that outlives a failed sibling must not write outside the transaction.
-        if (ended) return Promise.reject(new Error("a statement came after its transaction ended"));
+        if (ended) throw new Error("a statement came after its transaction ended");
         return run(session.canPrepare ? { ...config, name: nameOf(config.text) } : config);
+      };
+      const failures: unknown[] = [];
+      const noteFailure = (error: unknown) => void failures.push(error);
+      const tx = Object.assign(sqlOver(runInside), {
+        write: (text: string, values?: unknown[]) => void runInside({ text, values }).catch(noteFailure),
+        afterCommit: (action: () => void) => void actions.push(action),
       });
-      const tx = Object.assign(sql, { afterCommit: (action: () => void) => void actions.push(action) });
       try {
-        const [, result] = await Promise.all([run({ text: beginStatement(session) }), work(tx)]);
+        const begun = run({ text: beginStatement(session) });
+        tx.write(CONFIGURE);
+        const [, result] = await Promise.all([begun, work(tx)]);
         ended = true;
         const { command } = await run({ text: "commit" });
         if (command !== "COMMIT") throw new Error("a failed statement rolled the transaction back");
@@ -122,7 +151,8 @@ export function openDatabase(url: string): Database {
       } catch (error) {
         ended = true;
         await run({ text: "rollback" }).catch(() => client.connection.stream.destroy());
-        throw error;
+        // Once a statement has failed, the later ones only say so.
+        throw failures.find((failure) => sqlstateOf(failure) !== AFTER_A_FAILURE) ?? error;
       }
     });
 

@@ -33,6 +33,8 @@ export const MAX_UNFINISHED = 20_000;
 export function inSets<Item, Result>(
   operation: SetOperation<Item, Result>,
   keyOf?: (item: Item) => string,
+  /** The least time between the starts of two sets, for work that nobody waits for. */
+  gapMs = 0,
 ): (item: Item) => Promise<Result> {
   type Waiting = Call<Item, Result>;
   const ready: Waiting[] = [];
@@ -44,11 +46,14 @@ export function inSets<Item, Result>(
   // One error each, since a batch logs every distinct fault of its items.
   const tooLate = new Unavailable("waited too long for the database");
   const tooMany = new Unavailable("too many calls wait for the database");
+  let startedAt = Number.NEGATIVE_INFINITY;
 
   function schedule() {
     if (scheduled || fresh > 0 || running >= MAX_RUNNING_SETS || ready.length === 0) return;
     scheduled = true;
-    setImmediate(startSet);
+    const waitMs = startedAt + gapMs - performance.now();
+    if (waitMs > 0) setTimeout(startSet, waitMs);
+    else setImmediate(startSet);
   }
 
   function makeReady(call: Waiting) {
@@ -105,9 +110,9 @@ export function inSets<Item, Result>(
     fresh++;
     scheduled = false;
     const set: Waiting[] = [];
-    const now = performance.now();
+    startedAt = performance.now();
     for (const call of ready.splice(0, MAX_SET_SIZE)) {
-      if (now - call.since < MAX_WAIT_MS && now - call.arrivedAt < MAX_AGE_MS) set.push(call);
+      if (startedAt - call.since < MAX_WAIT_MS && startedAt - call.arrivedAt < MAX_AGE_MS) set.push(call);
       else fail(call, tooLate);
     }
     let slow = false;

@@ -69,12 +69,12 @@ export function claimMail(services: Services, room: { free: number; background: 
       settleUnclaimed(services, tx, unclaimedIds, lockedIds),
       addLinksWhereCodesAreSpent(services, tx, claims),
       slots?.fill(claims),
-      recordEvents(
-        services,
-        tx,
-        claims.map((attempt) => ({ attempt, type: "delivery.claimed" })),
-      ),
     ]);
+    recordEvents(
+      services,
+      tx,
+      claims.map((attempt) => ({ attempt, type: "delivery.claimed" })),
+    );
     return { claims, took: true, drained, postponed };
   });
 }

@@ -19,26 +19,24 @@ export async function enqueueMail(
     traceparent,
     tries: 0,
   }));
-  await Promise.all([
-    tx.query(
-      `insert into postproof.email_outbox (id, event_type, aggregate_id, payload, bulk, traceparent)
+  tx.write(
+    `insert into postproof.email_outbox (id, event_type, aggregate_id, payload, bulk, traceparent)
        select "outboxId", '${OUTBOX_EVENT_TYPE}', "attemptId", jsonb_build_object('attempt_id', "attemptId"), bulk,
          traceparent
        from json_to_recordset($1) as m("outboxId" uuid, "attemptId" uuid, bulk boolean, traceparent text)`,
-      [JSON.stringify(rows)],
-    ),
-    recordEvents(
-      services,
-      tx,
-      mails.flatMap(({ attempt }) => [
-        { attempt, type: "attempt.created" },
-        { attempt, type: "outbox.committed" },
-      ]),
-    ),
-    services.queue.add(
-      tx,
-      "mail",
-      rows.map((row) => mailJob(row)),
-    ),
-  ]);
+    [JSON.stringify(rows)],
+  );
+  recordEvents(
+    services,
+    tx,
+    mails.flatMap(({ attempt }) => [
+      { attempt, type: "attempt.created" },
+      { attempt, type: "outbox.committed" },
+    ]),
+  );
+  await services.queue.add(
+    tx,
+    "mail",
+    rows.map((row) => mailJob(row)),
+  );
 }

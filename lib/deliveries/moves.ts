@@ -44,14 +44,12 @@ function endingMove<Reason extends string>(
     const rows = await tx.query<{ id: string }>(text, [ids, endings.map((ending) => ending.reason), from]);
     const movedIds = new Set(rows.map((row) => row.id));
     const moved = endings.filter((ending) => movedIds.has(ending.attempt.id));
-    await Promise.all([
-      recordEvents(
-        services,
-        tx,
-        moved.map((ending) => ({ ...ending, type })),
-      ),
-      webhook && enqueueWebhooks(services, tx, webhook, moved),
-    ]);
+    recordEvents(
+      services,
+      tx,
+      moved.map((ending) => ({ ...ending, type })),
+    );
+    if (webhook) await enqueueWebhooks(services, tx, webhook, moved);
     return moved;
   };
 }
@@ -85,9 +83,9 @@ export const expireAttempts = endingMove<"unused">(
 );
 
 /** The lifetime starts again, so that nobody receives a link that a slow relay has used up. */
-export async function markSent(tx: Transaction, sent: { id: string; providerMessageId?: string }[]) {
+export function markSent(tx: Transaction, sent: { id: string; providerMessageId?: string }[]) {
   if (sent.length === 0) return;
-  await tx.query(
+  tx.write(
     `update postproof.verification_attempts a set
        status = 'sent', reason = null, seed = null, provider_message_id = m."providerMessageId",
        ${RESTART_LIFETIME}
@@ -97,9 +95,9 @@ export async function markSent(tx: Transaction, sent: { id: string; providerMess
   );
 }
 
-export async function markWaiting(tx: Transaction, waiting: { id: string; reason: string }[]) {
+export function markWaiting(tx: Transaction, waiting: { id: string; reason: string }[]) {
   if (waiting.length === 0) return;
-  await tx.query(
+  tx.write(
     `update postproof.verification_attempts a set status = 'queued', reason = m.reason
      from json_to_recordset($1) as m(id uuid, reason text)
      where a.id = m.id and a.status = 'sending'`,

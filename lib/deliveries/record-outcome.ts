@@ -81,10 +81,10 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     }
   }
 
+  recordEvents(services, tx, events);
+  markSent(tx, sent);
+  markWaiting(tx, waiting);
   await Promise.all([
-    recordEvents(services, tx, events),
-    markSent(tx, sent),
-    markWaiting(tx, waiting),
     failAttempts(services, tx, failed).then((moved) =>
       suppressAddresses(
         services,

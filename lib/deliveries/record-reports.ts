@@ -82,8 +82,8 @@ export function recordReports(services: Services, reports: ReceivedReport[]) {
       return "recorded";
     });
 
+    recordEvents(services, tx, events);
     await Promise.all([
-      recordEvents(services, tx, events),
       markReported(tx, firstHeard),
       markBounced(
         services,

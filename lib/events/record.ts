@@ -56,7 +56,7 @@ const INSERT = `insert into postproof.events (attempt_id, type, correlation_id, 
     and exists (select from postproof.verification_attempts a where a.id = n.attempt for key share))`;
 
 /** Stores events with the change that caused them; logs and counts them once it has committed. */
-export async function recordEvents(services: Services, tx: Transaction, events: NewEvent[]): Promise<void> {
+export function recordEvents(services: Services, tx: Transaction, events: NewEvent[]): void {
   if (events.length === 0) return;
   tx.afterCommit(() => {
     for (const event of events) announce(services, event);
@@ -76,7 +76,7 @@ export async function recordEvents(services: Services, tx: Transaction, events: 
     detail,
     ahead: CAUSED_BY_STRANGERS.has(type) ? placeOf(`${attempt.id} ${type} ${reason}`) : undefined,
   }));
-  await tx.query(INSERT, [JSON.stringify(rows)]);
+  tx.write(INSERT, [JSON.stringify(rows)]);
 }
 
 function announce({ log, tallies }: Services, { attempt, type, correlationId, reason, detail }: NewEvent) {

@@ -55,10 +55,14 @@ export class RelayConnection {
 
   /** `onHandOver` runs once the relay is ready for the message, and may still abort the session. */
   send(from: string, to: string, message: Buffer, onHandOver: () => void): Promise<SMTPConnectionSendInfo> {
+    const socket = this.#smtp._socket || undefined;
     const stream = new Readable({
       read() {
         onHandOver();
         if (this.destroyed) return;
+        // The message and its final dot leave in one packet.
+        socket?.cork();
+        setImmediate(() => socket?.uncork());
         this.push(message);
         this.push(null);
       },

@@ -71,6 +71,16 @@ const inside = (tx: Transaction) => ({
   db: { executeSql: async (text: string, values?: unknown[]) => ({ rows: await tx.query(text, values) }) },
 });
 
+/** pg-boss reads only a count of rows from these statements, so it is not kept waiting for one. */
+const writingInside = (tx: Transaction) => ({
+  db: {
+    async executeSql(text: string, values?: unknown[]) {
+      tx.write(text, values);
+      return { rows: [{}] };
+    },
+  },
+});
+
 /** Only for a database where `isQueueInstalled` holds. */
 export async function openQueue(
   databaseUrl: string,
@@ -88,7 +98,7 @@ export async function openQueue(
   });
 
   const remove: Queue["remove"] = async (tx, name, ids) => {
-    if (ids.length > 0) await boss.deleteJob(name, ids, inside(tx));
+    if (ids.length > 0) await boss.deleteJob(name, ids, writingInside(tx));
   };
 
   return {
@@ -97,11 +107,8 @@ export async function openQueue(
 
     async add(tx, name, jobs) {
       if (jobs.length === 0) return;
-      const anyDue = jobs.some((job) => !job.startAfter);
-      await Promise.all([
-        boss.insert(name, jobs, inside(tx)),
-        anyDue && tx.query("select pg_notify($1, $2)", [CHANNEL, name]),
-      ]);
+      await boss.insert(name, jobs, writingInside(tx));
+      if (jobs.some((job) => !job.startAfter)) tx.write("select pg_notify($1, $2)", [CHANNEL, name]);
     },
 
     async take<Data>(...[tx, name, options]: Parameters<Queue["take"]>) {

@@ -69,10 +69,10 @@ export async function addAttempts(services: Services, tx: Transaction, drafts: D
   });
 
   const refusedIds = fresh.map(({ row }) => row.id).filter((id) => refusalOf.get(id));
+  if (refusedIds.length > 0)
+    tx.write("delete from postproof.verification_attempts where id = any($1)", [refusedIds]);
+  recordEvents(services, tx, replays);
   await Promise.all([
-    refusedIds.length > 0 &&
-      tx.query("delete from postproof.verification_attempts where id = any($1)", [refusedIds]),
-    recordEvents(services, tx, replays),
     overtakeOlder(
       services,
       tx,

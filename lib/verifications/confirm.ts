@@ -80,8 +80,8 @@ export function confirmVerifications(
         results.set(call, refusal ? { ...refusal, target } : { outcome: "rejected", reason, target });
       }
     }
+    recordEvents(services, tx, events);
     await Promise.all([
-      recordEvents(services, tx, events),
       revokeOthers(services, tx, won),
       enqueueWebhooks(
         services,

@@ -17,7 +17,7 @@ export function openLinks(services: Services, visits: LinkVisit[]): Promise<(Sta
       );
       return [];
     });
-    await recordEvents(services, tx, events);
+    recordEvents(services, tx, events);
     return standings;
   });
 }

@@ -46,37 +46,32 @@ export function requestVerifications(
       admitted.filter(({ user }) => !user.created).map(({ user }) => user.id),
     );
 
-    const [, added] = await Promise.all([
-      insertVerifications(
-        tx,
-        admitted.map(({ verification }) => verification),
-      ),
-      addAttempts(
-        services,
-        tx,
-        admitted.map(({ request, user, verification }) => ({
-          call: request,
-          asked: request.idempotencyKey && askedBy(request, verification),
-          userId: user.id,
-          verification,
-          attemptNumber: 1,
-          bulk: request.bulk ?? false,
-          older: older.get(user.id) ?? [],
-        })),
-      ),
-    ]);
+    insertVerifications(
+      tx,
+      admitted.map(({ verification }) => verification),
+    );
+    const added = await addAttempts(
+      services,
+      tx,
+      admitted.map(({ request, user, verification }) => ({
+        call: request,
+        asked: request.idempotencyKey && askedBy(request, verification),
+        userId: user.id,
+        verification,
+        attemptNumber: 1,
+        bulk: request.bulk ?? false,
+        older: older.get(user.id) ?? [],
+      })),
+    );
 
     const unused = admitted.filter(
       (_, index) => added[index]?.outcome !== "accepted" || added[index].replayed,
     );
     if (unused.length > 0) {
       const newUserIds = unused.filter(({ user }) => user.created).map(({ user }) => user.id);
-      await Promise.all([
-        tx.query("delete from postproof.verifications where id = any($1)", [
-          unused.map((one) => one.verification.id),
-        ]),
-        tx.query("delete from postproof.users where id = any($1)", [newUserIds]),
-      ]);
+      const verificationIds = unused.map(({ verification }) => verification.id);
+      tx.write("delete from postproof.verifications where id = any($1)", [verificationIds]);
+      tx.write("delete from postproof.users where id = any($1)", [newUserIds]);
     }
     const results = new Map(admitted.map(({ request }, index) => [request, added[index]]));
     return requests.map((request) => results.get(request) ?? LATER);
@@ -121,7 +116,7 @@ function sorted(value: unknown): unknown {
 }
 
 function insertVerifications(tx: Transaction, rows: VerificationRow[]) {
-  return tx.query(
+  tx.write(
     `insert into postproof.verifications (id, user_id, email, address_key, domain, method, lifetime_seconds,
        begun_with_key, locale, redirect_url, metadata)
      select * from json_to_recordset($1) as r(id uuid, "userId" bigint, email text, "addressKey" text, domain text,

@@ -47,7 +47,8 @@ export async function resendVerifications(
     return LATER;
   });
 
-  const [added] = await Promise.all([addAttempts(services, tx, drafts), recordEvents(services, tx, replays)]);
+  recordEvents(services, tx, replays);
+  const added = await addAttempts(services, tx, drafts);
   for (const [position, { index, target }] of drafts.entries()) {
     results[index] = { ...(added[position] as Added), target };
   }

@@ -36,7 +36,7 @@ export async function enqueueWebhooks(
     [causes.map((cause) => cause.attempt.id), type],
   );
   const queuedIds = new Set(rows.map((row) => row.id));
-  await recordEvents(
+  recordEvents(
     services,
     tx,
     causes

@@ -41,7 +41,7 @@ export function recordWebhookTries(services: Services, tries: WebhookTry[]) {
        where w.id = t.id and w.lease_owner = t.owner returning t.index, w.status`,
       [JSON.stringify(results)],
     );
-    await recordEvents(
+    recordEvents(
       services,
       tx,
       rows.map(({ index, status }): NewEvent => {

@@ -33,7 +33,7 @@ export async function sendWebhookAgain(
     [attemptId],
   );
   if (!webhook) return { outcome: "not_found" };
-  await recordEvents(services, tx, [
+  recordEvents(services, tx, [
     { attempt, correlationId, type: "webhook.queued", reason: webhook.type, detail: "Sent again" },
   ]);
   return { outcome: "queued" };
