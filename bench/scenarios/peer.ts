@@ -1,10 +1,13 @@
+import { writeFile } from "node:fs/promises";
 import { buildBetterAuth, startBetterAuth } from "../better-auth.ts";
+import { barChart } from "../chart.ts";
 import { figure, printTable } from "../figures.ts";
 import { startPostproof } from "../postproof.ts";
 import type { Rig } from "../rig.ts";
 import { type Contender, medianRounds, timeToSmtp } from "../round.ts";
 import type { Sink } from "../sink.ts";
 
+const CHART = "docs/images/benchmark.svg";
 const NAMES = ["Postproof", "Better Auth on Next.js", "Better Auth on node:http"];
 
 async function startAll(rig: Rig, sink: Sink): Promise<Contender[]> {
@@ -29,24 +32,16 @@ export async function run(rig: Rig) {
   for (const contender of contenders) toSmtp.push((await timeToSmtp(contender)).fromCall);
   const slowRounds = await medianRounds(await startAll(rig, await rig.startSink({ delayMs: 200 })), 640, 1);
 
+  const rates = [
+    { title: "Requests per second", values: rounds.map((round) => round.requests) },
+    { title: "Confirmations per second", values: rounds.map((round) => round.confirmations) },
+    { title: "Full cycles per second", values: rounds.map((round) => round.cycles) },
+  ];
+  await writeFile(CHART, barChart(NAMES, rates));
   printTable(
     ["Measure", ...NAMES.flatMap((name, index) => (index === 0 ? name : [name, "Our lead"]))],
     [
-      row(
-        "Requests per second",
-        rounds.map((round) => round.requests),
-        "higher",
-      ),
-      row(
-        "Confirmations per second",
-        rounds.map((round) => round.confirmations),
-        "higher",
-      ),
-      row(
-        "Full cycles per second",
-        rounds.map((round) => round.cycles),
-        "higher",
-      ),
+      ...rates.map(({ title, values }) => row(title, values, "higher")),
       row(
         "Request p99 with a 200 ms relay, ms",
         slowRounds.map((round) => round.requestP99),
