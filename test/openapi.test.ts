@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { run } from "../cli/local/downloads.ts";
-import { createClient } from "../lib/client/index.ts";
+import { createClient, verifyWebhook } from "../lib/client/index.ts";
+import { systemWithHostApp } from "./support/host-app.ts";
 import { holdToOpenApi } from "./support/openapi.ts";
 import { systemForFile, uniqueEmail } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";
@@ -77,6 +78,20 @@ test("every call of the client succeeds with an answer that the document describ
 
   const succeeded = (name) => api.answered.has(`${name} 200`) || api.answered.has(`${name} 202`);
   expect(api.operations.map(({ operationId }) => operationId).filter((name) => !succeeded(name))).toEqual([]);
+});
+
+test("a real webhook passes the client's check, and is what the document describes", async () => {
+  const { app, system } = await systemWithHostApp();
+  const email = uniqueEmail();
+  await system.request(email);
+  await system.confirm({ token: (await system.mailTo(email)).token });
+  await app.event();
+  const event = verifyWebhook(app.calls[0].body, app.calls[0].headers, app.secret);
+  expect(event).toMatchObject({ type: "verification.verified", data: { email } });
+  api.expectValid(
+    api.document.webhooks.verification.post.requestBody.content["application/json"].schema,
+    event,
+  );
 });
 
 test("refusals are those that the document describes", async () => {

@@ -85,9 +85,9 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
     variables: {
       POSTPROOF_URL: `http://${LOOPBACK}:${port}`,
       POSTPROOF_API_KEY: apiKey,
-      POSTPROOF_WEBHOOK_SECRET: chosen.POSTPROOF_WEBHOOK_SECRET,
+      POSTPROOF_WEBHOOK_SECRET: chosen.POSTPROOF_WEBHOOK_SECRET.replace(/\s/g, ""),
       POSTPROOF_CONTROL_URL: control.url,
-      MAILPIT_URL: mail?.inbox.url ?? given.MAILPIT_URL ?? "",
+      MAILPIT_URL: mail?.inbox.url ?? given.MAILPIT_URL?.trim() ?? "",
     },
     crashed: Promise.race([postgres, mail?.inbox].flatMap((service) => service?.crashed ?? [])),
   };

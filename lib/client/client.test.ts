@@ -116,6 +116,9 @@ test("a webhook passes only when it is untouched and fresh", () => {
   const headers = signedAt(Date.now());
   expect(verifyWebhook(body, headers, secret).type).toBe("verification.verified");
   expect(verifyWebhook(body, new Headers(headers), secret).type).toBe("verification.verified");
+  expect(verifyWebhook(body, headers, `whsec_${btoa("newer")}, ${secret}\n`).type).toBe(
+    "verification.verified",
+  );
   expect(() => verifyWebhook(`${body} `, headers, secret)).toThrow(WebhookError);
   expect(() => verifyWebhook(body, signedAt(Date.now() - 3_600_000), secret)).toThrow(WebhookError);
   expect(() => verifyWebhook(body, headers, undefined)).toThrow(/POSTPROOF_WEBHOOK_SECRET/);

@@ -1,7 +1,9 @@
 // Only ever imported as types. It never runs, so the client loads no zod.
 import type { z } from "zod";
 import type { attemptsPage } from "../contract/attempts.ts";
+import type { batchItem } from "../contract/batch.ts";
 import type { problem } from "../contract/problems.ts";
+import type { erasure, user } from "../contract/users.ts";
 import type {
   acceptance,
   cancellation,
@@ -9,6 +11,7 @@ import type {
   requestBody,
   verificationStatus,
 } from "../contract/verifications.ts";
+import type { webhookEvent } from "../contract/webhooks.ts";
 
 // The compiler spells out the inferred type of a constant, so the published declarations need no zod either.
 type Plain<Value> = Value extends object ? { [Key in keyof Value]: Plain<Value[Key]> } : Value;
@@ -21,6 +24,10 @@ const shapes = {
   status: shapeOf<typeof verificationStatus>(),
   cancelled: shapeOf<typeof cancellation>(),
   page: shapeOf<typeof attemptsPage>(),
+  batchItem: shapeOf<typeof batchItem>(),
+  user: shapeOf<typeof user>(),
+  erased: shapeOf<typeof erasure>(),
+  webhook: shapeOf<typeof webhookEvent>(),
   problem: shapeOf<typeof problem>(),
 };
 
@@ -44,13 +51,8 @@ export type Refusal = AttemptsPage["refusals"][number];
 export type Problem = typeof shapes.problem;
 export type ProblemCode = Problem["code"];
 
-export type BatchItem = VerificationRequest & { idempotency_key?: string };
+export type BatchItem = typeof shapes.batchItem;
 export type BatchResults = { results: (Accepted | Problem)[] };
-export type User = { user_id: string; email: string | null; verified_at: string | null };
-export type Erased = { status: "erased"; user_id: string };
-
-export type WebhookEvent = {
-  type: "verification.verified" | "verification.expired" | "verification.undeliverable";
-  timestamp: string;
-  data: Required<Pick<Confirmed, "request_id" | "user_id" | "email" | "verified_at" | "metadata">>;
-};
+export type User = typeof shapes.user;
+export type Erased = typeof shapes.erased;
+export type WebhookEvent = typeof shapes.webhook;

@@ -1,59 +1,9 @@
-import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
-import { attemptEntry, attemptEvent, attemptsPage, attemptsSearchBody, refusalEntry } from "./attempts.ts";
 import { CALLS, type CallContract, PATH_PARAMETERS } from "./calls.ts";
 import { idempotencyKeyField, MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH } from "./fields.ts";
+import { content, inline, namedSchemas } from "./json-schemas.ts";
 import { PROBLEMS, type ProblemCode, problem } from "./problems.ts";
-import {
-  acceptance,
-  cancellation,
-  confirmation,
-  confirmBody,
-  requestBody,
-  verificationStatus,
-} from "./verifications.ts";
-
-/** The schemas that generated clients get as named types. */
-const NAMED: Record<string, z.ZodType> = {
-  VerificationRequest: requestBody,
-  Accepted: acceptance,
-  Proof: confirmBody,
-  Confirmed: confirmation,
-  Status: verificationStatus,
-  Cancelled: cancellation,
-  AttemptsSearch: attemptsSearchBody,
-  AttemptsPage: attemptsPage,
-  Attempt: attemptEntry,
-  AttemptEvent: attemptEvent,
-  Refusal: refusalEntry,
-  Problem: problem,
-};
-
-const schemaUri = (name: string) => `#/components/schemas/${name}`;
-
-/** Zod spells out what `date-time` and `integer` already say, which trips generators for other languages. */
-function override({ jsonSchema: schema }: { jsonSchema: z.core.JSONSchema.BaseSchema }) {
-  if (schema.format) delete schema.pattern;
-  if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
-  if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
-}
-
-// As input, an answer's object stays open, so that a field added later breaks no generated client.
-const AS_SENT = { io: "input", override } as const;
-const bare = ({ $schema, $id, ...schema }: z.core.JSONSchema.BaseSchema) => schema;
-const inline = (schema: z.ZodType) => bare(z.toJSONSchema(schema, AS_SENT));
-
-function namedSchemas() {
-  const registry = z.registry<{ id: string }>();
-  for (const [id, schema] of Object.entries(NAMED)) registry.add(schema, { id });
-  const { schemas } = z.toJSONSchema(registry, { ...AS_SENT, uri: schemaUri });
-  return Object.fromEntries(Object.entries(schemas).map(([name, schema]) => [name, bare(schema)]));
-}
-
-function content(schema: z.ZodType, type = "application/json") {
-  const name = Object.keys(NAMED).find((name) => NAMED[name] === schema);
-  return { [type]: { schema: name ? { $ref: schemaUri(name) } : inline(schema) } };
-}
+import { webhookEvent } from "./webhooks.ts";
 
 const CORRELATION = {
   description:
@@ -105,6 +55,24 @@ function responsesOf({ key, body, query, problems = [], status, answer }: CallCo
   return { [status ?? 200]: success, ...Object.fromEntries(refusals) };
 }
 
+const webhook = () => ({
+  operationId: "receiveWebhook",
+  summary: "Hear how a verification ended",
+  description: "Sent to POSTPROOF_WEBHOOK_URL, and signed as Standard Webhooks lays down. It can come twice.",
+  security: [],
+  parameters: ["webhook-id", "webhook-timestamp", "webhook-signature"].map((name) => ({
+    name,
+    in: "header",
+    required: true,
+    schema: { type: "string" },
+  })),
+  requestBody: { required: true, content: content(webhookEvent) },
+  responses: {
+    "2XX": { description: "Taken." },
+    "4XX": { description: "Like any other failure, tried again later." },
+  },
+});
+
 /** OpenAPI 3.1, from the schemas that the route handlers parse with. */
 export function openApiDocument(publicUrl: string) {
   const paths: Record<string, Record<string, object>> = {};
@@ -127,6 +95,7 @@ export function openApiDocument(publicUrl: string) {
     info: { title: "Postproof", version, description, license: { name: license, identifier: license } },
     servers: [{ url: publicUrl }],
     paths,
+    webhooks: { verification: { post: webhook() } },
     components: {
       schemas: namedSchemas(),
       securitySchemes: {

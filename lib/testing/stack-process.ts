@@ -32,12 +32,14 @@ export const START_TIMEOUT_MS = 600_000;
 // This file is two folders deep both as source and in the bundles.
 export const COMMAND = join(import.meta.dirname, "../../bin/postproof.js");
 
-export function stackEnvironment({ redirectOrigin, webhookUrl, settings }: StackOptions) {
+export function stackEnvironment({ redirectOrigin, webhookUrl, settings, ...others }: StackOptions) {
   const given = {
     POSTPROOF_REDIRECT_ORIGINS: redirectOrigin?.toString(),
     POSTPROOF_WEBHOOK_URL: webhookUrl,
+    // A setting given here works, and a misspelt option is refused by name.
+    ...others,
     ...settings,
   };
   // NODE_OPTIONS would load the host app's loaders and agents into the stack.
-  return { POSTPROOF_TEST_STACK: JSON.stringify(given), NODE_OPTIONS: "" };
+  return { POSTPROOF_TEST_STACK: JSON.stringify(given), NODE_OPTIONS: "", FORCE_COLOR: "0" };
 }

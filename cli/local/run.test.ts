@@ -1,0 +1,71 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { scratchFolder } from "../../test/support/command.ts";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { parseEnv } from "node:util";
+import { expect, onTestFinished, test } from "vitest";
+import { listen } from "../../lib/base/listen.ts";
+import { createKit } from "../../lib/testing/kit.ts";
+import { run } from "./downloads.ts";
+import { freePort, LOOPBACK } from "./ports.ts";
+
+const COMMAND = resolve("bin/postproof.js");
+const { DATABASE_URL, SMTP_URL, PORT, ...env } = process.env;
+
+async function startLocal(cwd) {
+  const child = spawn(COMMAND, ["local"], { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
+  const closed = once(child, "close");
+  const end = (signal) => {
+    child.kill(signal);
+    return closed;
+  };
+  onTestFinished(() => end("SIGTERM"));
+  let banner = "";
+  for await (const line of createInterface(child.stdout)) {
+    banner += `${line}\n`;
+    if (line.includes("Ctrl-C")) break;
+  }
+  child.stdout.resume();
+  return { banner, end, variables: parseEnv(readFileSync(join(cwd, ".postproof/env"), "utf8")) };
+}
+
+const answers = (url) =>
+  fetch(url).then(
+    () => true,
+    () => false,
+  );
+
+test("the local stack keeps its data through a kill, serves the other commands, and leaves nothing running", async () => {
+  const cwd = scratchFolder();
+  chmodSync(cwd, 0o711);
+  const port = await freePort();
+  writeFileSync(join(cwd, ".env"), `\uFEFFPORT="${port}"\r\n`);
+
+  const first = await startLocal(cwd);
+  expect(first.banner).toContain(`http://${LOOPBACK}:${port}\n`);
+  expect(first.variables).not.toHaveProperty("DATABASE_URL");
+  const before = createKit({ env: first.variables });
+  const { attempt, token } = await before.waitForMail(await before.request());
+  expect((await run(COMMAND, ["keys", "list"], { cwd, env })).stdout).toMatch(/^local\t/);
+  await first.end("SIGKILL");
+  await expect.poll(() => answers(first.variables.MAILPIT_URL)).toBe(false);
+
+  const second = await startLocal(cwd);
+  expect(second.variables.POSTPROOF_API_KEY).toBe(first.variables.POSTPROOF_API_KEY);
+  const kit = createKit({ env: second.variables });
+  expect((await kit.waitForMail(attempt)).token).toBe(token);
+  expect(await kit.client.confirm({ token })).toMatchObject({ status: "verified" });
+  await expect(run(COMMAND, ["local"], { cwd, env })).rejects.toThrow(/already running/);
+
+  expect(await second.end("SIGINT")).toEqual([0, null]);
+  expect(await answers(second.variables.MAILPIT_URL)).toBe(false);
+  expect(() => readFileSync(join(cwd, ".postproof/postgres/data/postmaster.pid"))).toThrow(/ENOENT/);
+}, 600_000);
+
+test("a usual port that is taken gives way to a free one", async () => {
+  const taken = await listen(LOOPBACK, 0, () => {});
+  onTestFinished(taken.stop);
+  expect(await freePort(taken.port)).not.toBe(taken.port);
+});
