@@ -1,13 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
-import { scratchFolder } from "../../test/support/command.ts";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { parseEnv } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../../lib/base/listen.ts";
 import { createKit } from "../../lib/testing/kit.ts";
+import { scratchFolder } from "../../test/support/command.ts";
 import { run } from "./downloads.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
 
