@@ -9,7 +9,8 @@ export type Budgets = Record<
 export type Setup = { is: "setup"; seed: number; resendPolicy: "keep" | "supersede"; budgets: Budgets };
 
 export type Intent = {
-  operation: "request" | "resend" | "confirm" | "status" | "cancel" | "erase";
+  /** `open` and `press` are a link's page and its button. The others are calls of the API. */
+  operation: "request" | "resend" | "confirm" | "open" | "press" | "status" | "cancel" | "erase";
   /** Set on a call without a key. */
   ip?: string;
   idempotencyKey?: string;

@@ -13,6 +13,8 @@ export const isUndecided = (call: Call) => call.status === 0 || call.status === 
 
 export const asksForMail = (call: Call) => call.operation === "request" || call.operation === "resend";
 
+export const offersProof = (call: Call) => call.operation === "confirm" || call.operation === "press";
+
 export const movesTo = (story: Story, status: string) => story.moves.filter((move) => move.after === status);
 
 export const eventsOf = (story: Story, type: string) => story.events.filter((event) => event.type === type);

@@ -7,6 +7,7 @@ export type Client = ReturnType<typeof createClient>;
 export type Result = { status: number; body: Body };
 export type Item = { person: number; intent: Intent };
 
+const VERIFICATIONS = "/api/v1/verifications";
 const RETRY_MS = 500;
 const MAX_TRIES = 200;
 
@@ -19,12 +20,14 @@ const requestBodyOf = ({ email, userId, method, expiresIn }: Intent) => ({
 
 function routeOf(intent: Intent): [method: string, path: string, body?: unknown] {
   const { operation, requestId, userId, token, code } = intent;
-  if (operation === "request") return ["POST", "/verifications", requestBodyOf(intent)];
+  if (operation === "open" || operation === "press")
+    return [operation === "open" ? "GET" : "POST", `/v/${token}`];
+  if (operation === "request") return ["POST", VERIFICATIONS, requestBodyOf(intent)];
   if (operation === "confirm")
-    return ["POST", "/verifications/confirm", { token, request_id: requestId, code }];
-  if (operation === "status") return ["GET", `/verifications/${requestId}`];
-  if (operation === "erase") return ["DELETE", `/users/${userId}`];
-  return ["POST", `/verifications/${requestId}/${operation}`];
+    return ["POST", `${VERIFICATIONS}/confirm`, { token, request_id: requestId, code }];
+  if (operation === "status") return ["GET", `${VERIFICATIONS}/${requestId}`];
+  if (operation === "erase") return ["DELETE", `/api/v1/users/${userId}`];
+  return ["POST", `${VERIFICATIONS}/${requestId}/${operation}`];
 }
 
 const isUndecided = ({ status }: Result) => status === 0 || status === 503;
@@ -54,18 +57,18 @@ export function createClient({ webs, apiKey, note }: Rig, onAnswer?: (millisecon
       idempotency_key: item.intent.idempotencyKey,
     });
     const [method, path, body] = isBatch
-      ? ["POST", "/verifications/batch", { items: items.map(batched) }]
+      ? ["POST", `${VERIFICATIONS}/batch`, { items: items.map(batched) }]
       : routeOf(intent);
 
     const target = leastBusy();
     const began = performance.now();
     target.open++;
-    const answer = await exchange(target.port, { method, path: `/api/v1${path}`, headers, body });
+    const answer = await exchange(target.port, { method, path, headers, body });
     target.open--;
     if (answer.status === 0) target.downUntil = performance.now() + RETRY_MS;
     else if (!isBatch) onAnswer?.(performance.now() - began);
 
-    const whole = answer.text ? JSON.parse(answer.text) : {};
+    const whole = answer.headers["content-type"]?.includes("json") ? JSON.parse(answer.text) : {};
     return items.map(({ person, intent }, index) => {
       const part = isBatch && answer.status === 200 ? whole.results[index] : undefined;
       const result = { status: part ? Number(part.status) || 202 : answer.status, body: part ?? whole };

@@ -16,6 +16,16 @@ async function signsUp(person: Person) {
   if (person.random.chance(0.2)) await person.call({ operation: "status", requestId });
 }
 
+async function followsLink(person: Person) {
+  if (!(await person.request({ method: "link" }))) return;
+  const token = (await person.read())[0]?.token;
+  if (!token) return;
+  const visit = (operation: "open" | "press") => person.call({ operation, token, ...person.withoutKey() });
+  await visit("open");
+  // For the others, only a mail scanner has come.
+  if (person.random.chance(0.7)) await together(2, () => visit("press"));
+}
+
 async function signsUpWithoutKey(person: Person) {
   // The second round asks for an address that is verified.
   for (const round of [1, 2]) {
@@ -133,7 +143,8 @@ async function hasTroubledMailbox(person: Person) {
 }
 
 const WEIGHTS: [Story, number][] = [
-  [signsUp, 40],
+  [signsUp, 33],
+  [followsLink, 8],
   [signsUpWithoutKey, 6],
   [doubleClicks, 8],
   [asksAgain, 10],

@@ -1,5 +1,5 @@
 import { type Evidence, index, personOf, type Story } from "../evidence.ts";
-import { asksForMail, type Breach, eventsOf, isUndecided, originOf } from "../rule.ts";
+import { asksForMail, type Breach, eventsOf, isUndecided, offersProof, originOf } from "../rule.ts";
 
 export const callThatMade = (story: Story, { callsOf }: Evidence) =>
   originOf(story, callsOf(personOf(story.verification.email)));
@@ -91,7 +91,7 @@ export function* budgetsHold(evidence: Evidence): Iterable<Breach> {
       ],
       [
         "confirmations of one /64",
-        own.filter((call) => call.ip && call.operation === "confirm").length,
+        own.filter((call) => call.ip && offersProof(call)).length,
         budgets.confirmPerIp,
       ],
       [

@@ -83,7 +83,7 @@ export function* nothingToEnumerate({ calls }: Evidence): Iterable<Breach> {
     if (operation === "request" && ![202, 429, 503, 0].includes(status)) {
       yield { what: `a request without a key was answered ${status}`, person };
     }
-    if (status !== 202 && status !== 400) continue;
+    if (status !== 202 && !(status === 400 && operation === "confirm")) continue;
     const shape = text.replace(/req_[0-9a-f]{32}/, "");
     const first = firstBodies.get(`${status}`) ?? shape;
     firstBodies.set(`${status}`, first);

@@ -1,5 +1,5 @@
 import { type Evidence, personOf, type Story } from "../evidence.ts";
-import { type Breach, eventsOf, FINAL, movesTo } from "../rule.ts";
+import { type Breach, eventsOf, FINAL, isUndecided, movesTo, offersProof } from "../rule.ts";
 import { callThatMade } from "./accepting.ts";
 
 const confirmedAt = (story: Story) => movesTo(story, "confirmed")[0]?.id;
@@ -14,6 +14,11 @@ export function* oneSuccess(evidence: Evidence): Iterable<Breach> {
     if (!success) continue;
     if (Date.parse(success.tx_began) > Date.parse(success.expires_at ?? "")) {
       yield { what: "it was confirmed after it had expired", story };
+    }
+    const offers = evidence.callsOf(personOf(story.verification.email)).filter(offersProof);
+    const own = offers.filter((call) => evidence.targetOf(call)?.verification === story.verification);
+    if (!own.some((call) => call.status < 400 || isUndecided(call))) {
+      yield { what: "it was confirmed, though every link and code that was offered was rejected", story };
     }
     if (story.verification.state !== "verified") yield { what: "its verification is not verified", story };
     for (const other of storiesOfUser(story.user_id).filter(
@@ -48,7 +53,10 @@ function* answersAreTrue({ calls, targetOf, storiesOfVerification }: Evidence): 
       }
       answered.set(id, call.at);
     }
-    if ((call.body.status === "verified" || call.body.reason === "used") && state !== "verified") {
+    if (
+      (call.body.status === "verified" || call.body.reason === "used" || call.status === 303) &&
+      state !== "verified"
+    ) {
       yield { what: `a caller was told that it is verified, and it is ${state}`, story };
     }
     if (call.body.status === "cancelled" && state === "verified")

@@ -6,6 +6,8 @@ const ANSWERS: Record<Intent["operation"], number[]> = {
   request: [202, 422, 429],
   resend: [202, 409, 429],
   confirm: [200, 400, 429],
+  open: [200, 400],
+  press: [303, 400, 429],
   status: [200],
   cancel: [200],
   erase: [200, 204, 404],
