@@ -15,7 +15,7 @@ export type ApiCall<Params = unknown> = Call & {
 };
 
 type Rules = {
-  /** `signature` leaves it to the handler to check who calls, before it judges the body. */
+  /** `signature` leaves it to the handler to check who calls, before it parses the body. */
   key: "required" | "optional" | "signature";
   perIp?: "request_per_ip" | "confirm_per_ip";
   /** The most bytes of JSON that it takes. */
@@ -45,7 +45,7 @@ export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) =
 
     if (rules.body && !bytes)
       return problemReply("body_too_large", { detail: `The limit is ${rules.body} bytes` });
-    const body = bytes && parseJson(bytes);
+    const body = bytes && !isSigned ? parseJson(bytes) : undefined;
     if (rules.body && body === undefined && !isSigned) return problemReply("invalid_json");
     return handle({ ...call, keyed, callerKey, params, body, bytes });
   }

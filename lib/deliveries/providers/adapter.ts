@@ -17,8 +17,18 @@ export type Report = {
   detail?: string;
 };
 
-/** A provider's call. `json` is undefined where the bytes are not JSON. */
-export type Posted = { headers: Headers; bytes: Uint8Array; json: unknown };
+/**
+ * A provider's call. `readJson` gives undefined where the bytes are not JSON. It is for after the signature's check:
+ * 5 MB of a stranger's JSON can take fifty times that in memory.
+ */
+export type Posted = { headers: Headers; bytes: Uint8Array; readJson(): unknown };
+
+// Twice the largest message of SNS, which leaves room for its escapes.
+export const MAX_UNSIGNED_BYTES = 512 * 1024;
+
+/** For a scheme whose signature lies inside the JSON. Such a call holds a single event. */
+export const readUnsignedJson = ({ bytes, readJson }: Posted) =>
+  bytes.length > MAX_UNSIGNED_BYTES ? undefined : readJson();
 
 export type Refused =
   | { refused: "bad_signature" | "stale" | "foreign" | "token_reused" | "provider_unreachable" }

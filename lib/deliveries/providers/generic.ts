@@ -10,7 +10,7 @@ export const generic: Adapter = ({ POSTPROOF_GENERIC_WEBHOOK_SECRET: secrets }) 
   return async (posted) => {
     const refusal = refusalOf(posted);
     if (refusal) return refusal;
-    const { data: event, error } = genericReport.safeParse(posted.json);
+    const { data: event, error } = genericReport.safeParse(posted.readJson());
     if (error) return { refused: "malformed", error };
     const { type, data } = event;
     return [

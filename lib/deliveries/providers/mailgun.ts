@@ -3,7 +3,16 @@ import { z } from "zod";
 import { digestOf } from "../../base/ids.ts";
 import type { Sql } from "../../db/database.ts";
 import { ATTEMPT_TAG } from "../../mail/provider-headers.ts";
-import { type Adapter, isFresh, isSameSecret, lenient, MAX_AGE_MS, type Report, text } from "./adapter.ts";
+import {
+  type Adapter,
+  isFresh,
+  isSameSecret,
+  lenient,
+  MAX_AGE_MS,
+  type Report,
+  readUnsignedJson,
+  text,
+} from "./adapter.ts";
 import { bounceReason } from "./bounce-reason.ts";
 
 const stringOrNumber = z.union([z.string(), z.number()]).transform(String);
@@ -61,8 +70,8 @@ function reportOf(given: Event): Report | undefined {
 }
 
 /** False where the token has come before with another event. The same event may come again, after a 503. */
-async function bindToken(sql: Sql, token: string, eventData: unknown): Promise<boolean> {
-  const bodyDigest = digestOf(JSON.stringify([eventData]));
+async function bindToken(sql: Sql, token: string, body: Uint8Array): Promise<boolean> {
+  const bodyDigest = digestOf(Buffer.from(body).toString());
   // A time may lie as far ahead as behind, so a token is fresh for twice the span.
   const [bound] = await sql.query<{ digest: string }>(
     `insert into postproof.report_tokens as t (token_digest, body_digest, expires_at)
@@ -76,8 +85,8 @@ async function bindToken(sql: Sql, token: string, eventData: unknown): Promise<b
 /** Mailgun signs the time and a token, but not the event. */
 export const mailgun: Adapter = ({ POSTPROOF_MAILGUN_WEBHOOK_SECRET: secrets }) =>
   secrets &&
-  (async ({ json }, { db }) => {
-    const { data } = call.safeParse(json);
+  (async (posted, { db }) => {
+    const { data } = call.safeParse(readUnsignedJson(posted));
     if (!data) return { refused: "bad_signature" };
     const { timestamp, token, signature, "parent-signature": parent = "" } = data.signature;
     const isSigned = secrets.some((secret) => {
@@ -87,7 +96,6 @@ export const mailgun: Adapter = ({ POSTPROOF_MAILGUN_WEBHOOK_SECRET: secrets }) 
     if (!isSigned) return { refused: "bad_signature" };
     if (!isFresh(Number(timestamp) * 1000)) return { refused: "stale" };
     // Bound as it is signed, since nothing marks where the time ends and the token begins.
-    if (!(await bindToken(db, `${timestamp}${token}`, data["event-data"])))
-      return { refused: "token_reused" };
+    if (!(await bindToken(db, `${timestamp}${token}`, posted.bytes))) return { refused: "token_reused" };
     return [event.transform(reportOf).safeParse(data["event-data"]).data];
   });

@@ -54,10 +54,10 @@ function reportOf(given: Event): Report | undefined {
 /** Postmark signs nothing: it sends the password of the webhook's URL, as HTTP Basic. Any user name will do. */
 export const postmark: Adapter = ({ POSTPROOF_POSTMARK_WEBHOOK_SECRET: secrets }) =>
   secrets &&
-  (async ({ headers, json }) => {
+  (async ({ headers, readJson }) => {
     const encoded = /^basic\s+(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "";
     const credentials = Buffer.from(encoded, "base64").toString();
     const password = credentials.slice(credentials.indexOf(":") + 1);
     if (!secrets.some((secret) => isSameSecret(password, secret))) return { refused: "bad_signature" };
-    return [event.transform(reportOf).safeParse(json).data];
+    return [event.transform(reportOf).safeParse(readJson()).data];
   });

@@ -51,5 +51,5 @@ function reportOf({ type, data }: z.infer<typeof event>): Report | undefined {
 export const resend: Adapter = ({ POSTPROOF_RESEND_WEBHOOK_SECRET: secrets }) => {
   if (!secrets) return undefined;
   const refusalOf = standardSignature(secrets, "svix");
-  return async (posted) => refusalOf(posted) ?? [event.transform(reportOf).safeParse(posted.json).data];
+  return async (posted) => refusalOf(posted) ?? [event.transform(reportOf).safeParse(posted.readJson()).data];
 };

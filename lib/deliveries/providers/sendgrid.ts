@@ -60,11 +60,11 @@ const report = event.transform(reportOf);
  */
 export const sendgrid: Adapter = ({ POSTPROOF_SENDGRID_WEBHOOK_KEY: keys }) =>
   keys &&
-  (async ({ headers, bytes, json }) => {
+  (async ({ headers, bytes, readJson }) => {
     const timestamp = headers.get("x-twilio-email-event-webhook-timestamp") ?? "";
     const signature = Buffer.from(headers.get("x-twilio-email-event-webhook-signature") ?? "", "base64");
     const signed = Buffer.concat([Buffer.from(timestamp), bytes]);
     if (!keys.some((key) => verify("sha256", signed, key, signature))) return { refused: "bad_signature" };
     if (!isFresh(Number(timestamp) * 1000)) return { refused: "stale" };
-    return [json].flat().map((one) => report.safeParse(one).data);
+    return [readJson()].flat().map((one) => report.safeParse(one).data);
   });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ATTEMPT_TAG } from "../../mail/provider-headers.ts";
-import { type Adapter, echoedHeaders, lenient, type Report, text } from "./adapter.ts";
+import { type Adapter, echoedHeaders, lenient, type Report, readUnsignedJson, text } from "./adapter.ts";
 import { amazonBounce } from "./bounce-reason.ts";
 import { openSnsMessage } from "./sns.ts";
 
@@ -95,8 +95,8 @@ function reportsOf(content: string | undefined): Report[] {
 
 export const ses: Adapter = ({ POSTPROOF_SES_TOPIC_ARN: topics }) =>
   topics &&
-  (async ({ json }, { log }) => {
-    const message = await openSnsMessage(topics, json);
+  (async (posted, { log }) => {
+    const message = await openSnsMessage(topics, readUnsignedJson(posted));
     if ("refused" in message) return message;
     if (message.subscribed) log.info("confirmed the subscription to an SNS topic");
     const reports = reportsOf(message.content);

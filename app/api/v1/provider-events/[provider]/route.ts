@@ -1,4 +1,4 @@
-import { MAX_BULK_BODY_BYTES } from "../../../../../lib/http/body.ts";
+import { MAX_BULK_BODY_BYTES, parseJson } from "../../../../../lib/http/body.ts";
 import { endpoint } from "../../../../../lib/http/endpoint.ts";
 import { faultReply, fieldErrorsOf, invalidInput, ok, problemReply } from "../../../../../lib/http/reply.ts";
 
@@ -11,10 +11,11 @@ const CAUSES = {
 
 export const POST = endpoint<{ provider: string }>(
   { key: "signature", body: MAX_BULK_BODY_BYTES },
-  async ({ runtime, request: { headers }, params, bytes = new Uint8Array(), body: json, correlationId }) => {
+  async ({ runtime, request: { headers }, params, bytes = new Uint8Array(), correlationId }) => {
+    const readJson = () => parseJson(bytes);
     const received = await runtime.operations.receiveReports(
       params.provider,
-      { headers, bytes, json },
+      { headers, bytes, readJson },
       correlationId,
     );
     if (!("refused" in received)) return ok(received);
@@ -24,7 +25,7 @@ export const POST = endpoint<{ provider: string }>(
       case "provider_unreachable":
         return faultReply("unavailable");
       case "malformed":
-        return json === undefined
+        return readJson() === undefined
           ? problemReply("invalid_json")
           : invalidInput(fieldErrorsOf(received.error));
       default:
