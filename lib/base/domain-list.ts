@@ -30,7 +30,7 @@ export function parseDomainList(text: string, source: string): string[] {
       if (!domain) {
         throw new OperatorError(
           `${source}, line ${index + 1}: "${entry.slice(0, MAX_QUOTED_LENGTH)}" is not a domain. ` +
-            "Write example.com, or *.edu for a top-level domain, and put # before a note.",
+            "Write example.com, or *.edu for a top-level domain. Put # before a note, and remove other columns.",
         );
       }
       domains.push(domain);
