@@ -23,8 +23,7 @@ export function startWebhooks(services: Services, url: string): Stoppable {
   async function deliver(claim: WebhookClaim) {
     const sent = endpoint.send(claim);
     sending.add(sent);
-    const outcome = await sent;
-    sending.delete(sent);
+    const outcome = await sent.finally(() => sending.delete(sent));
     faultsInARow = outcome.fault ? faultsInARow + 1 : 0;
     await record({ claim, outcome });
   }

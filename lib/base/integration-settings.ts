@@ -1,4 +1,5 @@
 import { createPublicKey } from "node:crypto";
+import { urlToHttpOptions } from "node:url";
 import { z } from "zod";
 import { oneOf, parsed, splitList, webUrl, wholeNumber } from "./setting-types.ts";
 import { MAIL_PROVIDERS } from "./states.ts";
@@ -39,6 +40,14 @@ const password = (expected: string) =>
     (text) => text.length >= MIN_PASSWORD_LENGTH && text,
   );
 
+function hasReadablePassword(url: string): boolean {
+  try {
+    return Boolean(urlToHttpOptions(new URL(url)));
+  } catch {
+    return false;
+  }
+}
+
 const files = listOf("a file's path", (path) => path);
 
 const signingSecrets = listOf(
@@ -48,7 +57,9 @@ const signingSecrets = listOf(
 
 /** What joins Postproof to the host app and to the mail provider. */
 export const integrationSettings = {
-  POSTPROOF_WEBHOOK_URL: webUrl.optional(),
+  POSTPROOF_WEBHOOK_URL: webUrl
+    .refine(hasReadablePassword, "is wrong: write a % in its password as %25")
+    .optional(),
   POSTPROOF_WEBHOOK_SECRET: signingSecrets,
   POSTPROOF_WEBHOOK_TIMEOUT_SECONDS: wholeNumber(1, 60).default(15),
 

@@ -102,3 +102,11 @@ test("a single request goes before the bulk mail that waits", async () => {
   await system.mailTo(email);
   expect(system.mails[0].to).toEqual([email]);
 });
+
+test("an item that meets a fault fails alone, and a batch with no other outcome fails whole", async () => {
+  await system.sql("alter table postproof.verifications add check (domain <> 'bad.example.test')");
+  const bad = { email: "a@bad.example.test" };
+  const results = await batch([{ email: uniqueEmail() }, bad, { email: uniqueEmail() }]);
+  expect(codesOf(results)).toEqual(["accepted", "internal_error", "accepted"]);
+  expect((await api("POST", "/verifications/batch", { items: [bad] })).status).toBe(500);
+});

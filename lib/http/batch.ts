@@ -29,13 +29,14 @@ export async function answerBatch(call: ApiCall): Promise<Reply> {
     Promise.any(answers).catch(({ errors }) => Promise.reject(errors[0])),
   );
 
-  const faults = new Map<unknown, Reply>();
+  const faults = new Map<string, Reply>();
   const replies = await Promise.all(
     answers.map((answer) =>
       answer.catch((fault) => {
-        // The items of one set share their fault, which is logged once.
-        if (!faults.has(fault)) faults.set(fault, faultReply(noteFault(call, fault)));
-        return faults.get(fault) as Reply;
+        // Many items share a fault, which is logged once.
+        const reply = faults.get(String(fault)) ?? faultReply(noteFault(call, fault));
+        faults.set(String(fault), reply);
+        return reply;
       }),
     ),
   );

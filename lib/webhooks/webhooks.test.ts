@@ -179,6 +179,10 @@ test("without a URL nothing is written; with one, a sound secret is needed", asy
   expect(() => readSettings({ ...environment, PORT: "x" })).toThrow(
     /PORT is wrong.*WEBHOOK_SECRET is missing/s,
   );
+  const signed = { ...environment, POSTPROOF_WEBHOOK_SECRET: newSigningSecret() };
+  expect(() => readSettings({ ...signed, POSTPROOF_WEBHOOK_URL: "https://a:100%@app.acme.example" })).toThrow(
+    "%25",
+  );
   for (const secret of ["whsec_c2hvcnQ=", "not base64, though it is long enough for one"]) {
     const read = () => readSettings({ ...environment, POSTPROOF_WEBHOOK_SECRET: secret });
     expect(read).toThrow(/^[^\n]+\n {2}POSTPROOF_WEBHOOK_SECRET is wrong[^\n]+$/);

@@ -101,7 +101,7 @@ test("a provider is off until its secret is set", async () => {
     Object.fromEntries(Object.keys(settings).map((name) => [name, ""])),
   );
   for (const name of Object.keys(STAND_INS)) {
-    const posted = { headers: new Headers(), bytes: new Uint8Array(), json: {} };
+    const posted = { headers: new Headers(), bytes: new Uint8Array(), readJson: () => ({}) };
     expect(await operations.receiveReports(name, posted, "c")).toEqual({ refused: "provider_off" });
   }
   expect((await post("constructor", { body: "{}" })).status).toBe(404);
