@@ -1,9 +1,10 @@
-import { createKey, listKeys, revokeKey, untilKeysAreRechecked } from "../lib/access/keys.ts";
-import { OperatorError } from "../lib/base/operator-error.ts";
+import { COMMAND_LINE } from "../lib/access/audit.ts";
+import { listKeys } from "../lib/access/keys.ts";
+import { issueKey, withdrawKey } from "../lib/access/manage-keys.ts";
 import { withDatabase } from "./with-database.ts";
 
 export async function create(name: string) {
-  console.log(await withDatabase((db) => createKey(db, name)));
+  console.log(await withDatabase((db) => issueKey(db, { actor: COMMAND_LINE, name })));
 }
 
 export async function list() {
@@ -16,9 +17,6 @@ export async function list() {
 }
 
 export async function revoke(name: string) {
-  if (!(await withDatabase((db) => revokeKey(db, name)))) {
-    throw new OperatorError(`No live key is named "${name}". See: postproof keys list`);
-  }
-  await untilKeysAreRechecked();
+  await withDatabase((db) => withdrawKey(db, { actor: COMMAND_LINE, name }));
   console.log(`The key "${name}" no longer works.`);
 }

@@ -68,6 +68,47 @@ program.hook("preAction", async (_program, chosen) => {
   await (await import("./local/running-stack.ts")).adoptRunningStack();
 });
 
+const staff = command(program, "staff", "manage who can use the console", "postproof staff list");
+const PASSWORD_STDIN = [
+  "--password-stdin",
+  "read the password from standard input, and print no link",
+] as const;
+command(
+  staff,
+  "add <email>",
+  "add a person, and print a one-time link that sets their password",
+  "postproof staff add jo@acme.example --role support",
+)
+  .requiredOption("--role <role>", "viewer, support or admin")
+  .option(...PASSWORD_STDIN)
+  .action(async (email, options) => (await import("./staff.ts")).add(email, options));
+command(staff, "list", "list the staff", "postproof staff list").action(async () =>
+  (await import("./staff.ts")).list(),
+);
+command(
+  staff,
+  "reset <email>",
+  "end a person's password and second factor, and print a new link",
+  "postproof staff reset jo@acme.example",
+)
+  .option(...PASSWORD_STDIN)
+  .action(async (email, options) => (await import("./staff.ts")).reset(email, options));
+command(
+  staff,
+  "remove <email>",
+  "end a person's access at once",
+  "postproof staff remove jo@acme.example",
+).action(async (email) => (await import("./staff.ts")).remove(email));
+
+command(
+  program,
+  "trace <id>",
+  "tell what became of a mail; takes whatever the console's search takes",
+  "postproof trace signup-4821",
+)
+  .option("--json", "print JSON")
+  .action(async (id, options) => (await import("./trace.ts")).trace(id, options));
+
 function explain(error: unknown): string {
   const cause = rootCause(error);
   if (error instanceof OperatorError) return error.message;

@@ -7,9 +7,15 @@ import { requireMigrated } from "./migrate.ts";
 import { createOperations, type Operations } from "./operations.ts";
 import { openQueue } from "./queue/queue.ts";
 import type { Services } from "./services.ts";
+import type { Console } from "./support/console.ts";
 import { openTracing } from "./tracing/tracing.ts";
 
-export type Runtime = Services & { operations: Operations; close(): Promise<void> };
+export type Runtime = Services & {
+  operations: Operations;
+  /** Loaded on the first call, so that a process whose console nobody opens never pays for it. */
+  console(): Promise<Console>;
+  close(): Promise<void>;
+};
 
 const FLUSH_TALLIES_MS = 1000;
 
@@ -22,8 +28,11 @@ export async function createRuntime(settings: Settings, log: Log = createLog()):
     const queue = await openQueue(settings.DATABASE_URL, log, { pooled: await db.isPooled() });
     const services: Services = { settings, log, db, queue, tallies: createTallies(db), tracing };
     const flushing = repeat(log, "counting", FLUSH_TALLIES_MS, services.tallies.flush);
+    let loading: Promise<Console> | undefined;
     return {
       ...services,
+      console: () =>
+        (loading ??= import("./support/console.ts").then((code) => code.createConsole(services))),
       operations: createOperations(services),
       async close() {
         await flushing.stop();

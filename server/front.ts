@@ -9,6 +9,7 @@ import { shareSite } from "../lib/pages/shared-site.ts";
 import { createSite, type Site } from "../lib/pages/site.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { callerAddress } from "./caller-address.ts";
+import { guardConsole, isConsolePath } from "./console-headers.ts";
 import { type DirectRoute, findDirectRoute } from "./direct-routes.ts";
 import { createIntake, type Handler } from "./intake.ts";
 
@@ -53,6 +54,7 @@ export function createFront(runtime: Runtime, next: Handler): RequestListener {
       CALLER_HEADER,
       callerAddress(request, runtime.settings.POSTPROOF_TRUSTED_PROXIES),
     );
+    if (isConsolePath(request.url)) guardConsole(request, response);
     route = findDirectRoute(request.method, request.url);
     return (route ? direct : next)(request, response);
   }

@@ -1,3 +1,4 @@
+import { reencryptSecondFactors } from "../lib/access/auth-secrets.ts";
 import { type Listening, listen } from "../lib/base/listen.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { createFront } from "./front.ts";
@@ -5,6 +6,7 @@ import { startNext } from "./next.ts";
 
 export async function startWeb(runtime: Runtime): Promise<Listening> {
   const { HOST, PORT } = runtime.settings;
+  await reencryptSecondFactors(runtime);
   const server = await listen(HOST, PORT, createFront(runtime, await startNext()));
   runtime.log.info({ host: HOST, port: server.port }, "web started");
   return server;

@@ -1,11 +1,22 @@
+import { keepAdmin } from "./admin.ts";
 import type { LocalStack } from "./stack.ts";
 
 /** Where to click. Each entry is a label and its text; one that needs a kept secret uses `stack.memory`. */
-async function entries({ variables, ownsDatabase, previewUrl }: LocalStack): Promise<[string, string][]> {
+async function entries({
+  variables,
+  ownsDatabase,
+  previewUrl,
+  runtime,
+  memory,
+}: LocalStack): Promise<[string, string][]> {
+  const admin = await keepAdmin(runtime.db, memory);
   return [
     ["Request form", variables.POSTPROOF_URL],
     ["Inbox", variables.MAILPIT_URL || "none: mail goes to SMTP_URL"],
     ["Mail preview", previewUrl ?? "none"],
+    ["Console", `${variables.POSTPROOF_URL}/admin`],
+    ["  Email", admin.email],
+    ["  Password", admin.password],
     ["API key", variables.POSTPROOF_API_KEY],
     ["Variables", ".postproof/env, for your app and your tests"],
     ["Database", ownsDatabase ? "a private one in .postproof/" : "DATABASE_URL, in schemas named postproof…"],

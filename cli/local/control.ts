@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { listen } from "../../lib/base/listen.ts";
+import { ROLES, type Role } from "../../lib/base/roles.ts";
 import { type Fault, OUTAGES } from "../../lib/testing/faults.ts";
 import { LOOPBACK } from "./ports.ts";
 import type { Relay } from "./relay.ts";
@@ -13,6 +14,7 @@ export type Controls = {
   /** Absent when mail goes to a given SMTP_URL. */
   relay: Relay | undefined;
   expire(attemptId: string): Promise<void>;
+  addStaff(person: { email: string; role: Role; password: string }): Promise<unknown>;
   setWorker(running: boolean): Promise<void>;
 };
 
@@ -42,6 +44,8 @@ const ACTIONS: Record<string, (body: unknown, controls: Controls) => unknown> = 
   "/outage": (body, controls) =>
     relayOf(controls).setOutage(z.object({ outage: z.enum(OUTAGES).optional() }).parse(body).outage),
   "/expire": (body, { expire }) => expire(z.object({ attempt_id: z.guid() }).parse(body).attempt_id),
+  "/staff": (body, { addStaff }) =>
+    addStaff(z.object({ email: z.string(), role: z.enum(ROLES), password: z.string() }).parse(body)),
   "/worker": (body, { setWorker }) => setWorker(z.object({ running: z.boolean() }).parse(body).running),
 };
 

@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import { COMMAND_LINE } from "../../lib/access/audit.ts";
 import { createKey, createKeyCheck, revokeKey } from "../../lib/access/keys.ts";
+import { addStaff } from "../../lib/access/staff.ts";
 import { type Environment, readSettings, settingsSchema } from "../../lib/base/settings.ts";
 import { migrate } from "../../lib/migrate.ts";
 import { createRuntime, type Runtime } from "../../lib/runtime.ts";
@@ -70,6 +72,7 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
       apiKey,
       relay: mail?.relay,
       expire: (attemptId) => expireNow(runtime.db, attemptId),
+      addStaff: (person) => addStaff(runtime.db, { ...person, actor: COMMAND_LINE }),
       setWorker: worker.setRunning,
     }),
   );

@@ -127,13 +127,32 @@ export const settingsSchema = z.object({
   POSTPROOF_DKIM_SELECTOR: dnsName("the name before ._domainkey in DNS, such as mail2027").optional(),
   POSTPROOF_DKIM_DOMAIN: dnsName("a domain such as acme.example").optional(),
 
+  POSTPROOF_OIDC_ISSUER: parsed("an https URL, such as https://accounts.google.com", (text) => {
+    const url = urlWithProtocol(text, "https:", "http:");
+    const isSafe = url?.protocol === "https:" || ["localhost", "127.0.0.1"].includes(url?.hostname ?? "");
+    return isSafe ? text.replace(/(\/\.well-known\/openid-configuration)?\/*$/, "") : undefined;
+  }).optional(),
+  POSTPROOF_OIDC_CLIENT_ID: z.string().optional(),
+  POSTPROOF_OIDC_CLIENT_SECRET: z.string().optional(),
+
   POSTPROOF_LIMIT_MAIL_PER_ADDRESS: limits("5/15m,20/24h"),
   POSTPROOF_LIMIT_RESEND: limits("3/5m"),
   POSTPROOF_LIMIT_CODE_PER_ADDRESS: limits("5/15m,20/24h"),
   POSTPROOF_LIMIT_REQUEST_PER_IP: limits("100/10m"),
   POSTPROOF_LIMIT_CONFIRM_PER_IP: limits("300/10m"),
   POSTPROOF_LIMIT_PUBLIC_MAIL: limits("1000/1h"),
+  POSTPROOF_LIMIT_SIGN_IN: limits("10/15m"),
+  POSTPROOF_LIMIT_SIGN_IN_TOTAL: limits("100/1h"),
 });
+
+const oidcIsWhole = z.refine<{ POSTPROOF_OIDC_ISSUER?: unknown; POSTPROOF_OIDC_CLIENT_ID?: unknown }>(
+  (settings) => Boolean(settings.POSTPROOF_OIDC_ISSUER) === Boolean(settings.POSTPROOF_OIDC_CLIENT_ID),
+  {
+    path: ["POSTPROOF_OIDC_ISSUER"],
+    error: "and POSTPROOF_OIDC_CLIENT_ID go together: give both or neither",
+    when: () => true,
+  },
+);
 
 export type Settings = ReturnType<typeof readSettings>;
 
@@ -162,7 +181,7 @@ export function checkSettings<Schema extends z.ZodType>(schema: Schema, environm
 }
 
 export function readSettings(environment: Environment = readEnvironment()) {
-  const settings = checkSettings(settingsSchema.check(webhookHasSecret), environment);
+  const settings = checkSettings(settingsSchema.check(webhookHasSecret, oidcIsWhole), environment);
   return {
     ...settings,
     POSTPROOF_APP_NAME: settings.POSTPROOF_APP_NAME ?? (settings.MAIL_FROM.name || settings.MAIL_FROM.domain),

@@ -9,9 +9,13 @@ const SETTING_OF_KIND = {
   request_per_ip: "POSTPROOF_LIMIT_REQUEST_PER_IP",
   confirm_per_ip: "POSTPROOF_LIMIT_CONFIRM_PER_IP",
   public_mail: "POSTPROOF_LIMIT_PUBLIC_MAIL",
+  sign_in: "POSTPROOF_LIMIT_SIGN_IN",
+  sign_in_total: "POSTPROOF_LIMIT_SIGN_IN_TOTAL",
 } as const;
 
 export type BudgetKind = keyof typeof SETTING_OF_KIND;
+
+export const isBudgetKind = (text: string): text is BudgetKind => Object.hasOwn(SETTING_OF_KIND, text);
 
 /** One use of one budget. */
 export type Charge = { kind: BudgetKind; subject: string };

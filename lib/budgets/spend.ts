@@ -61,7 +61,7 @@ export async function spendBudgets(
 }
 
 /** A window that only refused calls touched is deleted, so that they neither start its clock nor grow the table. */
-function handBack(tx: Transaction, windows: Window[]) {
+export function handBack(tx: Transaction, windows: Window[]) {
   tx.write(
     `merge into postproof.budgets b using ${AMOUNTS}
      on b.subject = w.subject and b.kind = w.kind and b.window_seconds = w.seconds

@@ -6,10 +6,13 @@ import { emailField, optional, textField, timeField, trimmed, userIdField } from
 export const MAX_PAGE_SIZE = 100;
 const PAGE_SIZE = `must be a whole number from 1 to ${MAX_PAGE_SIZE}`;
 
+export const cursorField = textField.regex(
+  /^\d{1,17}_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/,
+  "is not a next_cursor",
+);
+
 const paging = {
-  cursor: optional(
-    textField.regex(/^\d{1,17}_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, "is not a next_cursor"),
-  ),
+  cursor: optional(cursorField),
   limit: optional(z.coerce.number(PAGE_SIZE).int(PAGE_SIZE).min(1, PAGE_SIZE).max(MAX_PAGE_SIZE, PAGE_SIZE)),
 };
 

@@ -15,7 +15,7 @@ export const textField = z.string({
 });
 
 /** PostgreSQL can store neither a NUL nor half of a surrogate pair. */
-const isStorable = (text: string) => text.isWellFormed() && !text.includes("\0");
+export const isStorable = (text: string) => text.isWellFormed() && !text.includes("\0");
 
 export const printable = (max: number) =>
   textField

@@ -18,6 +18,7 @@ export type EventType =
   | "link.opened"
   | "token.consumed"
   | "token.rejected"
+  | "budgets.reset"
   | "attempt.expired"
   | "attempt.revoked"
   | "address.suppressed"

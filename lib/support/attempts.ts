@@ -38,7 +38,8 @@ const MATCHES = {
 
 export type AttemptsFilter = { by: keyof typeof MATCHES; value: string };
 
-const iso = (column: string) => `to_char(${column} at time zone 'utc', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+export const iso = (column: string) =>
+  `to_char(${column} at time zone 'utc', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 
 // The database's clock orders attempts. Their IDs follow the clocks of the web processes.
 const POSITION = "(extract(epoch from a.created_at) * 1e6)::bigint";
@@ -77,6 +78,11 @@ const CIRCUMSTANCES = `json_build_object(
   'verificationState', (select v.state from postproof.verifications v where v.id = a.verification_id),
   'hasExpired', a.expires_at <= now(),
   'anyWorkerIsLive', ${ANY_WORKER_IS_LIVE},
+  'hostNotTold', (
+    select bool_or((select w.status = 'failed' or (w.status = 'pending' and w.created_at < now() - interval '10 seconds')
+        or (w.status = 'pending' and w.tries > 0 and w.lease_owner is null)
+      from postproof.webhook_outbox w where w.attempt_id = sibling.id and w.type = 'verification.verified'))
+    from postproof.verification_attempts sibling where sibling.verification_id = a.verification_id),
   'codeTrouble', (
     select e.reason from postproof.verification_attempts sibling,
     lateral (select * from postproof.events where attempt_id = sibling.id offset 0) e

@@ -135,6 +135,16 @@ export function createKit(options: KitOptions = {}) {
       await control("expire", { attempt_id: attempt.id });
     },
 
+    /** Adds a member of staff, and gives what signs them in to the console. */
+    async addStaff(role: "viewer" | "support" | "admin" = "viewer") {
+      const person = {
+        email: `${role}-${randomBytes(4).toString("hex")}@staff.test`,
+        password: randomBytes(12).toString("hex"),
+      };
+      await control("staff", { ...person, role });
+      return person;
+    },
+
     /** The redacted story of all that this test has touched. */
     timeline: async () =>
       formatTimeline(

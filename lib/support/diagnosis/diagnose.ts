@@ -8,6 +8,8 @@ export type Circumstances = {
   /** By the database's clock. */
   hasExpired: boolean;
   anyWorkerIsLive: boolean;
+  /** The webhook of the proof has failed, or is overdue. */
+  hostNotTold: boolean | null;
   /** Wrong codes count for the whole verification, whichever of its request IDs they came with. */
   codeTrouble: "wrong_code" | "code_budget_spent" | null;
 };
@@ -39,7 +41,6 @@ const ONCE_FAILED: Record<string, DiagnosisCode> = {
   waited_too_long: "gave_up",
   too_many_tries: "gave_up",
   outcome_unknown: "outcome_uncertain",
-  suppressed: "suppressed",
 };
 
 export function diagnose(attempt: History, now: Circumstances): Diagnosis {
@@ -56,6 +57,12 @@ function lastAnswer(attempt: History, ...types: string[]) {
 
 function diagnoseClosed(attempt: History, now: Circumstances): Diagnosis | undefined {
   if (now.verificationState === "verified") {
+    if (now.hostNotTold) {
+      const cause = now.anyWorkerIsLive
+        ? lastAnswer(attempt, "webhook.retried", "webhook.failed")
+        : "No worker is running.";
+      return diagnosisOf("host_not_told", cause);
+    }
     const proof = lastOf(attempt, "token.consumed")?.reason;
     return diagnosisOf("verified", `The person used ${proof ? `this mail's ${proof}` : "another mail"}.`);
   }
@@ -68,11 +75,14 @@ function diagnoseClosed(attempt: History, now: Circumstances): Diagnosis | undef
 /** What the person did outranks what the relay said: an opened link shows that the mail arrived. */
 function diagnoseArrived(attempt: History, now: Circumstances): Diagnosis | undefined {
   const opened = lastOf(attempt, "link.opened");
-  const report = lastOf(attempt, "provider.bounced", "provider.delivered", "provider.complained");
-  if (!opened && report?.type === "provider.bounced") {
+  const report = lastOf(attempt, "provider.delivered", "provider.complained");
+  // A bounce is final: reports come in any order.
+  if (!opened && lastOf(attempt, "provider.bounced")) {
     return diagnosisOf("bounced_later", lastAnswer(attempt, "provider.bounced"));
   }
-  const wasAccepted = Boolean(opened ?? report ?? lastOf(attempt, "delivery.sent"));
+  const wasAccepted = Boolean(
+    opened ?? report ?? lastOf(attempt, "delivery.sent", "provider.accepted", "provider.deferred"),
+  );
   if (!wasAccepted) return undefined;
 
   if (attempt.status === "expired" || (now.hasExpired && attempt.status !== "queued")) {
@@ -100,6 +110,13 @@ function diagnoseArrived(attempt: History, now: Circumstances): Diagnosis | unde
 function diagnoseDelivery(attempt: History, now: Circumstances): Diagnosis {
   const answer = lastAnswer(attempt, "delivery.retried", "delivery.uncertain", "delivery.failed");
   const reason = attempt.reason ?? "";
+  if (reason === "suppressed") {
+    const cause =
+      lastOf(attempt, "delivery.failed")?.detail === "complaint"
+        ? "was reported as spam"
+        : "bounced for good";
+    return diagnosisOf("suppressed", `An earlier mail to it ${cause}.`);
+  }
   if (attempt.status === "failed") return diagnosisOf(ONCE_FAILED[reason] ?? "mail_refused", answer);
   // Only a send of unknown outcome expires without a sign that it was accepted.
   if (attempt.status === "expired")

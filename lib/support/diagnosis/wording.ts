@@ -121,8 +121,7 @@ export const WORDING: Record<DiagnosisCode, Omit<Diagnosis, "code">> = {
   suppressed: {
     severity: "fault",
     title: "Suppressed",
-    explanation:
-      "No mail was sent, because earlier mail to this address bounced for good or was reported as spam.",
+    explanation: "No mail was sent, because the address was suppressed.",
     next_step:
       "If the person says that the mailbox works and they want the mail, lift the suppression, then resend.",
     reply:

@@ -1,0 +1,13 @@
+import type { ReactNode } from "react";
+import { Brand } from "../kit/bits.tsx";
+
+/** The frame of every page that shows without a session. */
+export const Door = ({ title, children }: { title: string; children: ReactNode }) => (
+  <main className="door">
+    <Brand />
+    <div className="card form">
+      <h1>{title}</h1>
+      {children}
+    </div>
+  </main>
+);

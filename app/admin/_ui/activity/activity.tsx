@@ -1,0 +1,44 @@
+"use client";
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import type { SearchInput } from "../../../../lib/contract/console.ts";
+import { call } from "../api.ts";
+import { Heading } from "../kit/bits.tsx";
+import { Failure } from "../kit/states.tsx";
+import { Results } from "./results.tsx";
+import { SearchForm } from "./search-form.tsx";
+import { useSearch } from "./use-search.ts";
+
+async function download(input: SearchInput) {
+  const { csv, complete } = await call<{ csv: string; complete: boolean }>("POST", "export", input);
+  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
+  Object.assign(document.createElement("a"), { href, download: "postproof-attempts.csv" }).click();
+  URL.revokeObjectURL(href);
+  return complete;
+}
+
+export function Activity() {
+  const search = useSearch();
+  const [live, setLive] = useState(true);
+  const exporting = useMutation({ mutationFn: download });
+  return (
+    <>
+      <Heading title="Activity">
+        <label className="toggle">
+          <input type="checkbox" checked={live} onChange={(event) => setLive(event.target.checked)} /> Live
+        </label>
+        <button type="button" disabled={exporting.isPending} onClick={() => exporting.mutate(search.input)}>
+          {exporting.isPending ? "Exporting…" : "Export CSV"}
+        </button>
+      </Heading>
+      <SearchForm input={search.input} go={search.go} />
+      <Failure error={exporting.error} />
+      {exporting.data === false && (
+        <p className="alert warning" role="status">
+          The file holds only the newest rows. For older ones, filter by time and export again.
+        </p>
+      )}
+      <Results key={JSON.stringify(search.input)} search={search} live={live} />
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import type { RefusalView } from "../../../../lib/support/refusals.ts";
+import { Age, Card, To } from "../kit/bits.tsx";
+import { Table } from "../kit/table.tsx";
+import { Actions, ResetBudgets } from "../story/actions.tsx";
+import { DiagnosisCard } from "../story/diagnosis.tsx";
+
+const COLUMNS = {
+  Address: ({ masked_email, attempt_id }: RefusalView) =>
+    attempt_id ? (
+      <To href={`/admin/attempts/${attempt_id}`}>{masked_email}</To>
+    ) : (
+      (masked_email ?? "not read")
+    ),
+  Cause: ({ reason, detail }: RefusalView) => <code>{detail ? `${reason}: ${detail}` : reason}</code>,
+  "Correlation ID": (refusal: RefusalView) => <code className="muted">{refusal.correlation_id}</code>,
+  Age: (refusal: RefusalView) => <Age at={refusal.at} />,
+};
+
+/** `explains` where a refusal is the last thing that happened. */
+export function Refusals({ refusals, explains }: { refusals: RefusalView[]; explains: boolean }) {
+  const [latest] = refusals;
+  return (
+    <>
+      {latest && explains && (
+        <DiagnosisCard diagnosis={latest.diagnosis} about="The latest call that was turned away">
+          {latest.attempt_id && latest.diagnosis.code === "budget_spent" && (
+            <Actions attemptId={latest.attempt_id}>
+              <ResetBudgets />
+            </Actions>
+          )}
+        </DiagnosisCard>
+      )}
+      <Card title="Turned away">
+        <Table
+          label="Calls that were turned away"
+          rows={refusals}
+          keyOf={(refusal) => refusal.id}
+          columns={COLUMNS}
+        />
+      </Card>
+    </>
+  );
+}

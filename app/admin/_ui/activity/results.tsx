@@ -1,0 +1,100 @@
+import { useQuery } from "@tanstack/react-query";
+import type { Found, Row } from "../../../../lib/support/search/search.ts";
+import { call, REFRESH_MS } from "../api.ts";
+import { Age, Copy, Status, To } from "../kit/bits.tsx";
+import { Loaded, Notice } from "../kit/states.tsx";
+import { Table, usePaging } from "../kit/table.tsx";
+import { DiagnosisCard } from "../story/diagnosis.tsx";
+import { StoryView, useStory } from "../story/story.tsx";
+import { Refusals } from "./refusals.tsx";
+import type { useSearch } from "./use-search.ts";
+
+type Search = ReturnType<typeof useSearch>;
+
+const COLUMNS = {
+  Address: (row: Row) => (
+    <To className="strong" href={`/admin/attempts/${row.id}`}>
+      {row.masked_email}
+    </To>
+  ),
+  Status: (row: Row) => <Status status={row.status} />,
+  Diagnosis: (row: Row) => row.diagnosis.title,
+  Tries: (row: Row) => row.tries,
+  "Correlation ID": (row: Row) => <code className="muted">{row.correlation_id}</code>,
+  Age: (row: Row) => <Age at={row.created_at} />,
+};
+
+function Nothing({ search, more }: { search: Search; more: boolean }) {
+  if (more)
+    return (
+      <Notice title="None among these attempts">Older ones may match: press Older to look further.</Notice>
+    );
+  if (search.isFiltered)
+    return <Notice title="Nothing passes these filters">Try another status, time or domain.</Notice>;
+  if (!search.input.q) {
+    return <Notice title="No mail yet">Each verification shows here as soon as your app asks for it.</Notice>;
+  }
+  return (
+    <Notice title="Nothing found">
+      The request may never have arrived, the address may be spelt another way, or its record was purged or
+      erased. Ask for the Reference at the foot of the mail or page. Links and codes cannot be searched for.
+    </Notice>
+  );
+}
+
+function OnlyStory({ id, live }: { id: string; live: boolean }) {
+  return <Loaded query={useStory(id, live)}>{(story) => <StoryView story={story} />}</Loaded>;
+}
+
+export function Results({ search, live }: { search: Search; live: boolean }) {
+  const { cursor, buttons } = usePaging();
+  const input = { ...search.input, cursor };
+  const query = useQuery({
+    queryKey: ["search", input],
+    queryFn: () => call<Found>("POST", "search", input),
+    refetchInterval: live && REFRESH_MS,
+    refetchOnWindowFocus: live,
+  });
+
+  return (
+    <Loaded query={query}>
+      {({ rows, refusals, matched, share, next_cursor }) => {
+        const [newest] = rows;
+        const isAboutOnePerson = input.q && !cursor && !matched.includes("domain");
+        const isOneStory =
+          isAboutOnePerson && rows.every((row) => row.verification_id === newest?.verification_id);
+        return (
+          <>
+            {share && (
+              <div className="row spread">
+                <p className="muted" role="status">
+                  {matched.length > 0
+                    ? `Matched by ${matched.join(" and ")}.`
+                    : "No mail was queued for this call."}
+                </p>
+                <Copy text={search.linkTo(share)} label="Copy link" />
+              </div>
+            )}
+            {refusals.length > 0 && (
+              <Refusals refusals={refusals} explains={(refusals[0]?.at ?? "") > (newest?.created_at ?? "")} />
+            )}
+            {newest && isAboutOnePerson && !isOneStory && (
+              <DiagnosisCard
+                diagnosis={newest.diagnosis}
+                about={`The newest mail, to ${newest.masked_email}`}
+              />
+            )}
+            {newest && (
+              <div className="card flush">
+                <Table label="Attempts" rows={rows} keyOf={(row) => row.id} columns={COLUMNS} />
+              </div>
+            )}
+            {!newest && refusals.length === 0 && <Nothing search={search} more={Boolean(next_cursor)} />}
+            {buttons(next_cursor)}
+            {newest && isOneStory && <OnlyStory id={newest.id} live={live} />}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,18 @@
+"use client";
+import { useParams } from "next/navigation";
+import { Copy, Heading, To } from "../kit/bits.tsx";
+import { Loaded } from "../kit/states.tsx";
+import { StoryView, useStory } from "./story.tsx";
+
+export function AttemptPage() {
+  const query = useStory(useParams<{ id: string }>().id);
+  return (
+    <>
+      <Heading title={query.data?.masked_email ?? "Attempt"}>
+        <To href="/admin">All activity</To>
+        <Copy text={location.href} label="Copy link" />
+      </Heading>
+      <Loaded query={query}>{(story) => <StoryView story={story} />}</Loaded>
+    </>
+  );
+}

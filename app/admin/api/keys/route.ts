@@ -1,0 +1,6 @@
+import { keyInput, noInput } from "../../../../lib/contract/console.ts";
+import { consoleEndpoint } from "../../../../lib/http/console-endpoint.ts";
+
+export const GET = consoleEndpoint("admin", noInput, (console) => console.listKeys());
+export const POST = consoleEndpoint("admin", keyInput, (console, key) => console.createKey(key));
+export const DELETE = consoleEndpoint("admin", keyInput, (console, key) => console.revokeKey(key));

@@ -1,0 +1,4 @@
+import { personInput } from "../../../../../lib/contract/console.ts";
+import { consoleEndpoint } from "../../../../../lib/http/console-endpoint.ts";
+
+export const POST = consoleEndpoint("admin", personInput, (console, person) => console.resetStaff(person));

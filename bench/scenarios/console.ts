@@ -1,0 +1,91 @@
+import { addStaff } from "../../lib/access/staff.ts";
+import { openDatabase } from "../../lib/db/database.ts";
+import { medianMs, printTable } from "../figures.ts";
+import { type Postproof, startPostproof } from "../postproof.ts";
+import type { Rig } from "../rig.ts";
+import { seedAttempts } from "../seed.ts";
+
+const [SMALL, LARGE] = [100_000, 1_000_000];
+const TIMES = 41;
+
+async function signIn({ url, environment }: Postproof) {
+  const person = { email: "bench@staff.test", password: "only the benchmark's" };
+  const db = openDatabase(environment.DATABASE_URL);
+  await addStaff(db, { ...person, actor: "bench", role: "viewer" }).finally(db.close);
+  const send = (path: string, body?: object, cookie = "") =>
+    fetch(`${url}/admin/api/${path}`, {
+      method: body ? "POST" : "GET",
+      headers: { origin: url, cookie },
+      body: JSON.stringify(body),
+    });
+  const cookie = (await send("auth/sign-in/email", person)).headers.get("set-cookie")?.split(";")[0];
+
+  /** `holds` is text that shows that the answer is not empty. */
+  return async (path: string, body?: object, holds = '"masked_email"') => {
+    const text = await (await send(path, body, cookie)).text();
+    if (!text.includes(holds))
+      throw new Error(`${path} ${JSON.stringify(body)} answered ${text.slice(0, 200)}`);
+  };
+}
+
+type Seeded = Record<"id" | "n" | "request_id" | "outbox_id" | "email" | "at", string>;
+
+/** The median time of each read, each time about another attempt from anywhere in the table. */
+async function measure(postproof: Postproof, call: Awaited<ReturnType<typeof signIn>>, count: number) {
+  const picks = await postproof.sql<Seeded>(
+    `select a.id, n, a.request_id, o.id as outbox_id, v.email, (extract(epoch from a.created_at) * 1e6)::bigint as at
+     from generate_series(2000, ${count}, ${Math.floor(count / TIMES / 2.1)}) n
+     join postproof.verification_attempts a on a.correlation_id = 'seed-' || n
+     join postproof.verifications v on v.id = a.verification_id join postproof.email_outbox o on o.aggregate_id = a.id`,
+  );
+  const search = (input: object) => call("search", input);
+  const reads: Record<string, (pick: Seeded) => Promise<void>> = {
+    "Search: correlation ID or user ID": ({ n }) => search({ q: `seed-${n}` }),
+    "Search: request ID": ({ request_id }) => search({ q: request_id }),
+    "Search: attempt ID": ({ id }) => search({ q: id }),
+    "Search: Message-ID": ({ outbox_id }) => search({ q: `<${outbox_id}@acme.example>` }),
+    "Search: provider's message ID": ({ n }) => search({ q: `provider-${n}` }),
+    "Search: address": ({ email }) => search({ q: email }),
+    "Search: domain": ({ email }) => search({ q: email.split("@")[1] }),
+    "Search: nothing found": ({ n }) => call("search", { q: `unknown-${n}` }, '"rows":[]'),
+    List: () => search({}),
+    "List: a deep page": ({ at, id }) => search({ cursor: `${at}_${id}` }),
+    "List: one status": () => search({ status: "failed" }),
+    "List: a status that a domain never has": () =>
+      call("search", { status: "failed", domain: "host2.example.test" }, '"rows":[]'),
+    "Attempt page": ({ id }) => call(`story?attempt_id=${id}`),
+    Overview: () => call("overview?range=7d", undefined, '"failed"'),
+    "Abuse view": () => call("abuse?range=7d", undefined, '"calls"'),
+  };
+  const medians = new Map<string, number>();
+  // The first round warms the process, on other attempts than the second.
+  for (const round of [1, 0]) {
+    for (const [name, read] of Object.entries(reads)) {
+      medians.set(name, await medianMs(TIMES, (index) => read(picks[index * 2 + round] as Seeded)));
+    }
+  }
+  return medians;
+}
+
+/** The console's reads over HTTP, session check and audit row included, as the table grows tenfold. */
+export async function run(rig: Rig) {
+  const postproof = await startPostproof(rig, { workers: 0 });
+  const call = await signIn(postproof);
+  // A busy week: every kind of count in every minute.
+  await postproof.sql(`insert into postproof.tallies (minute, name, label, count)
+    select date_trunc('minute', now()) - back * interval '1 minute', name, label, 10
+    from generate_series(0, 7 * 1440) back, (values ('attempt.created', ''), ('outbox.committed', ''),
+      ('delivery.claimed', ''), ('delivery.sent', ''), ('delivery.failed', 'mailbox_unknown'), ('link.opened', ''),
+      ('token.consumed', 'link'), ('seconds_to_send', '0.25'), ('seconds_to_confirm', '60')) kinds(name, label)`);
+  await seedAttempts(postproof, 1, SMALL);
+  const small = await measure(postproof, call, SMALL);
+  await seedAttempts(postproof, SMALL + 1, LARGE);
+  const large = await measure(postproof, call, LARGE);
+  printTable(
+    ["Median ms", "100,000 attempts", "1,000,000 attempts", "Ratio"],
+    [...small].map(([name, before]) => {
+      const after = large.get(name) ?? Number.NaN;
+      return [name, before, after, after / before];
+    }),
+  );
+}

@@ -1,0 +1,83 @@
+import { formatDuration } from "../lib/base/durations.ts";
+import { OperatorError } from "../lib/base/operator-error.ts";
+import { MAX_SEARCH_LENGTH } from "../lib/contract/console.ts";
+import type { Diagnosis } from "../lib/contract/diagnosis.ts";
+import type { Database } from "../lib/db/database.ts";
+import type { RefusalView } from "../lib/support/refusals.ts";
+import { search } from "../lib/support/search/search.ts";
+import { readStory, type Story } from "../lib/support/story.ts";
+import { withDatabase } from "./with-database.ts";
+
+const MAX_STORIES = 10;
+
+async function read(db: Database, q: string) {
+  const { rows, refusals, next_cursor } = await search(db, { q });
+  const newestOfEach = [...Map.groupBy(rows, (row) => row.verification_id).values()].flatMap(
+    ([row]) => row ?? [],
+  );
+  const stories = await db.transaction((tx) =>
+    Promise.all(newestOfEach.slice(0, MAX_STORIES).map((row) => readStory(tx, row.id))),
+  );
+  const more = next_cursor !== null || newestOfEach.length > MAX_STORIES;
+  return { verifications: stories.filter((story) => story !== undefined), refusals, more };
+}
+
+const diagnosisLines = ({ title, explanation, next_step, reply }: Diagnosis) => [
+  title,
+  `  ${explanation}`,
+  `  Next step: ${next_step}`,
+  `  Reply: ${reply}`,
+];
+
+const columns = (...cells: (string | null | false)[]) => cells.filter(Boolean).join("  ");
+
+function storyLines({ diagnosis, masked_email, verification, attempts, timeline, suppression }: Story) {
+  return [
+    ...diagnosisLines(diagnosis),
+    "",
+    columns(
+      masked_email,
+      verification.user_id && `user ${verification.user_id}`,
+      `verification ${verification.id}`,
+    ),
+    ...(suppression ? [`  Suppressed until ${suppression.until}: ${suppression.reason}`] : []),
+    ...attempts.map(({ attempt_number, status, id, request_id, outbox, diagnosis: own }) =>
+      columns(`  #${attempt_number}`, status, `attempt ${id}`, request_id, `tries ${outbox.tries}`, own.code),
+    ),
+    "",
+    ...timeline.flatMap((step) => [
+      columns(
+        `  ${step.at}`,
+        (step.gap_seconds === null ? "" : `+${formatDuration(step.gap_seconds)}`).padStart(8),
+        step.attempt_number ? `#${step.attempt_number}` : "  ",
+        `${step.type}${step.reason ? ` (${step.reason})` : ""}`.padEnd(36),
+        step.correlation_id,
+      ),
+      ...(step.detail ? [`${" ".repeat(44)}${step.detail}`] : []),
+    ]),
+  ];
+}
+
+const refusalLines = ({ diagnosis, at, masked_email, correlation_id }: RefusalView) => [
+  ...diagnosisLines(diagnosis),
+  columns(`  Refused at ${at}`, masked_email, correlation_id),
+];
+
+export async function trace(typed: string, { json }: { json?: boolean }) {
+  if (!typed.trim() || typed.length > MAX_SEARCH_LENGTH) {
+    throw new OperatorError(
+      `Give an ID, a user ID or an address of at most ${MAX_SEARCH_LENGTH} characters.`,
+    );
+  }
+  const found = await withDatabase((db) => read(db, typed));
+  const blocks = [...found.refusals.map(refusalLines), ...found.verifications.map(storyLines)];
+  if (json) console.log(JSON.stringify(found, null, 2));
+  if (blocks.length === 0) {
+    throw new OperatorError(
+      "Nothing matches. The request may never have arrived, or it was purged or erased.",
+    );
+  }
+  if (json) return;
+  console.log(blocks.map((lines) => lines.join("\n")).join(`\n\n${"─".repeat(80)}\n\n`));
+  if (found.more) console.error("\nThese are the newest matches. The console lists the rest.");
+}

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { AUDIT_ACTIONS, ROLES } from "../base/roles.ts";
+import { ATTEMPT_STATUSES } from "../base/states.ts";
+import { cursorField } from "./attempts.ts";
+import { optional, textField, trimmed } from "./fields.ts";
+
+// The console's own calls. They are no part of the public API.
+
+export const MAX_SEARCH_LENGTH = 1000;
+
+const moment = optional(z.iso.datetime("must be a time such as 2027-01-31T09:00:00Z"));
+
+export const searchInput = z.strictObject({
+  q: optional(textField.max(MAX_SEARCH_LENGTH, `is longer than ${MAX_SEARCH_LENGTH} characters`)),
+  status: optional(z.enum(ATTEMPT_STATUSES, `must be one of ${ATTEMPT_STATUSES.join(", ")}`)),
+  domain: optional(trimmed(255)),
+  last: optional(z.enum(["15m", "1h", "24h", "7d"], "must be 15m, 1h, 24h or 7d")),
+  from: moment,
+  until: moment,
+  cursor: optional(cursorField),
+});
+export type SearchInput = Partial<z.infer<typeof searchInput>>;
+
+export const rangeInput = z.strictObject({ range: z.enum(["1h", "24h", "7d"], "must be 1h, 24h or 7d") });
+export type Range = z.infer<typeof rangeInput>["range"];
+
+export const attemptInput = z.strictObject({ attempt_id: z.guid("is not an attempt's ID") });
+
+export const actionInput = attemptInput.extend({
+  reason: trimmed(300),
+  /** Makes a double click, or a repeat after a time-out, one resend. */
+  idempotency_key: optional(trimmed(100)),
+});
+
+export const personInput = z.strictObject({ email: trimmed(300) });
+export const roleInput = personInput.extend({ role: z.enum(ROLES, `must be one of ${ROLES.join(", ")}`) });
+export const keyInput = z.strictObject({ name: trimmed(100) });
+export const setPasswordInput = z.strictObject({ token: textField, password: textField });
+export const noInput = z.strictObject({});
+
+export const auditInput = z.strictObject({
+  action: optional(z.enum(AUDIT_ACTIONS, "is not a known action")),
+  cursor: optional(textField.regex(/^\d{1,18}$/, "is not a next_cursor")),
+});

@@ -1,0 +1,97 @@
+import type { z } from "zod";
+import type { Staff } from "../access/sign-in.ts";
+import { isOperatorError } from "../base/operator-error.ts";
+import { mayActAs, type Role } from "../base/roles.ts";
+import { within } from "../base/unavailable.ts";
+import type { Acted } from "../support/actions.ts";
+import type { Console } from "../support/console.ts";
+import { parseJson, readBody } from "./body.ts";
+import { type Call, callOf, noteFault } from "./call.ts";
+import {
+  faultReply,
+  fieldErrorsOf,
+  headersOf,
+  invalidInput,
+  problemReply,
+  type Reply,
+  refusalReply,
+} from "./reply.ts";
+
+// An export reads many pages, and a single sign-on waits for its provider.
+const DEADLINE_MS = 30_000;
+
+const respond = (reply: Reply) =>
+  new Response(JSON.stringify(reply.body), { status: reply.status, headers: headersOf(reply) });
+
+export const refuse = (status: number, code: string, title: string) =>
+  respond({ status, body: { type: `urn:postproof:problem:${code}`, title, status, code } });
+
+/** Browsers name where a write comes from. One that names nothing is refused too. */
+function isOwnRequest({ request: { headers }, runtime }: Call): boolean {
+  const site = headers.get("sec-fetch-site");
+  if (site) return site === "same-origin";
+  const origin = headers.get("origin") ?? "";
+  return origin === runtime.settings.PUBLIC_URL || URL.parse(origin)?.host === headers.get("host");
+}
+
+type Handle<Input, Who> = (console: Console, input: Input & Who, call: Call) => Promise<unknown>;
+
+/** Makes a route handler of the console: origin, session, role, input, deadline and faults. */
+export function consoleEndpoint<Input extends object, Needed extends Role | "anyone">(
+  role: Needed,
+  schema: z.ZodType<Input>,
+  handle: Handle<Input, Needed extends Role ? { actor: Staff["email"] } : unknown>,
+) {
+  async function admitAndHandle(call: Call): Promise<Response> {
+    const { request } = call;
+    const reads = request.method === "GET" || request.method === "HEAD";
+    if (!reads && !isOwnRequest(call)) return refuse(403, "cross_site", "This call came from another site.");
+    const console = await call.runtime.console();
+
+    let who = {};
+    if (role !== "anyone") {
+      const staff = await console.staffOf(request.headers.get("cookie"));
+      if (!staff) return refuse(401, "signed_out", "Your session has ended. Sign in again.");
+      if (!mayActAs(staff.role, role)) return refuse(403, "forbidden", `This needs the ${role} role.`);
+      who = { actor: staff.email };
+    }
+
+    let given: unknown = Object.fromEntries(new URL(request.url).searchParams);
+    if (!reads) {
+      const bytes = await readBody(request);
+      if (!bytes) return respond(problemReply("body_too_large"));
+      given = parseJson(bytes);
+      if (given === undefined) return respond(problemReply("invalid_json"));
+    }
+    const { data, error } = schema.safeParse(given);
+    if (error) return respond(invalidInput(fieldErrorsOf(error)));
+    const result = await handle(console, { ...data, ...who } as Parameters<typeof handle>[1], call);
+    return result instanceof Response ? result : respond({ status: 200, body: result ?? {} });
+  }
+
+  return async (request: Request): Promise<Response> => {
+    const call = callOf(request);
+    try {
+      return await within(DEADLINE_MS, admitAndHandle(call));
+    } catch (error) {
+      if (isOperatorError(error)) return respond(problemReply("invalid_input", { detail: error.message }));
+      return respond(faultReply(noteFault(call, error)));
+    }
+  };
+}
+
+const CONFLICTS = {
+  already_verified: "The address is verified already, and that cannot be undone.",
+  not_suppressed: "The address is no longer suppressed.",
+  webhooks_off: "No webhook can leave, because POSTPROOF_WEBHOOK_URL is not set.",
+};
+
+export function actedResponse(acted: Acted): Response {
+  if (acted.outcome === "rate_limited") return respond(refusalReply(acted));
+  const { outcome } = acted;
+  if (outcome === "done") return respond({ status: 200, body: {} });
+  if (outcome === "already_verified" || outcome === "not_suppressed" || outcome === "webhooks_off") {
+    return refuse(409, outcome, CONFLICTS[outcome]);
+  }
+  return respond(refusalReply({ outcome }));
+}

@@ -1,0 +1,47 @@
+import { stringify } from "csv-stringify/sync";
+import type { SearchInput } from "../../contract/console.ts";
+import type { Database } from "../../db/database.ts";
+import { type Row, search } from "./search.ts";
+
+const PAGE_SIZE = 250;
+export const MAX_EXPORTED_ROWS = 10_000;
+// With a filter that few attempts pass, this ends the export before the rows do.
+const MAX_PAGES = 100;
+
+const COLUMNS = [
+  "created_at",
+  "masked_email",
+  "status",
+  "reason",
+  { key: "diagnosis.title", header: "diagnosis" },
+  "tries",
+  "attempt_number",
+  "correlation_id",
+  { key: "id", header: "attempt_id" },
+  "request_id",
+  "provider_message_id",
+  "expires_at",
+];
+
+/** The rows of a search as CSV. `complete` is false where older rows may be missing. */
+export async function exportCsv(db: Database, input: SearchInput) {
+  const first = await search(db, input, PAGE_SIZE);
+  const rows: Row[] = [...first.rows];
+  let cursor = first.next_cursor;
+  for (let pages = 1; cursor && rows.length < MAX_EXPORTED_ROWS && pages < MAX_PAGES; pages++) {
+    const page = await search(db, { ...input, cursor }, PAGE_SIZE);
+    rows.push(...page.rows);
+    cursor = page.next_cursor;
+  }
+  // Excel needs the byte-order mark to read UTF-8. Quotes keep a semicolon from starting a cell where it is the separator.
+  const csv = stringify(rows.slice(0, MAX_EXPORTED_ROWS), {
+    columns: COLUMNS,
+    header: true,
+    bom: true,
+    quoted_string: true,
+    escape_formulas: true,
+    record_delimiter: "windows",
+  });
+  const complete = !cursor && rows.length <= MAX_EXPORTED_ROWS;
+  return { csv, complete, count: Math.min(rows.length, MAX_EXPORTED_ROWS), share: first.share };
+}

@@ -1,0 +1,67 @@
+import { domainToASCII } from "node:url";
+import { parseAddress } from "../../base/address.ts";
+import { CORRELATION_ID, userKeyOfId } from "../../base/ids.ts";
+import { isStorable } from "../../contract/fields.ts";
+
+export type TermKind =
+  | "correlation ID"
+  | "request ID"
+  | "attempt ID"
+  | "verification ID"
+  | "Message-ID"
+  | "provider's message ID"
+  | "user ID"
+  | "address"
+  | "domain"
+  | "same address"
+  | "same user";
+
+/** One thing that the typed text may be, in the spelling in which it is stored. */
+export type Term = { kind: TermKind; value: string };
+
+const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+const PADDING = /^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu;
+// What comes along when a line is copied from a page, a mail's headers or a ticket.
+const LABEL = /^(?:(?:reference|x-correlation-id|x-postproof-attempt-id|message-id)\s*:\s|mailto:)/i;
+const WRAPPING = /^[\s"'`“‘(]+|[\s"'`”’).,;]+$/g;
+
+/** A domain as it is stored, from `Example.TEST`, `@example.test` or a name in Unicode. */
+export function parseDomain(typed: string): string | undefined {
+  const name = typed.replace(PADDING, "").replace(/^@/, "");
+  const domain = /[@%/\\?#:\s]/.test(name) ? "" : domainToASCII(name);
+  return domain.includes(".") ? domain : undefined;
+}
+
+/** All that the text may be. Each is one index look-up, so nothing is guessed. */
+export function termsOf(typed: string): Term[] {
+  const exact = typed.replace(PADDING, "");
+  const bare = exact.replace(LABEL, "").replace(WRAPPING, "");
+  const text = /<([^<>]+)>$/.exec(bare)?.[1] ?? bare;
+  const lower = text.toLowerCase();
+  const terms = new Map<string, Term>();
+  function add(kind: TermKind, ...values: (string | false | undefined)[]) {
+    for (const value of values) {
+      if (value && isStorable(value)) terms.set(`${kind} ${value}`, { kind, value });
+    }
+  }
+
+  // Case carries no meaning in hexadecimal. Any other user ID in another case is another user.
+  const inAnyCase = [exact, text, lower, text.toUpperCase()];
+  const userIds = /^[0-9a-f-]+$/.test(lower) ? [typed, ...inAnyCase] : [typed, exact, text];
+  const address = parseAddress(text);
+  const id = new RegExp(`^${UUID}$`).exec(lower)?.[0];
+
+  add("correlation ID", ...inAnyCase.filter((value) => CORRELATION_ID.test(value)));
+  // The shortened form that the console shows is enough.
+  add("request ID", /req_[0-9a-f]{8,32}/.exec(lower)?.[0]);
+  add("attempt ID", id);
+  add("verification ID", id);
+  add("Message-ID", new RegExp(`^(${UUID})(?:@|$)`).exec(lower)?.[1]);
+  add("provider's message ID", ...inAnyCase, `<${text}>`, text.includes("@") && text.split("@")[0]);
+  add("user ID", ...userIds.filter(Boolean).map(userKeyOfId));
+  add("address", "key" in address && address.key);
+  add("domain", parseDomain(text));
+  add("same address", new RegExp(`^address:(${UUID})$`).exec(lower)?.[1]);
+  add("same user", new RegExp(`^user:(${UUID})$`).exec(lower)?.[1]);
+  return [...terms.values()];
+}

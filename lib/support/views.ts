@@ -1,0 +1,29 @@
+import { maskAddress, parseAddress } from "../base/address.ts";
+import { shortenRequestId } from "../base/ids.ts";
+import { scrub } from "../base/redact.ts";
+import type { AttemptEntry } from "../contract/attempts.ts";
+
+// What staff may see. It is less than the API gives a key: a whole request ID lets its holder resend and try codes.
+
+/** A host app may pass a request ID on as its correlation ID. */
+export const shortenRequestIds = (text: string) => text.replace(/req_[0-9a-f]{32}/gi, shortenRequestId);
+
+export type AttemptView = AttemptEntry;
+
+export const viewOf = (entry: AttemptEntry): AttemptView => ({
+  ...entry,
+  request_id: shortenRequestId(entry.request_id),
+  correlation_id: shortenRequestIds(entry.correlation_id),
+  events: entry.events.map((event) => ({
+    ...event,
+    correlation_id: shortenRequestIds(event.correlation_id),
+  })),
+});
+
+/** Many apps use the address, or text with the address in it, as the user's ID. */
+export function maskUserId(userId: string): string {
+  const address = parseAddress(userId);
+  if ("email" in address) return maskAddress(address.email);
+  const plain = userId.normalize("NFKC");
+  return /@|%40|&#64;/.test(plain) ? scrub(plain) : shortenRequestIds(userId);
+}
