@@ -39,13 +39,16 @@ async function cached(name: string, fill: (folder: string) => Promise<unknown>):
 export async function fromCondaForge(name: string, version: string): Promise<string | undefined> {
   if (!which.sync("micromamba", { nothrow: true })) return undefined;
   const create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"];
-  return cached(`conda-${name}`, (folder) => {
-    console.error(`Looking for ${name} on conda-forge…`);
-    return run("micromamba", [...create, "--prefix", folder, `${name}${version}`]);
-  }).then(
-    (folder) => join(folder, "bin"),
-    () => undefined,
-  );
+  const folder = await cached(`conda-${name}`, (folder) => {
+    console.error(`Looking for ${name} on conda-forge, once…`);
+    // An empty folder remembers that there is no build, so that later starts do not search again.
+    return run("micromamba", [...create, "--prefix", folder, `${name}${version}`]).catch(async () => {
+      await rm(folder, { recursive: true, force: true });
+      await mkdir(folder);
+    });
+  });
+  const bin = join(folder, "bin");
+  return existsSync(bin) ? bin : undefined;
 }
 
 /** The `node_modules` folder of an npm package that is too large to be everyone's dependency. */
