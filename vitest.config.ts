@@ -9,6 +9,8 @@ export default defineConfig({
     exclude: ["**/node_modules", "dist", ".next", "examples", "test/deployment"],
     globalSetup: ["test/support/global-setup.ts"],
     ...(reports && { reporters: ["default", "json"], outputFile: `${reports}/vitest.json` }),
+    // Tests mostly wait, so two cores can carry three. Many more would use up PostgreSQL's connections.
+    maxWorkers: 3,
     // Only ends a test that hangs; no test asserts speed.
     testTimeout: 60_000,
     hookTimeout: 60_000,
