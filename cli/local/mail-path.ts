@@ -6,7 +6,11 @@ import { startRelay } from "./relay.ts";
 export async function startMailPath(options: Parameters<typeof startInbox>[0]) {
   const inbox = await startInbox(options);
   const onward = createTransport({ url: inbox.smtpUrl, pool: true, maxMessages: Infinity, ignoreTLS: true });
-  const relay = await startRelay(({ from, to, raw }) => onward.sendMail({ envelope: { from, to }, raw }));
+  const relay = await startRelay(async ({ from, to, raw }) => {
+    const { response } = await onward.sendMail({ envelope: { from, to }, raw });
+    // It holds the inbox's ID of the mail, which becomes the provider's message ID.
+    return response.slice("250 ".length);
+  });
 
   async function stop() {
     await relay.stop();

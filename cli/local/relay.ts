@@ -22,7 +22,8 @@ function keyOf(recipient: string) {
 
 /**
  * An SMTP server on loopback that hands each mail to `deliver`, and misbehaves on request. It takes any
- * password. `serverOptions` go to smtp-server, such as `{ hideSMTPUTF8: true }`.
+ * password. Text that `deliver` returns is the reply.
+ * `serverOptions` go to smtp-server, such as `{ hideSMTPUTF8: true }`.
  */
 export async function startRelay(deliver: (mail: RelayedMail) => unknown, serverOptions?: SMTPServerOptions) {
   const faults = new Map<string, Fault>();
@@ -75,7 +76,7 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
       const to = session.envelope.rcptTo.map(({ address }) => address);
       buffer(stream)
         .then((raw) => play("data", to[0] ?? "", session, () => deliver({ from, to, raw })))
-        .then(() => done(), done);
+        .then((reply) => done(null, typeof reply === "string" ? reply : undefined), done);
     },
     ...serverOptions,
   });
