@@ -1,6 +1,10 @@
+import { URI } from "otpauth";
 import { expect, test } from "vitest";
+import { freePort } from "../cli/local/ports.ts";
 import { createKey } from "../lib/access/keys.ts";
 import { callerKeyOf } from "../lib/budgets/caller.ts";
+import { startCommand } from "./support/command.ts";
+import { browserAt, newStaff, PASSWORD } from "./support/console.ts";
 import { systemForTest, uniqueEmail } from "./support/system.ts";
 
 const [OLD, NEW] = ["old", "new"].map((age) => `the ${age} secret that only this test uses`);
@@ -85,4 +89,33 @@ test("keys, users, idempotency keys and the budgets of an address outlive the se
   expect(await system.request(email, call, rotated)).toMatchObject({ requestId });
   expect(await system.request(email, {}, rotated)).toMatchObject({ outcome: "rate_limited" });
   expect(await admit(rotated)).toBeUndefined();
+});
+
+test("a member of staff is signed out at step 2, and keeps password and second factor past step 3", async () => {
+  const PORT = String(await freePort());
+  const PUBLIC_URL = `http://127.0.0.1:${PORT}`;
+  const system = await systemForTest({ ...STEPS[1], PORT, PUBLIC_URL }, { worker: false });
+  let web: ReturnType<typeof startCommand> | undefined;
+  async function restartAt(step) {
+    await web?.stop();
+    web = startCommand(["web"], { ...system.environment, ...STEPS[step] });
+    await web.logged("web started");
+  }
+  const [email, browser] = [await newStaff(system, "viewer"), browserAt(PUBLIC_URL)];
+
+  await restartAt(0);
+  await browser.signIn(email);
+  const { totpURI } = (await browser.send("POST", "auth/two-factor/enable", { password: PASSWORD })).body;
+  const enterCode = () =>
+    browser.send("POST", "auth/two-factor/verify-totp", { code: URI.parse(totpURI).generate() });
+  await enterCode();
+  await restartAt(1);
+  expect(await browser.isSignedIn()).toBe(true);
+  await restartAt(2);
+  expect(await browser.isSignedIn()).toBe(false);
+
+  await restartAt(3);
+  expect((await browser.signIn(email)).body).toEqual({ twoFactorRedirect: true });
+  await enterCode();
+  expect(await browser.isSignedIn()).toBe(true);
 });

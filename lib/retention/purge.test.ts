@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { age } from "../../test/support/age.ts";
+import { newStaff } from "../../test/support/console.ts";
 import { dumpDatabase } from "../../test/support/database.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
@@ -168,6 +169,39 @@ test("a suppression outlasts the retention, and goes when it ends", async () => 
     await purgeAll(system);
     expect([await count(system, "verifications"), await count(system, "suppressions")]).toEqual([0, left]);
   }
+});
+
+test("staff's sessions and challenges go when they end, and the audit log after a year", async () => {
+  const system = await systemForTest({}, { worker: false });
+  await newStaff(system, "viewer");
+  await system.sql(`insert into postproof.staff_sessions (id, user_id, token, expires_at)
+    select 's', id, 't', now() + interval '12 hours' from postproof.staff`);
+  await system.sql(`insert into postproof.staff_challenges (id, identifier, value, expires_at)
+    values ('c', 'i', 'v', now() + interval '10 minutes')`);
+  const tables = ["staff", "staff_sessions", "staff_challenges", "audit_log"];
+  for (const [passed, left] of [
+    ["5 minutes", [1, 1, 1, 1]],
+    ["364 days", [1, 0, 0, 1]],
+    ["2 days", [1, 0, 0, 0]],
+  ]) {
+    await age(system, passed);
+    await purgeAll(system);
+    expect(await Promise.all(tables.map((table) => count(system, table)))).toEqual(left);
+  }
+});
+
+test("every table is purged, goes with a row that is, or is known not to grow with traffic", async () => {
+  const system = await systemForTest({}, { worker: false });
+  const others = await system.sql(
+    `select relname from pg_class c where relnamespace = 'postproof'::regnamespace and relkind = 'r'
+       and relname <> all($1) and not exists (select from pg_constraint where conrelid = c.oid and confdeltype = 'c')
+     order by relname`,
+    [Object.keys(PURGES)],
+  );
+  expect(
+    others.map((table) => table.relname),
+    "give a new table its line in PURGES",
+  ).toEqual(["api_keys", "purges", "send_pace", "staff", "tally_totals", "users", "workers"]);
 });
 
 test("a backlog goes in batches, past a locked user, whose turn comes in the next pass", async () => {

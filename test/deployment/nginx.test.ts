@@ -8,6 +8,7 @@ import { run } from "../../cli/local/downloads.ts";
 import { freePort } from "../../cli/local/ports.ts";
 import { createKey } from "../../lib/access/keys.ts";
 import { runCommand, scratchFolder, startCommand } from "../support/command.ts";
+import { PASSWORD } from "../support/console.ts";
 import { SOUND_ZONE, startDns } from "../support/dns.ts";
 import { systemForTest, uniqueEmail } from "../support/system.ts";
 import { documented, startProgram } from "./programs.ts";
@@ -104,6 +105,20 @@ test("a batch of 4 MB passes, and Postproof's own limit answers for a single req
   expect(JSON.parse(batch.text).results.filter((result) => result.request_id)).toHaveLength(1000);
   const single = await call("POST", "/api/v1/verifications", { headers, body: item(70_000) });
   expect(single).toMatchObject({ status: 413, text: expect.stringContaining("body_too_large") });
+});
+
+test("the first admin signs in to the console by the link that the command prints", async () => {
+  const { system, call, PUBLIC_URL } = await startBehindNginx();
+  const email = "you@acme.example";
+  const { stdout } = await runCommand(["staff", "add", email, "--role", "admin"], system.environment);
+  const link = new URL(/https:\S+/.exec(stdout)[0]);
+  const post = (path, body, cookie = "") =>
+    call("POST", `/admin/api/${path}`, { body, headers: { origin: PUBLIC_URL, cookie } });
+  expect((await call("GET", link)).status).toBe(200);
+  expect((await post("set-password", { token: link.hash.slice(1), password: PASSWORD })).status).toBe(200);
+  const [cookie] = (await post("auth/sign-in/email", { email, password: PASSWORD })).headers["set-cookie"];
+  expect(cookie).toMatch(/; Secure/);
+  expect((await post("search", {}, cookie.split(";")[0])).status).toBe(200);
 });
 
 test("the doctor passes it, and fails a certificate that it cannot trust", async () => {

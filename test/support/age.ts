@@ -7,7 +7,7 @@ export async function age(system, interval) {
   const url = system.environment.DATABASE_URL;
   const updates = await administer(
     url,
-    `select format('update postproof.%I set %s', table_name,
+    `select format('lock postproof.%I in exclusive mode; update postproof.%1$I set %2$s', table_name,
        string_agg(format('%1$I = %1$I - %2$L::interval', column_name, $1::text), ', ')) as text
      from information_schema.columns where table_schema = 'postproof' and data_type like 'timestamp%'
      group by table_name`,
