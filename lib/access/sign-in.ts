@@ -23,12 +23,12 @@ const CHANGES: Record<string, AuditAction> = {
   "two-factor/verify-totp": "staff.enable_totp",
   "two-factor/disable": "staff.disable_totp",
 };
-const SIGN_INS = [
-  "sign-in/email",
-  "two-factor/verify-totp",
-  "two-factor/verify-backup-code",
-  "callback/oidc",
-];
+const SIGN_INS: Record<string, string> = {
+  "sign-in/email": "password",
+  "two-factor/verify-totp": "password and TOTP",
+  "two-factor/verify-backup-code": "password and backup code",
+  "callback/oidc": "OpenID Connect",
+};
 
 /** Better Auth neither trims an address nor knows a domain's two spellings. */
 export function asStored(email: unknown): string {
@@ -80,11 +80,11 @@ export function createSignIn(services: Services) {
 
     const change = before && response.ok && CHANGES[path];
     if (change) await audit(db, { actor: before.email, action: change });
-    else if (SIGN_INS.includes(path)) {
+    else if (SIGN_INS[path]) {
       const granted = response.headers.getSetCookie().map((line) => line.split(";")[0]);
       const person = await staffOf(granted.join("; "));
       if (person) {
-        await audit(db, { actor: person.email, action: "staff.sign_in", detail: path });
+        await audit(db, { actor: person.email, action: "staff.sign_in", detail: SIGN_INS[path] });
         await db.query("delete from postproof.staff_sessions where expires_at < now()");
       }
     }

@@ -33,7 +33,7 @@ const MAX_BYTES = 254;
 const MAX_LOCAL_BYTES = 64;
 // Leaves room for padding, and keeps the patterns below away from long input.
 const MAX_TYPED_LENGTH = 1024;
-const PADDING = /^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu;
+export const PADDING = /^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu;
 
 // The parser says only yes or no. These name the cause, and refuse forms that it would accept.
 const NAMED_FAULTS: [AddressFault, RegExp][] = [

@@ -43,7 +43,7 @@ export function Shell({ staff, children }: { staff: Me; children: ReactNode }) {
           ))}
         </nav>
         <div className="me">
-          <To href="/admin/account" aria-label={`Account: ${staff.name}`}>
+          <To className="name" href="/admin/account" aria-label={`Account: ${staff.name}`}>
             {staff.name}
           </To>
           <span className="badge closed">{staff.role}</span>

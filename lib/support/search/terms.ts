@@ -1,5 +1,5 @@
 import { domainToASCII } from "node:url";
-import { parseAddress } from "../../base/address.ts";
+import { PADDING, parseAddress } from "../../base/address.ts";
 import { CORRELATION_ID, userKeyOfId } from "../../base/ids.ts";
 import { isStorable } from "../../contract/fields.ts";
 
@@ -20,7 +20,6 @@ export type TermKind =
 export type Term = { kind: TermKind; value: string };
 
 const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
-const PADDING = /^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu;
 // What comes along when a line is copied from a page, a mail's headers or a ticket.
 const LABEL = /^(?:(?:reference|x-correlation-id|x-postproof-attempt-id|message-id)\s*:\s|mailto:)/i;
 const WRAPPING = /^[\s"'`“‘(]+|[\s"'`”’).,;]+$/g;

@@ -64,7 +64,7 @@ function SecondFactor() {
       <Facts
         of={{
           "Set-up key": <code>{new URL(enrolment.totpURI).searchParams.get("secret")}</code>,
-          "Backup codes": <code className="words">{enrolment.backupCodes.join(" ")}</code>,
+          "Backup codes": <code className="lines">{enrolment.backupCodes.join("\n")}</code>,
         }}
       />
       <div className="row">
