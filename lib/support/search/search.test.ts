@@ -50,6 +50,21 @@ test.each(["customer-7", "o'neil@bücher.example.test", "signup", "%", "req_"])(
   },
 );
 
+test("a search tells nothing about the hidden digits of a request ID", async () => {
+  const guesses = [..."0123456789abcdef"].map((digit) => idsOf(requestId.slice(0, 12) + digit));
+  expect(await Promise.all(guesses)).toEqual(Array(16).fill([id]));
+  expect(await idsOf(requestId.replace(/.$/, (digit) => (digit === "0" ? "1" : "0")))).toEqual([]);
+});
+
+test("a shortened request ID that two people share finds both", async () => {
+  const twins = [await system.mailed(), await system.mailed()].map(({ attemptId }) => attemptId);
+  await system.sql(
+    "update postproof.verification_attempts set request_id = overlay(request_id placing 'abcdabcd' from 5) where id = any($1)",
+    [twins],
+  );
+  expect(await idsOf("req_abcdabcd…")).toEqual(twins.toReversed());
+});
+
 test("no text makes a search fail", async () => {
   const texts = fc.oneof(
     fc.string({ unit: "binary" }),

@@ -13,8 +13,9 @@ const ofVerifications = (at: string, condition: string) =>
 const ofAttempt = (column: string) =>
   `(select ${column} from postproof.verification_attempts where id = $::uuid)`;
 
-const VERIFICATION_OF_REQUEST = `(select verification_id from postproof.verification_attempts
-  where request_id >= $ and request_id < $ || 'g' limit 1)`;
+// Among millions, two shortened request IDs can be alike.
+const VERIFICATIONS_OF_REQUEST = `any(array(select verification_id from postproof.verification_attempts
+  where request_id >= $ and request_id < $ || 'g' limit 10))`;
 const ADDRESS_OF_ATTEMPT = `(select address_key from postproof.verifications where id = ${ofAttempt("verification_id")})`;
 
 export const SOURCES: Record<TermKind | "status", Source> = {
@@ -27,8 +28,8 @@ export const SOURCES: Record<TermKind | "status", Source> = {
     refusals: "correlation_id = $",
   },
   "request ID": {
-    attempts: [`${ATTEMPTS} where a.verification_id = ${VERIFICATION_OF_REQUEST}`],
-    refusals: `verification_id = ${VERIFICATION_OF_REQUEST}`,
+    attempts: [`${ATTEMPTS} where a.verification_id = ${VERIFICATIONS_OF_REQUEST}`],
+    refusals: `verification_id = ${VERIFICATIONS_OF_REQUEST}`,
   },
   "attempt ID": { attempts: [`${ATTEMPTS} where a.id = $::uuid`] },
   "verification ID": {

@@ -51,8 +51,8 @@ export function termsOf(typed: string): Term[] {
   const id = new RegExp(`^${UUID}$`).exec(lower)?.[0];
 
   add("correlation ID", ...inAnyCase.filter((value) => CORRELATION_ID.test(value)));
-  // The shortened form that the console shows is enough.
-  add("request ID", /req_[0-9a-f]{8,32}/.exec(lower)?.[0]);
+  // Whole, or as much as the console shows. Any length between would let staff find the rest digit by digit.
+  add("request ID", /req_[0-9a-f]{8}(?:[0-9a-f]{24})?/.exec(lower)?.[0]);
   add("attempt ID", id);
   add("verification ID", id);
   add("Message-ID", new RegExp(`^(${UUID})(?:@|$)`).exec(lower)?.[1]);
