@@ -76,6 +76,10 @@ export async function findRefusals(sql: Sql, { by, value }: AttemptsFilter): Pro
 
 const CIRCUMSTANCES = `json_build_object(
   'verificationState', (select v.state from postproof.verifications v where v.id = a.verification_id),
+  'provenByAnother', (
+    select (select u.verified_address_key = v.address_key and u.verified_at > v.created_at
+            from postproof.users u where u.id = v.user_id)
+    from postproof.verifications v where v.id = a.verification_id and v.state = 'replaced'),
   'hasExpired', a.expires_at <= now(),
   'anyWorkerIsLive', ${ANY_WORKER_IS_LIVE},
   'hostNotTold', (
@@ -87,7 +91,7 @@ const CIRCUMSTANCES = `json_build_object(
     select e.reason from postproof.verification_attempts sibling,
     lateral (select * from postproof.events where attempt_id = sibling.id offset 0) e
     where sibling.verification_id = a.verification_id and e.at > a.created_at
-      and (e.reason in ('wrong_code', 'code_budget_spent') or e.type = 'budgets.reset')
+      and (e.reason in ('wrong_code', 'malformed', 'code_budget_spent') or e.type = 'budgets.reset')
     order by e.id desc limit 1))`;
 
 type StoredEntry = Omit<AttemptEntry, "masked_email" | "diagnosis"> & { email: string; now: Circumstances };

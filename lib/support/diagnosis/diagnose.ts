@@ -5,13 +5,15 @@ import { WORDING } from "./wording.ts";
 /** What the diagnosis needs beyond the attempt's own history, as of the same moment. */
 export type Circumstances = {
   verificationState: string;
+  /** The user has since proven the same address through another request. */
+  provenByAnother: boolean | null;
   /** By the database's clock. */
   hasExpired: boolean;
   anyWorkerIsLive: boolean;
   /** The webhook of the proof has failed, or is overdue. */
   hostNotTold: boolean | null;
   /** Wrong codes count for the whole verification, whichever of its request IDs they came with. */
-  codeTrouble: "wrong_code" | "code_budget_spent" | null;
+  codeTrouble: "wrong_code" | "malformed" | "code_budget_spent" | null;
 };
 
 type History = Pick<AttemptEntry, "status" | "reason" | "events">;
@@ -67,7 +69,8 @@ function diagnoseClosed(attempt: History, now: Circumstances): Diagnosis | undef
     return diagnosisOf("verified", `The person used ${proof ? `this mail's ${proof}` : "another mail"}.`);
   }
   if (now.verificationState === "cancelled") return diagnosisOf("cancelled");
-  if (attempt.reason === "verified") return diagnosisOf("superseded", "That one proved the address.");
+  if (attempt.reason === "verified" || now.provenByAnother)
+    return diagnosisOf("superseded", "That one proved the address.");
   if (now.verificationState === "replaced") return diagnosisOf("replaced");
   return attempt.status === "revoked" ? diagnosisOf("superseded") : undefined;
 }
