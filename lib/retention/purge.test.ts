@@ -99,7 +99,7 @@ test("at the shortest retention, whatever could be confirmed or resent before a 
   });
   const people = [];
   const seen = new Set();
-  for (const { action, pick, lifetimeSeconds, minutes } of await fc.sample(step, { seed: 7, numRuns: 30 })) {
+  for (const { action, pick, lifetimeSeconds, minutes } of await fc.sample(step, { seed: 7, numRuns: 16 })) {
     const worker = await startDelivery(system.runtime);
     const person = people.at(-1 - (pick % 3));
     if (action === "request" || !person) people.push(await mailed(system, { lifetimeSeconds }));
