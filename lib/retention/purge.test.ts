@@ -7,6 +7,7 @@ import { dumpDatabase } from "../../test/support/database.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { startDelivery } from "../../worker/deliver.ts";
+import { startPurging } from "../../worker/purge.ts";
 import { expireDue } from "../verifications/expire.ts";
 import { runPurge } from "./purge.ts";
 import { PURGES, ROWS_PER_BATCH } from "./purges.ts";
@@ -218,7 +219,8 @@ test("a backlog goes in batches, past a locked user, whose turn comes in the nex
     VERIFICATIONS_PER_BATCH - 1,
     VERIFICATIONS_PER_BATCH,
   ]);
-  await Promise.all([system.addWorker(), system.addWorker()]);
+  // The purge alone: a whole worker would lock these users too, as it drops their jobs.
+  for (const runtime of [system.runtime, await system.addRuntime()]) system.hold(startPurging(runtime));
   await expect.poll(() => count(system, "purges where name = 'verifications' and place is null")).toBe(1);
   expect([await count(system, "verifications"), await count(system, "users")]).toEqual([1, 1]);
 
