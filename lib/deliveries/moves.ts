@@ -95,6 +95,18 @@ export function markSent(tx: Transaction, sent: { id: string; providerMessageId?
   );
 }
 
+/** For mail that was confirmed, revoked or reported before the relay answered: later reports find it by this ID. */
+export function keepProviderIds(tx: Transaction, sent: { id: string; providerMessageId?: string }[]) {
+  const named = sent.filter((one) => one.providerMessageId);
+  if (named.length === 0) return;
+  tx.write(
+    `update postproof.verification_attempts a
+     set provider_message_id = coalesce(a.provider_message_id, m."providerMessageId")
+     from json_to_recordset($1) as m(id uuid, "providerMessageId" text) where a.id = m.id`,
+    [JSON.stringify(named)],
+  );
+}
+
 export function markWaiting(tx: Transaction, waiting: { id: string; reason: string }[]) {
   if (waiting.length === 0) return;
   tx.write(

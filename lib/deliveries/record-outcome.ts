@@ -7,7 +7,7 @@ import type { Outcome } from "../mail/outcome.ts";
 import type { Services } from "../services.ts";
 import { suppressAddresses } from "../suppressions/suppress.ts";
 import { giveUpOvertaken, type Overtaken } from "./end-tries.ts";
-import { type Ending, failAttempts, markSent, markWaiting } from "./moves.ts";
+import { type Ending, failAttempts, keepProviderIds, markSent, markWaiting } from "./moves.ts";
 import { backoffSeconds, MAX_TRIES, MAX_UNCERTAIN_TRIES, mailJob } from "./policy.ts";
 
 export type FinishedTry = { claim: AttemptRef & { outboxId: string; leaseOwner: string }; outcome: Outcome };
@@ -47,6 +47,7 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
   const recorded = new Set<FinishedTry>();
   const events: NewEvent[] = [];
   const sent: { id: string; providerMessageId?: string }[] = [];
+  const sentAfterMoving: typeof sent = [];
   const failed: Ending<string>[] = [];
   const overtaken: Overtaken[] = [];
   const waiting: (Released & { id: string; reason: string })[] = [];
@@ -56,8 +57,12 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     const row = released.get(`${attempt.outboxId} ${attempt.leaseOwner}`);
     if (!row) continue;
     recorded.add(finished);
+    const isDone = row.status !== "sending";
     if (outcome.kind === "sent") {
-      sent.push({ id: attempt.id, providerMessageId: outcome.providerMessageId });
+      (isDone ? sentAfterMoving : sent).push({
+        id: attempt.id,
+        providerMessageId: outcome.providerMessageId,
+      });
       events.push({ attempt, type: "delivery.sent", detail: outcome.detail });
       tx.afterCommit(() => services.tallies.addDuration("seconds_to_send", row.ageSeconds));
       continue;
@@ -65,7 +70,6 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     const cause = { attempt, reason: outcome.reason, detail: outcome.detail };
     if (outcome.kind === "uncertain") events.push({ ...cause, type: "delivery.uncertain" });
 
-    const isDone = row.status !== "sending";
     // A try that is not repeated still has its cause in the history.
     if (outcome.kind !== "uncertain" && (isDone || (row.lastTry && outcome.kind === "retry"))) {
       events.push({ ...cause, type: "delivery.failed" });
@@ -83,6 +87,7 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
 
   recordEvents(services, tx, events);
   markSent(tx, sent);
+  keepProviderIds(tx, sentAfterMoving);
   markWaiting(tx, waiting);
   await Promise.all([
     failAttempts(services, tx, failed).then((moved) =>

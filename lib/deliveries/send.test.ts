@@ -111,3 +111,17 @@ test("a relay without SMTPUTF8 is not given a UTF-8 address", async () => {
   await own.attemptOnce(requestId, { status: "failed", reason: "smtputf8_unsupported" });
   expect(own.relay.tries("zoë@example.test")).toBe(0);
 });
+
+test.each([
+  ["confirmed", (own, { token }) => own.confirm({ token })],
+  ["revoked", (own, { requestId }) => own.cancel(requestId)],
+])("mail that is %s before the relay answers keeps the relay's ID", async (status, move) => {
+  const answer = Promise.withResolvers();
+  const own = await systemForTest({}, { beforeAccepting: () => answer.promise });
+  const email = uniqueEmail();
+  const { requestId } = await own.request(email);
+  await move(own, { requestId, ...(await own.mailTo(email)) });
+  answer.resolve("Ok: queued as 4Fx9Qb2");
+  const attempt = await own.attemptOnce(requestId, { status, outbox: { sent_at: expect.any(String) } });
+  expect(attempt.provider_message_id).toBe("4Fx9Qb2");
+});

@@ -51,7 +51,7 @@ async function startSystem(
   const mails = [];
   async function receive(mail) {
     mails.push(await readMail(mail));
-    await beforeAccepting();
+    return beforeAccepting();
   }
   const relay = hold(await startRelay(receive, relayOptions));
   const environment = {
