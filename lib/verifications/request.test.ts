@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
+import { parseAddress } from "../base/address.ts";
+import { requestVerifications } from "./request.ts";
 
 const system = await systemForFile();
 const times = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
@@ -108,4 +110,30 @@ test("of two addresses asked at once, only the later can be proven", async () =>
   expect(await system.confirm({ token })).toMatchObject({
     target: { email: later, requestId: second.requestId },
   });
+});
+
+test("without a key, a new, a pending, a verified and a suppressed address take the same statements", async () => {
+  const [pending, verified, suppressed] = [await system.mailed(), await system.mailed(), uniqueEmail()];
+  await system.confirm({ token: verified.token });
+  system.relay.setFault(suppressed, { kind: "reject", reply: "550 5.1.1 No such user" });
+  await system.attemptOnce((await system.request(suppressed)).requestId, { status: "failed" });
+
+  async function statementsFor(email) {
+    const texts = [];
+    const noting = (run) => (text, values) => {
+      texts.push(text);
+      return run(text, values);
+    };
+    const { db } = system.runtime;
+    const transaction = (work) =>
+      db.transaction((tx) => work({ ...tx, query: noting(tx.query), write: noting(tx.write) }));
+    const request = { keyed: false, correlationId: "stranger", address: parseAddress(email) };
+    const answers = await requestVerifications({ ...system.runtime, db: { transaction } }, [request]);
+    expect(answers).toMatchObject([{ outcome: "accepted" }]);
+    return texts;
+  }
+  const forNew = await statementsFor(uniqueEmail());
+  for (const email of [pending.email, verified.email, suppressed]) {
+    expect(await statementsFor(email)).toEqual(forNew);
+  }
 });

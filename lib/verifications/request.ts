@@ -43,7 +43,8 @@ export function requestVerifications(
     });
     const older = await attemptsOfUsers(
       tx,
-      admitted.filter(({ user }) => !user.created).map(({ user }) => user.id),
+      // A new user has none. Without a key it is asked all the same, or the time would tell which addresses are known.
+      admitted.filter(({ request, user }) => !user.created || !request.keyed).map(({ user }) => user.id),
     );
 
     insertVerifications(
