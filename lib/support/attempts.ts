@@ -13,6 +13,13 @@ import { diagnoseRefusal } from "./diagnosis/refusal.ts";
 const VERIFICATION_OF_REQUEST =
   "(select verification_id from postproof.verification_attempts where request_id = $1)";
 
+/** A refused resend names its verification, and not the user. */
+export const refusalsOfUser = (key: string) => `slot = any(array(
+  select slot from postproof.refusals where user_key = ${key}
+  union all
+  select slot from postproof.refusals where verification_id = any(array(
+    select id from postproof.verifications where user_id = (select id from postproof.users where key = ${key})))))`;
+
 /** For each way to ask: the IDs of the attempts, and the condition on refusals. */
 const MATCHES = {
   correlationId: {
@@ -32,7 +39,7 @@ const MATCHES = {
   userKey: {
     attempts: `select id from postproof.verification_attempts
       where user_id = (select id from postproof.users where key = $1)`,
-    refusals: "user_key = $1",
+    refusals: refusalsOfUser("$1"),
   },
 };
 

@@ -1,3 +1,4 @@
+import { refusalsOfUser } from "../attempts.ts";
 import type { TermKind } from "./terms.ts";
 
 /** SQL that gives attempts as (id, at), and the condition on refusals, for a value in the parameter `$`. */
@@ -44,7 +45,7 @@ export const SOURCES: Record<TermKind | "status", Source> = {
   "provider's message ID": { attempts: [`${ATTEMPTS} where a.provider_message_id = $`] },
   "user ID": {
     attempts: [`${ATTEMPTS} where a.user_id = (select id from postproof.users where key = $)`],
-    refusals: "user_key = $",
+    refusals: refusalsOfUser("$"),
   },
   address: { attempts: [ofVerifications("a.created_at", "v.address_key = $")], refusals: "address_key = $" },
   // The index is on verifications, so a resend stands beside the mail that it repeats.
