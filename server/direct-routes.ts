@@ -6,6 +6,7 @@ import * as confirm from "../app/api/v1/verifications/confirm/route.ts";
 import * as request from "../app/api/v1/verifications/route.ts";
 import * as inbox from "../app/r/[requestId]/route.ts";
 import * as link from "../app/v/[[...token]]/route.ts";
+import { wrongMethodRoute } from "./wrong-method.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: each pattern's named groups are its handler's params
 type Handler = (request: Request, context: { params: Promise<any> }) => Response | Promise<Response>;
@@ -38,7 +39,7 @@ export function findDirectRoute(method = "", target = ""): DirectRoute | undefin
     const handler: Handler = path.startsWith("/api/") ? unknownCall.GET : unknownPage.GET;
     return (request) => handler(request, { params: Promise.resolve({}) });
   }
-  return undefined;
+  return wrongMethodRoute(method, path);
 }
 
 /** Next answers these with a bare 500: its own error pages, a broken escape, and what a `Request` cannot hold. */

@@ -182,3 +182,23 @@ test("a route answers alike whether the server calls it or Next's router does", 
     expect(await answerOf(`http://127.0.0.1:${router.port}`, method, path, body)).toEqual(direct);
   }
 });
+
+test("a search for a user finds their refused resends too", async () => {
+  const user_id = randomUUID();
+  const { request_id } = (await request({ email: uniqueEmail(), user_id })).body;
+  await request({ email: "no at sign", user_id });
+  await api("POST", `/verifications/${request_id}/cancel`);
+  await api("POST", `/verifications/${request_id}/resend`);
+  const { refusals } = (await api("POST", "/attempts/search", { user_id })).body;
+  expect(refusals.map(({ reason }) => reason)).toEqual(["invalid_input", "not_resendable"]);
+});
+
+test.each([
+  ["GET", "/verifications", "POST"],
+  ["GET", "/verifications/confirm", "POST"],
+  ["DELETE", "/verifications/req_0", "GET"],
+  ["PUT", "/users/42", "GET, DELETE"],
+])("%s %s is a problem that names the right method", async (method, path, allowed) => {
+  const { status, headers, body } = await api(method, path);
+  expect([status, body.code, headers.get("allow")]).toEqual([405, "method_not_allowed", allowed]);
+});

@@ -11,6 +11,8 @@ const authorization = `Bearer ${apiKey}`;
 const LIMITS = [
   ["/api/v1/verifications", MAX_BODY_BYTES],
   ["/api/v1/verifications/confirm", MAX_BODY_BYTES],
+  ["/api/v1/verifications/req_0/resend", MAX_BODY_BYTES],
+  ["/api/v1/verifications/req_0/cancel", MAX_BODY_BYTES],
   ["/api/v1/attempts/search", MAX_BODY_BYTES],
   ["/api/v1/verifications/batch", MAX_BULK_BODY_BYTES],
   ["/", MAX_BODY_BYTES],

@@ -33,9 +33,10 @@ function parametersOf({ path, query, takesIdempotencyKey }: CallContract) {
   ];
 }
 
-function responsesOf({ key, body, query, problems = [], status, answer }: CallContract) {
+function responsesOf({ method, key, body, query, problems = [], status, answer }: CallContract) {
   const codes = new Set<ProblemCode>([
-    ...(body ? (["invalid_json", "body_too_large"] as const) : []),
+    ...(body ? (["invalid_json"] as const) : []),
+    ...(method === "post" ? (["body_too_large"] as const) : []),
     ...(body || query ? (["invalid_input"] as const) : []),
     ...problems,
     key === "signature" ? "invalid_signature" : "unauthorized",

@@ -7,6 +7,7 @@ export const PROBLEMS = {
   unauthorized: { status: 401, title: "A valid API key is needed, as Authorization: Bearer KEY" },
   invalid_signature: { status: 401, title: "The report is not shown to be the provider's" },
   not_found: { status: 404, title: "Nothing is known under this name" },
+  method_not_allowed: { status: 405, title: "This path does not take this method" },
   not_resendable: { status: 409, title: "This verification has ended: request a new one" },
   body_too_large: { status: 413, title: "The body is too large" },
   invalid_input: { status: 422, title: "The input is not valid" },

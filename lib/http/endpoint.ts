@@ -24,9 +24,12 @@ type Rules = {
 };
 
 export const JSON_BODY = MAX_BODY_BYTES;
+const NO_BYTES = new Uint8Array();
 
 /** Makes a route handler of the API: key, budget per caller, body, deadline, faults and CORS. */
 export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) => Promise<Reply>) {
+  const maxBytes = rules.body ?? MAX_BODY_BYTES;
+
   async function admitAndHandle(call: Call, params: Params, bytes: Uint8Array | undefined): Promise<Reply> {
     const { operations } = call.runtime;
     const isSigned = rules.key === "signature";
@@ -43,9 +46,8 @@ export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) =
     // A wrong key is never treated as no key.
     if (!keyed && (authorization !== null || rules.key === "required")) return problemReply("unauthorized");
 
-    if (rules.body && !bytes)
-      return problemReply("body_too_large", { detail: `The limit is ${rules.body} bytes` });
-    const body = bytes && !isSigned ? parseJson(bytes) : undefined;
+    if (!bytes) return problemReply("body_too_large", { detail: `The limit is ${maxBytes} bytes` });
+    const body = rules.body && !isSigned ? parseJson(bytes) : undefined;
     if (rules.body && body === undefined && !isSigned) return problemReply("invalid_json");
     return handle({ ...call, keyed, callerKey, params, body, bytes });
   }
@@ -54,7 +56,8 @@ export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) =
     const call = callOf(request);
     let reply: Reply;
     try {
-      const bytes = rules.body ? await readBody(request, rules.body) : undefined;
+      // A POST that needs no body is held to the limit too.
+      const bytes = request.method === "POST" ? await readBody(request, maxBytes) : NO_BYTES;
       reply = await within(
         rules.deadlineMs ?? ANSWER_DEADLINE_MS,
         admitAndHandle(call, await context.params, bytes),
