@@ -1,9 +1,8 @@
-import { globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { globSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
 import { run } from "../cli/local/downloads.ts";
 import { createClient, verifyWebhook } from "../lib/client/index.ts";
+import { scratchFolder } from "./support/files.ts";
 import { systemWithHostApp } from "./support/host-app.ts";
 import { holdToOpenApi } from "./support/openapi.ts";
 import { systemForFile, uniqueEmail } from "./support/system.ts";
@@ -35,9 +34,7 @@ test("the document has exactly the routes under app/api/v1", () => {
 });
 
 test("Redocly's strict rules find nothing", async () => {
-  const cwd = mkdtempSync(join(tmpdir(), "postproof-openapi-"));
-  onTestFinished(() => rmSync(cwd, { recursive: true }));
-  writeFileSync(join(cwd, "openapi.json"), JSON.stringify(api.document));
+  const cwd = scratchFolder({ "openapi.json": JSON.stringify(api.document) });
   const env = { ...process.env, REDOCLY_TELEMETRY: "off", REDOCLY_SUPPRESS_UPDATE_NOTICE: "true" };
   const lint = ["lint", "--extends=recommended-strict", "--format=json", "openapi.json"];
   const { stdout } = await run("redocly", lint, { cwd, env }).catch((failed) => failed);

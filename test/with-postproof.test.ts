@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { run } from "../cli/local/downloads.ts";
 import { startPostproof } from "../lib/testing/start-postproof.ts";
-import { scratchFolder } from "./support/command.ts";
+import { scratchFolder } from "./support/files.ts";
 
 const testing = `const { test, withPostproof } = require(${JSON.stringify(resolve("dist/cjs/testing.js"))});`;
 

@@ -1,11 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { folderOf, offlineSettings } from "../../test/support/mail-settings.ts";
+import { scratchFolder } from "../../test/support/files.ts";
+import { offlineSettings } from "../../test/support/offline-settings.ts";
 import { startMailPreview } from "./mail-preview.ts";
 
 test("shows the chosen mail, and an edit to a template at the next reload", async () => {
-  const folder = folderOf({ "de/subject.hbs": "Erster Entwurf" });
+  const folder = scratchFolder({ "de/subject.hbs": "Erster Entwurf" });
   const preview = await startMailPreview(offlineSettings({ POSTPROOF_MAIL_TEMPLATES: folder }));
   onTestFinished(preview.stop);
   const page = async () => (await fetch(`${preview.url}/?language=de&method=code`)).text();

@@ -7,7 +7,7 @@ import { parseEnv } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../../lib/base/listen.ts";
 import { createKit } from "../../lib/testing/kit.ts";
-import { scratchFolder } from "../../test/support/command.ts";
+import { scratchFolder } from "../../test/support/files.ts";
 import { run } from "./downloads.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
 

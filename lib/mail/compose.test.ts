@@ -4,7 +4,8 @@ import * as fc from "fast-check";
 import { dkimVerify } from "mailauth/lib/dkim/verify.js";
 import { simpleParser } from "mailparser";
 import { describe, expect, test } from "vitest";
-import { folderOf, offlineSettings } from "../../test/support/mail-settings.ts";
+import { scratchFolder } from "../../test/support/files.ts";
+import { offlineSettings } from "../../test/support/offline-settings.ts";
 import { languages } from "../i18n/languages.ts";
 import { createComposer } from "./compose.ts";
 import { MAIL_METHODS, sampleMail } from "./sample-mail.ts";
@@ -99,7 +100,7 @@ test("asks Amazon SES not to rewrite any link", async () => {
 
 describe("DKIM", () => {
   const keySettings = (pem) => ({
-    POSTPROOF_DKIM_KEY_FILE: join(folderOf({ "key.pem": pem }), "key.pem"),
+    POSTPROOF_DKIM_KEY_FILE: join(scratchFolder({ "key.pem": pem }), "key.pem"),
     POSTPROOF_DKIM_SELECTOR: "mail",
   });
 

@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
-import { folderOf, offlineSettings } from "../../test/support/mail-settings.ts";
+import { scratchFolder } from "../../test/support/files.ts";
+import { offlineSettings } from "../../test/support/offline-settings.ts";
 import { OperatorError } from "../base/operator-error.ts";
 import { createRenderer } from "./render.ts";
 import { sampleMail } from "./sample-mail.ts";
 
 const rendererOf = (files) =>
   createRenderer(
-    offlineSettings({ POSTPROOF_MAIL_TEMPLATES: folderOf(files), POSTPROOF_APP_NAME: "A&B <i>" }),
+    offlineSettings({ POSTPROOF_MAIL_TEMPLATES: scratchFolder(files), POSTPROOF_APP_NAME: "A&B <i>" }),
   );
 
 test("a language's own file wins over the shared one, which wins over the built-in one", () => {
@@ -57,6 +58,6 @@ test.each(["utf8", "utf16le"])("a template saved on Windows in %s reads like a c
 });
 
 test("a folder that is not there stops start-up", () => {
-  const settings = offlineSettings({ POSTPROOF_MAIL_TEMPLATES: `${folderOf({})}/missing` });
+  const settings = offlineSettings({ POSTPROOF_MAIL_TEMPLATES: `${scratchFolder()}/missing` });
   expect(() => createRenderer(settings)).toThrow(/POSTPROOF_MAIL_TEMPLATES: .*missing cannot be read/);
 });

@@ -1,9 +1,8 @@
 import * as fc from "fast-check";
-import pg from "pg";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { age } from "../../test/support/age.ts";
 import { newStaff } from "../../test/support/console.ts";
-import { dumpDatabase } from "../../test/support/database.ts";
+import { dumpDatabase, otherConnection } from "../../test/support/database.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { startDelivery } from "../../worker/deliver.ts";
@@ -26,26 +25,12 @@ async function purgeAll({ runtime }) {
   }
 }
 
-async function mailed(system, more = {}) {
-  const email = uniqueEmail();
-  const { requestId } = await system.request(email, more);
-  await system.attemptOnce(requestId, { status: "sent" });
-  return { email, requestId, token: (await system.mailTo(email)).token };
-}
-
-async function otherConnection(system) {
-  const client = new pg.Client(system.environment.DATABASE_URL);
-  await client.connect();
-  onTestFinished(() => client.end());
-  return client;
-}
-
 test("after the retention a worker leaves only proven addresses", async () => {
   const system = await systemForTest({ POSTPROOF_LIMIT_RESEND: "1/1h" });
-  const proven = await mailed(system, { externalId: "proven", metadata: { plan: "the-metadata" } });
+  const proven = await system.mailed({ externalId: "proven", metadata: { plan: "the-metadata" } });
   await system.confirm({ token: proven.token });
-  const mistyped = await mailed(system, { externalId: "proven" });
-  const silent = await mailed(system, { externalId: "the-silent-user" });
+  const mistyped = await system.mailed({ externalId: "proven" });
+  const silent = await system.mailed({ externalId: "the-silent-user" });
   await system.attemptOnce((await system.resend(silent.requestId)).requestId, { status: "sent" });
   expect(await system.resend(silent.requestId)).toMatchObject({ outcome: "rate_limited" });
   await system.worker.stop();
@@ -103,7 +88,7 @@ test("at the shortest retention, whatever could be confirmed or resent before a 
   for (const { action, pick, lifetimeSeconds, minutes } of await fc.sample(step, { seed: 7, numRuns: 16 })) {
     const worker = await startDelivery(system.runtime);
     const person = people.at(-1 - (pick % 3));
-    if (action === "request" || !person) people.push(await mailed(system, { lifetimeSeconds }));
+    if (action === "request" || !person) people.push(await system.mailed({ lifetimeSeconds }));
     else if (action === "resend") await system.resend(person.requestId);
     else if (action === "confirm") await system.confirm({ token: person.token });
     else await system.cancel(person.requestId);
@@ -126,7 +111,7 @@ test("at the shortest retention, whatever could be confirmed or resent before a 
 
 test("mail that still waits, or whose end is only now recorded, keeps its story however old", async () => {
   const system = await systemForTest();
-  const unmarked = await mailed(system);
+  const unmarked = await system.mailed();
   await system.worker.stop();
   const waiting = await system.request(uniqueEmail());
   await age(system, "40 days");
@@ -141,7 +126,7 @@ test("mail that still waits, or whose end is only now recorded, keeps its story 
 
 test("a verification stays until the host app has been told, unless webhooks were turned off", async () => {
   const { system, app } = await systemWithHostApp();
-  const { token, email } = await mailed(system);
+  const { token, email } = await system.mailed();
   await system.worker.stop();
   await system.confirm({ token });
   await age(system, "40 days");
@@ -149,7 +134,7 @@ test("a verification stays until the host app has been told, unless webhooks wer
   const worker = await system.addWorker();
   expect(await app.event()).toMatchObject({ type: "verification.verified", data: { email } });
 
-  const untold = await mailed(system);
+  const untold = await system.mailed();
   await worker.stop();
   await system.confirm({ token: untold.token });
   await age(system, "31 days");
@@ -253,7 +238,7 @@ test("the budgets of a flood of callers go when their windows close, and open on
 
 test("a link that is opened while its verification is being removed gets an answer", async () => {
   const system = await systemForTest();
-  const { token } = await mailed(system);
+  const { token } = await system.mailed();
   const remover = await otherConnection(system);
   await remover.query("begin; delete from postproof.verifications");
   const opened = system.runtime.operations.openLink({ token, correlationId: "c" });

@@ -1,8 +1,8 @@
-import pg from "pg";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { freePort } from "../../cli/local/ports.ts";
 import { createKey } from "../../lib/access/keys.ts";
 import { runCommand, startCommand } from "../support/command.ts";
+import { otherConnection } from "../support/database.ts";
 import { systemForFile, uniqueEmail } from "../support/system.ts";
 
 const system = await systemForFile({}, { worker: false });
@@ -72,9 +72,7 @@ test("SIGTERM lets a worker finish and record the mail in hand", async () => {
 test("SIGTERM lets web answer the call in hand", async () => {
   const web = startCommand(["web"], environment);
   const { port } = await web.logged("web started");
-  const holder = new pg.Client(environment.DATABASE_URL);
-  await holder.connect();
-  onTestFinished(() => holder.end());
+  const holder = await otherConnection(system);
   await holder.query("begin; lock table postproof.users");
   const answer = post(port, "/verifications", { email: uniqueEmail() });
   const waiting =

@@ -2,7 +2,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { freePort } from "../../cli/local/ports.ts";
-import { runCommand, scratchFolder, startCommand } from "../support/command.ts";
+import { runCommand, startCommand } from "../support/command.ts";
+import { scratchFolder } from "../support/files.ts";
 import { systemForFile, uniqueEmail } from "../support/system.ts";
 
 const system = await systemForFile({}, { worker: false });

@@ -3,8 +3,8 @@ import { run } from "../../cli/local/downloads.ts";
 import { findPostgresBinaries } from "../../cli/local/postgres-binaries.ts";
 import { createKey } from "../../lib/access/keys.ts";
 import { administer } from "../support/administer.ts";
-import { scratchFolder } from "../support/command.ts";
 import { createDatabase } from "../support/database.ts";
+import { scratchFolder } from "../support/files.ts";
 import { systemForTest, uniqueEmail } from "../support/system.ts";
 import { documented } from "./programs.ts";
 

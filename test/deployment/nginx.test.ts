@@ -7,9 +7,10 @@ import { expect, test } from "vitest";
 import { run } from "../../cli/local/downloads.ts";
 import { freePort } from "../../cli/local/ports.ts";
 import { createKey } from "../../lib/access/keys.ts";
-import { runCommand, scratchFolder, startCommand } from "../support/command.ts";
+import { runCommand, startCommand } from "../support/command.ts";
 import { PASSWORD } from "../support/console.ts";
 import { SOUND_ZONE, startDns } from "../support/dns.ts";
+import { scratchFolder } from "../support/files.ts";
 import { systemForTest, uniqueEmail } from "../support/system.ts";
 import { documented, startProgram } from "./programs.ts";
 

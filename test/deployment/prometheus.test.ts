@@ -3,7 +3,7 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { freePort } from "../../cli/local/ports.ts";
-import { scratchFolder } from "../support/command.ts";
+import { scratchFolder } from "../support/files.ts";
 import { systemForFile } from "../support/system.ts";
 import { addWeb } from "../support/web.ts";
 import { documented, startProgram } from "./programs.ts";

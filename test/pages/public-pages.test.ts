@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { expireNow } from "../../cli/local/expire-now.ts";
 import { listen } from "../../lib/base/listen.ts";
 import { findAttempts } from "../../lib/support/attempts.ts";
 import { createFront } from "../../server/front.ts";
@@ -39,16 +40,8 @@ const lookOf = ({ status, headers, text, reference }) => ({
   text: text.replaceAll(reference, ""),
 });
 
-async function mailed(more = {}, email = uniqueEmail()) {
-  const { requestId } = await system.request(email, more);
-  const { id } = await system.attemptOnce(requestId, { status: "sent" });
-  return { email, requestId, id, ...(await system.mailTo(email)) };
-}
-
-const expire = (id) =>
-  system.sql("update postproof.verification_attempts set expires_at = now() - interval '1s' where id = $1", [
-    id,
-  ]);
+const { mailed } = system;
+const expire = (id) => expireNow(system.runtime.db, id);
 
 describe("a link", () => {
   test("is small, scriptless and private, and its page holds neither token nor address", async () => {
@@ -78,7 +71,7 @@ describe("a link", () => {
 
   test("that is dead looks the same whatever the cause, and so does asking for a new one", async () => {
     const [expired, cancelled] = await Promise.all([mailed({ locale: "de" }), mailed()]);
-    await Promise.all([expire(expired.id), system.cancel(cancelled.requestId)]);
+    await Promise.all([expire(expired.attemptId), system.cancel(cancelled.requestId)]);
     const paths = [expired.token, cancelled.token, "0".repeat(40), expired.token.slice(0, 20), ""].map(
       (token) => `/v/${token}`,
     );
@@ -93,7 +86,7 @@ describe("a link", () => {
 });
 
 test("the reference of each page finds the attempt", async () => {
-  const { id, token, requestId } = await mailed();
+  const { attemptId: id, token, requestId } = await mailed();
   const pages = [
     await visit(`/v/${token}`),
     await visit(`/r/${requestId}`),

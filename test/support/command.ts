@@ -1,16 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { packagePath } from "../../lib/base/package-path.ts";
-
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "postproof-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+import { scratchFolder } from "./files.ts";
 
 /** Starts the command of the last `npm run build`, with this environment alone. It ends with the test. */
 export function startCommand(args, env, { cwd = scratchFolder(), input = "" } = {}) {

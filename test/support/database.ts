@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { inject } from "vitest";
+import pg from "pg";
+import { inject, onTestFinished } from "vitest";
 import { administer, urlOfDatabase } from "./administer.ts";
 
 /** A database of its own: migrated, unless `empty`. */
@@ -11,6 +12,14 @@ export async function createDatabase({ empty = false } = {}) {
     url: urlOfDatabase(server, name),
     drop: () => administer(server, `drop database ${name} with (force)`),
   };
+}
+
+/** A connection beside the product's, to hold a lock with. It ends with the test. */
+export async function otherConnection(system) {
+  const client = new pg.Client(system.environment.DATABASE_URL);
+  await client.connect();
+  onTestFinished(() => client.end());
+  return client;
 }
 
 /** Every row of every table of the product, as one text. */
