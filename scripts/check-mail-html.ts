@@ -1,9 +1,11 @@
 // Holds the built-in mail to Mailpit's HTML check, which scores markup by its support in mail clients.
+
 import { createTransport } from "nodemailer";
 import { startInbox } from "../cli/local/inbox.ts";
 import { readSettings } from "../lib/base/settings.ts";
+import { METHODS } from "../lib/base/states.ts";
 import { createComposer } from "../lib/mail/compose.ts";
-import { MAIL_METHODS, sampleMail } from "../lib/mail/sample-mail.ts";
+import { sampleMail } from "../lib/mail/sample-mail.ts";
 
 const LEAST_PERCENT = 90;
 
@@ -22,7 +24,7 @@ for (const logo of [undefined, "logo.png"]) {
     POSTPROOF_SUPPORT_CONTACT: "help@acme.example",
     POSTPROOF_LOGO_FILE: logo,
   });
-  for (const method of MAIL_METHODS) {
+  for (const method of METHODS) {
     const mail = sampleMail(method, "en");
     const raw = await createComposer(settings).compose(mail);
     const envelope = { from: settings.MAIL_FROM.address, to: mail.to };

@@ -1,9 +1,10 @@
 import Handlebars from "handlebars";
 import { listen } from "../../lib/base/listen.ts";
 import type { Settings } from "../../lib/base/settings.ts";
+import { METHODS } from "../../lib/base/states.ts";
 import { languages } from "../../lib/i18n/languages.ts";
 import { createRenderer } from "../../lib/mail/render.ts";
-import { MAIL_METHODS, sampleMail } from "../../lib/mail/sample-mail.ts";
+import { sampleMail } from "../../lib/mail/sample-mail.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
 
 const page = Handlebars.compile(`<!doctype html>
@@ -28,7 +29,7 @@ pre{padding:1rem;white-space:pre-wrap;overflow-wrap:anywhere}
 
 function preview(settings: Settings, query: URLSearchParams): string {
   const language = query.get("language") ?? "en";
-  const method = MAIL_METHODS.find((known) => known === query.get("method")) ?? "both";
+  const method = METHODS.find((known) => known === query.get("method")) ?? "both";
   const menu = (field: "language" | "method", names: readonly string[]) =>
     names.map((name) => ({
       name,
@@ -36,7 +37,7 @@ function preview(settings: Settings, query: URLSearchParams): string {
       href: `?${new URLSearchParams({ language, method, [field]: name })}`,
     }));
   const tags = languages.map(({ tag }) => tag);
-  const menus = { Language: menu("language", tags), Method: menu("method", MAIL_METHODS) };
+  const menus = { Language: menu("language", tags), Method: menu("method", METHODS) };
   try {
     // Read afresh, so that a reload shows an edit to a template.
     return page({ menus, mail: createRenderer(settings)(sampleMail(method, language)) });

@@ -83,10 +83,7 @@ export function createSignIn(services: Services) {
     else if (SIGN_INS[path]) {
       const granted = response.headers.getSetCookie().map((line) => line.split(";")[0]);
       const person = await staffOf(granted.join("; "));
-      if (person) {
-        await audit(db, { actor: person.email, action: "staff.sign_in", detail: SIGN_INS[path] });
-        await db.query("delete from postproof.staff_sessions where expires_at < now()");
-      }
+      if (person) await audit(db, { actor: person.email, action: "staff.sign_in", detail: SIGN_INS[path] });
     }
     return response;
   }

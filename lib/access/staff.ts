@@ -11,7 +11,7 @@ import { grantAccess, hashOf } from "./passwords.ts";
 type Change = { actor: string; email: string };
 
 /** In the spelling under which Better Auth looks a person up. */
-export function staffEmailOf(typed: string): string {
+function staffEmailOf(typed: string): string {
   const address = parseAddress(typed);
   if ("fault" in address) throw new OperatorError(`The address ${ADDRESS_FAULTS[address.fault]}.`);
   if (!z.email().safeParse(address.email).success) {

@@ -3,7 +3,7 @@ import { idempotencyKeyField, optional } from "./fields.ts";
 import { problem } from "./problems.ts";
 import { acceptance, requestBody } from "./verifications.ts";
 
-export const MAX_BATCH_ITEMS = 1000;
+const MAX_BATCH_ITEMS = 1000;
 /** One user's items take a commit each, in turn, and only the last of them is mailed. */
 export const MAX_BATCH_ITEMS_PER_USER = 50;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const DIAGNOSIS_CODES = [
+const DIAGNOSIS_CODES = [
   "waiting",
   "no_worker",
   "relay_down",

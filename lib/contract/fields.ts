@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ADDRESS_FAULTS, parseAddress } from "../base/address.ts";
 
-export const MAX_METADATA_BYTES = 4096;
+const MAX_METADATA_BYTES = 4096;
 const MAX_METADATA_DEPTH = 32;
 const MAX_USER_ID_LENGTH = 255;
 const TOO_LARGE = "is too large for JSON to hold exactly: send it as a string";

@@ -6,9 +6,10 @@ import { simpleParser } from "mailparser";
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/files.ts";
 import { offlineSettings } from "../../test/support/offline-settings.ts";
+import { METHODS } from "../base/states.ts";
 import { languages } from "../i18n/languages.ts";
 import { createComposer } from "./compose.ts";
-import { MAIL_METHODS, sampleMail } from "./sample-mail.ts";
+import { sampleMail } from "./sample-mail.ts";
 
 const mail = { ...sampleMail("both", "en"), code: "004217", requestedAt: new Date("2027-03-04T05:06:07Z") };
 const link = `https://verify.acme.test/v/${mail.token}`;
@@ -50,7 +51,7 @@ test("carries the headers that identify it", async () => {
 });
 
 test.each(languages.map(({ tag }) => tag))("in %s, the method decides what the mail has", async (tag) => {
-  for (const method of MAIL_METHODS) {
+  for (const method of METHODS) {
     const sample = sampleMail(method, tag);
     const raw = await compose({}, sample);
     expect(raw.toString("latin1")).toMatch(/^([ -~]{0,998}\r\n)+$/);

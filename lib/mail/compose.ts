@@ -1,11 +1,11 @@
 import type { Settings } from "../base/settings.ts";
 import { createSigner } from "./dkim.ts";
-import { alternativeMessage, headerText, mailboxText } from "./mime.ts";
+import { alternativeMessage, dateText, headerText, mailboxText } from "./mime.ts";
 import { providerHeaders } from "./provider-headers.ts";
 import { createRenderer } from "./render.ts";
 import type { VerificationMail } from "./verification-mail.ts";
 
-export type Composer = ReturnType<typeof createComposer>;
+type Composer = ReturnType<typeof createComposer>;
 
 /** Throws an OperatorError for a broken template or DKIM key, so call it once, at start. */
 export function createComposer(settings: Settings) {
@@ -23,7 +23,7 @@ export function createComposer(settings: Settings) {
         To: mail.to,
         ...replyTo,
         Subject: headerText(content.subject),
-        Date: new Date().toUTCString().replace("GMT", "+0000"),
+        Date: dateText(new Date()),
         "Message-ID": `<${mail.outboxId}@${settings.MAIL_FROM.domain}>`,
         "Content-Language": content.language,
         "Auto-Submitted": "auto-generated",

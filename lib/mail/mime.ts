@@ -13,6 +13,8 @@ const isAscii = (text: string) => Buffer.byteLength(text) === text.length;
 export const headerText = (text: string) =>
   isPlainText(text) && !text.includes("=?") ? text : encodeWord(text, "B", ENCODED_WORD_LENGTH);
 
+export const dateText = (date: Date) => date.toUTCString().replace("GMT", "+0000");
+
 export function mailboxText({ name, address }: { name: string; address: string }): string {
   if (!name) return address;
   const encoded = headerText(name);

@@ -1,4 +1,4 @@
-export type RetryReason =
+type RetryReason =
   | "relay_unreachable"
   | "relay_tls"
   | "relay_auth"
@@ -9,7 +9,7 @@ export type RetryReason =
   | "lease_lost"
   | "internal_error";
 
-export type FailureReason =
+type FailureReason =
   "mailbox_unknown" | "mailbox_full" | "recipient_refused" | "message_refused" | "smtputf8_unsupported";
 
 /** How one try ended. After `retry` and `failed`, the relay certainly did not take the mail. */

@@ -1,5 +1,6 @@
 import type { Settings } from "../base/settings.ts";
 import type { MailProvider } from "../base/states.ts";
+import { dateText } from "./mime.ts";
 import type { VerificationMail } from "./verification-mail.ts";
 
 /** The name under which a provider echoes the attempt's ID. Postmark allows 20 characters, and SES no dot. */
@@ -38,7 +39,7 @@ const HEADERS: Record<MailProvider, HeadersOf> = {
   // It refuses a key that comes again with other content, so every try bears the same date.
   resend: ({ outboxId, requestedAt }) => ({
     "Resend-Idempotency-Key": outboxId,
-    Date: requestedAt.toUTCString().replace("GMT", "+0000"),
+    Date: dateText(requestedAt),
   }),
   generic: () => ({}),
 };

@@ -1,9 +1,10 @@
 import { OperatorError } from "../base/operator-error.ts";
 import { packagePath } from "../base/package-path.ts";
 import type { Settings } from "../base/settings.ts";
+import { METHODS, type Method } from "../base/states.ts";
 import { chooseLanguage } from "../i18n/languages.ts";
 import { compileTemplate, type Part, type Template } from "./compile-template.ts";
-import { MAIL_METHODS, sampleMail } from "./sample-mail.ts";
+import { sampleMail } from "./sample-mail.ts";
 import { readTemplateFiles, type TemplateFile } from "./template-files.ts";
 import { createTemplateValues, type TemplateValues } from "./template-values.ts";
 import type { VerificationMail } from "./verification-mail.ts";
@@ -27,12 +28,11 @@ function omission(part: Part, output: string, values: TemplateValues): string | 
 /** Reads and checks every template at once, so that a broken one stops start-up. */
 export function createRenderer(settings: Settings): (mail: VerificationMail) => MailContent {
   const valuesOf = createTemplateValues(settings);
-  const sample = (method: (typeof MAIL_METHODS)[number]) =>
-    valuesOf(sampleMail(method, "en"), chooseLanguage("en"));
+  const sample = (method: Method) => valuesOf(sampleMail(method, "en"), chooseLanguage("en"));
 
   function load({ path, source, part, language = "*" }: TemplateFile): [string, Template] {
     const template = compileTemplate(path, source, part, sample("both"));
-    for (const values of MAIL_METHODS.map(sample)) {
+    for (const values of METHODS.map(sample)) {
       const cause = omission(part, template(values), values);
       if (cause) throw new OperatorError(`Mail template ${path}: ${cause}`);
     }

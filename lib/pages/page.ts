@@ -3,7 +3,7 @@ import type { Language } from "../i18n/language.ts";
 import type { Site } from "./site.ts";
 
 /** Markup whose values are escaped. */
-export type Html = ReturnType<typeof html>;
+type Html = ReturnType<typeof html>;
 
 /** Whom a page speaks to. */
 export type Reader = {

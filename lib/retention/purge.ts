@@ -3,7 +3,7 @@ import type { Transaction } from "../db/database.ts";
 import type { Services } from "../services.ts";
 
 /** `next` is where the following batch starts. Without it, the pass is over. */
-export type Batch = { removed: number; next?: string };
+type Batch = { removed: number; next?: string };
 
 export type Purge = {
   /** The pause between two passes. */

@@ -12,7 +12,7 @@ import { cancelVerifications } from "../verifications/cancel.ts";
 import { resendVerifications } from "../verifications/resend.ts";
 import { sendWebhookAgain } from "../webhooks/send-again.ts";
 
-export type Act = { actor: string; attempt_id: string; reason: string; idempotency_key?: string };
+type Act = { actor: string; attempt_id: string; reason: string; idempotency_key?: string };
 
 export type Acted =
   | {

@@ -72,7 +72,7 @@ export async function findAttempts(
   return { attempts: await readAttempts(sql, ids), refusals, next_cursor };
 }
 
-export async function findRefusals(sql: Sql, { by, value }: AttemptsFilter): Promise<RefusalEntry[]> {
+async function findRefusals(sql: Sql, { by, value }: AttemptsFilter): Promise<RefusalEntry[]> {
   const newestFirst = await sql.query<Omit<RefusalEntry, "diagnosis">>(
     `select ${iso("r.at")} as at, correlation_id, reason, detail, masked_email
      from postproof.refusals r where ${MATCHES[by].refusals} order by r.at desc limit ${MAX_PAGE_SIZE}`,

@@ -10,7 +10,7 @@ export type StackOptions = {
 };
 
 /** What a running stack tells the app and the tests, in the order in which it prints them. */
-export const STACK_VARIABLES = [
+const STACK_VARIABLES = [
   "POSTPROOF_URL",
   "POSTPROOF_API_KEY",
   "POSTPROOF_WEBHOOK_SECRET",

@@ -1,7 +1,7 @@
 import type { Log } from "../base/log.ts";
 import type { Settings } from "../base/settings.ts";
 
-export type Span = {
+type Span = {
   /** Its W3C `traceparent`, for a later span to continue from. */
   traceparent: string;
   /** `fault` marks the span as failed. It and the attributes must hold nothing that a log may not. */

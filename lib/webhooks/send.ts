@@ -4,8 +4,7 @@ import { Webhook } from "standardwebhooks";
 import type { Settings } from "../base/settings.ts";
 import type { WebhookClaim } from "./claim.ts";
 
-export type WebhookFault =
-  "endpoint_error" | "endpoint_redirect" | "endpoint_timeout" | "endpoint_unreachable";
+type WebhookFault = "endpoint_error" | "endpoint_redirect" | "endpoint_timeout" | "endpoint_unreachable";
 
 /** `detail` is a status or an error's code, never text from the endpoint, which may quote the body. */
 export type WebhookOutcome = { fault?: WebhookFault; detail: string };

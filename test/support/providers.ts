@@ -30,7 +30,7 @@ function standardCall(secret, prefix, event, at) {
   };
 }
 
-export const SNS_TOPIC = "arn:aws:sns:eu-west-1:123456789012:mail-events";
+const SNS_TOPIC = "arn:aws:sns:eu-west-1:123456789012:mail-events";
 export const SNS_ORIGIN = "https://sns.eu-west-1.amazonaws.com";
 
 function ses() {

@@ -4,7 +4,7 @@ import type { Database } from "../../db/database.ts";
 import { type Row, search } from "./search.ts";
 
 const PAGE_SIZE = 250;
-export const MAX_EXPORTED_ROWS = 10_000;
+const MAX_EXPORTED_ROWS = 10_000;
 // With a filter that few attempts pass, this ends the export before the rows do.
 const MAX_PAGES = 100;
 

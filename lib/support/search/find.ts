@@ -7,7 +7,7 @@ import { SOURCES, withParameter } from "./sources.ts";
 import { parseDomain, type Term, type TermKind } from "./terms.ts";
 
 /** A filter that no index serves looks at this many attempts, and hands back where it stopped. */
-export const MAX_EXAMINED = 1000;
+const MAX_EXAMINED = 1000;
 
 type Candidate = { id: string; position: string; kind: TermKind | "status"; fits: boolean };
 

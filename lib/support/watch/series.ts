@@ -1,7 +1,7 @@
 import type { Range } from "../../contract/console.ts";
 import type { Sql } from "../../db/database.ts";
 
-export const RANGES: Record<Range, { steps: number; stepSeconds: number }> = {
+const RANGES: Record<Range, { steps: number; stepSeconds: number }> = {
   "1h": { steps: 60, stepSeconds: 60 },
   "24h": { steps: 48, stepSeconds: 1800 },
   "7d": { steps: 42, stepSeconds: 4 * 3600 },
