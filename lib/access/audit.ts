@@ -1,5 +1,5 @@
+import type { AuditAction } from "../base/audit-actions.ts";
 import { scrub } from "../base/redact.ts";
-import type { AuditAction } from "../base/roles.ts";
 import type { Sql } from "../db/database.ts";
 
 /** A member of staff's address, or this. */

@@ -2,8 +2,8 @@ import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { betterAuth } from "better-auth/minimal";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { twoFactor } from "better-auth/plugins/two-factor";
+import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../base/password-lengths.ts";
 import { scrub } from "../base/redact.ts";
-import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../base/roles.ts";
 import type { Settings } from "../base/settings.ts";
 import {
   staff,

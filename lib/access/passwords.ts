@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { digestOf, randomHex } from "../base/ids.ts";
 import { OperatorError } from "../base/operator-error.ts";
-import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../base/roles.ts";
+import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../base/password-lengths.ts";
 import type { Database, Transaction } from "../db/database.ts";
 import { audit } from "./audit.ts";
 

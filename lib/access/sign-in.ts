@@ -1,5 +1,6 @@
 import { parseAddress } from "../base/address.ts";
-import type { AuditAction, Role } from "../base/roles.ts";
+import type { AuditAction } from "../base/audit-actions.ts";
+import type { Role } from "../base/roles.ts";
 import { Unavailable, within } from "../base/unavailable.ts";
 import type { Services } from "../services.ts";
 import { audit } from "./audit.ts";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { AUDIT_ACTIONS, ROLES } from "../base/roles.ts";
+import { AUDIT_ACTIONS } from "../base/audit-actions.ts";
+import { ROLES } from "../base/roles.ts";
 import { ATTEMPT_STATUSES } from "../base/states.ts";
 import { cursorField } from "./attempts.ts";
 import { optional, textField, trimmed } from "./fields.ts";

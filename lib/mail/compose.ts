@@ -5,8 +5,6 @@ import { providerHeaders } from "./provider-headers.ts";
 import { createRenderer } from "./render.ts";
 import type { VerificationMail } from "./verification-mail.ts";
 
-type Composer = ReturnType<typeof createComposer>;
-
 /** Throws an OperatorError for a broken template or DKIM key, so call it once, at start. */
 export function createComposer(settings: Settings) {
   const render = createRenderer(settings);

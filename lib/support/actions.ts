@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { audit } from "../access/audit.ts";
-import type { AuditAction } from "../base/roles.ts";
+import type { AuditAction } from "../base/audit-actions.ts";
 import type { RateLimited } from "../budgets/kinds.ts";
 import { resetBudgets } from "../budgets/reset.ts";
 import type { Transaction } from "../db/database.ts";

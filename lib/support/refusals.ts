@@ -1,7 +1,7 @@
 import type { RefusalEntry } from "../contract/attempts.ts";
 import type { Sql } from "../db/database.ts";
-import { iso } from "./attempts.ts";
 import { diagnoseRefusal } from "./diagnosis/refusal.ts";
+import { iso } from "./iso.ts";
 import { shortenRequestIds } from "./views.ts";
 
 /** `attempt_id` is the latest mail to the same address, through which its budgets can be reset. */

@@ -1,20 +1,7 @@
 import type { AttemptEntry } from "../../contract/attempts.ts";
 import type { Diagnosis, DiagnosisCode } from "../../contract/diagnosis.ts";
+import type { Circumstances } from "./circumstances.ts";
 import { WORDING } from "./wording.ts";
-
-/** What the diagnosis needs beyond the attempt's own history, as of the same moment. */
-export type Circumstances = {
-  verificationState: string;
-  /** The user has since proven the same address through another request. */
-  provenByAnother: boolean | null;
-  /** By the database's clock. */
-  hasExpired: boolean;
-  anyWorkerIsLive: boolean;
-  /** The webhook of the proof has failed, or is overdue. */
-  hostNotTold: boolean | null;
-  /** Wrong codes count for the whole verification, whichever of its request IDs they came with. */
-  codeTrouble: "wrong_code" | "malformed" | "code_budget_spent" | null;
-};
 
 type History = Pick<AttemptEntry, "status" | "reason" | "events">;
 

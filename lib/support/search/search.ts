@@ -1,6 +1,6 @@
 import type { SearchInput } from "../../contract/console.ts";
 import type { Database, Transaction } from "../../db/database.ts";
-import { readAttempts } from "../attempts.ts";
+import { readAttempts } from "../read-attempts.ts";
 import { type RefusalView, readRefusals } from "../refusals.ts";
 import { type AttemptView, viewOf } from "../views.ts";
 import { findPage } from "./find.ts";

@@ -1,0 +1,21 @@
+export const AUDIT_ACTIONS = [
+  "search",
+  "export",
+  "attempt.view",
+  "verification.resend",
+  "verification.cancel",
+  "budgets.reset",
+  "suppression.lift",
+  "webhook.resend",
+  "staff.sign_in",
+  "staff.add",
+  "staff.change_role",
+  "staff.reset",
+  "staff.set_password",
+  "staff.enable_totp",
+  "staff.disable_totp",
+  "staff.remove",
+  "key.create",
+  "key.revoke",
+] as const;
+export type AuditAction = (typeof AUDIT_ACTIONS)[number];
