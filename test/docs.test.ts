@@ -1,5 +1,6 @@
 import { globSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { settingsSchema } from "../lib/base/settings.ts";
 
 const read = (file) => readFileSync(file, "utf8");
 const withoutIndent = (code) => code.replace(/^ +/gm, "");
@@ -9,4 +10,11 @@ test.each(["docs/add-to-your-app.md", "docs/testing.md"])("the code in %s is the
   const snippets = [...read(guide).matchAll(/```js\n(.*?)```/gs)].map(([, code]) => withoutIndent(code));
   expect(snippets).not.toEqual([]);
   expect(snippets.filter((snippet) => !example.includes(snippet))).toEqual([]);
+});
+
+test("docs/settings.md lists every setting, and no other", () => {
+  const firstCells = read("docs/settings.md")
+    .match(/^\|[^|]*/gm)
+    .join();
+  expect(firstCells.match(/\b[A-Z_]{4,}\b/g).sort()).toEqual(Object.keys(settingsSchema.shape).sort());
 });
