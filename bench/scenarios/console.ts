@@ -1,12 +1,12 @@
 import { addStaff } from "../../lib/access/staff.ts";
 import { openDatabase } from "../../lib/db/database.ts";
-import { medianMs, printTable } from "../figures.ts";
+import { median, medianMs, printTable, range } from "../figures.ts";
 import { type Postproof, startPostproof } from "../postproof.ts";
 import type { Rig } from "../rig.ts";
 import { seedAttempts } from "../seed.ts";
 
 const [SMALL, LARGE] = [100_000, 1_000_000];
-const TIMES = 41;
+const [WARM_UP, TIMES] = [10, 41];
 
 async function signIn({ url, environment }: Postproof) {
   const person = { email: "bench@staff.test", password: "only the benchmark's" };
@@ -30,11 +30,20 @@ async function signIn({ url, environment }: Postproof) {
 
 type Seeded = Record<"id" | "n" | "request_id" | "outbox_id" | "email" | "at", string>;
 
-/** The median time of each read, each time about another attempt from anywhere in the table. */
-async function measure(postproof: Postproof, call: Awaited<ReturnType<typeof signIn>>, count: number) {
+/** A database of `count` attempts, and its reads. Each number picks another attempt, from anywhere in the table. */
+async function prepare(rig: Rig, count: number) {
+  const postproof = await startPostproof(rig, { workers: 0 });
+  const call = await signIn(postproof);
+  // A busy week: every kind of count in every minute.
+  await postproof.sql(`insert into postproof.tallies (minute, name, label, count)
+    select date_trunc('minute', now()) - back * interval '1 minute', name, label, 10
+    from generate_series(0, 7 * 1440) back, (values ('attempt.created', ''), ('outbox.committed', ''),
+      ('delivery.claimed', ''), ('delivery.sent', ''), ('delivery.failed', 'mailbox_unknown'), ('link.opened', ''),
+      ('token.consumed', 'link'), ('seconds_to_send', '0.25'), ('seconds_to_confirm', '60')) kinds(name, label)`);
+  await seedAttempts(postproof, 1, count);
   const picks = await postproof.sql<Seeded>(
     `select a.id, n, a.request_id, o.id as outbox_id, v.email, (extract(epoch from a.created_at) * 1e6)::bigint as at
-     from generate_series(2000, ${count}, ${Math.floor(count / TIMES / 2.1)}) n
+     from generate_series(2000, ${count}, ${Math.floor((count - 2000) / (WARM_UP + TIMES))}) n
      join postproof.verification_attempts a on a.correlation_id = 'seed-' || n
      join postproof.verifications v on v.id = a.verification_id join postproof.email_outbox o on o.aggregate_id = a.id`,
   );
@@ -57,35 +66,25 @@ async function measure(postproof: Postproof, call: Awaited<ReturnType<typeof sig
     Overview: () => call("overview?range=7d", undefined, '"failed"'),
     "Abuse view": () => call("abuse?range=7d", undefined, '"calls"'),
   };
-  const medians = new Map<string, number>();
-  // The first round warms the process, on other attempts than the second.
-  for (const round of [1, 0]) {
-    for (const [name, read] of Object.entries(reads)) {
-      medians.set(name, await medianMs(TIMES, (index) => read(picks[index * 2 + round] as Seeded)));
-    }
-  }
-  return medians;
+  return {
+    names: Object.keys(reads),
+    read: (name: string, number: number) => reads[name]?.(picks[number] as Seeded),
+  };
 }
 
-/** The console's reads over HTTP, session check and audit row included, as the table grows tenfold. */
+/** The console's reads over HTTP, session check and audit row included, in a database and in one ten times its size. */
 export async function run(rig: Rig) {
-  const postproof = await startPostproof(rig, { workers: 0 });
-  const call = await signIn(postproof);
-  // A busy week: every kind of count in every minute.
-  await postproof.sql(`insert into postproof.tallies (minute, name, label, count)
-    select date_trunc('minute', now()) - back * interval '1 minute', name, label, 10
-    from generate_series(0, 7 * 1440) back, (values ('attempt.created', ''), ('outbox.committed', ''),
-      ('delivery.claimed', ''), ('delivery.sent', ''), ('delivery.failed', 'mailbox_unknown'), ('link.opened', ''),
-      ('token.consumed', 'link'), ('seconds_to_send', '0.25'), ('seconds_to_confirm', '60')) kinds(name, label)`);
-  await seedAttempts(postproof, 1, SMALL);
-  const small = await measure(postproof, call, SMALL);
-  await seedAttempts(postproof, SMALL + 1, LARGE);
-  const large = await measure(postproof, call, LARGE);
-  printTable(
-    ["Median ms", "100,000 attempts", "1,000,000 attempts", "Ratio"],
-    [...small].map(([name, before]) => {
-      const after = large.get(name) ?? Number.NaN;
-      return [name, before, after, after / before];
-    }),
-  );
+  const [small, large] = [await prepare(rig, SMALL), await prepare(rig, LARGE)];
+  const rows: (string | number)[][] = [];
+  for (const name of small.names) {
+    const times: [number[], number[]] = [[], []];
+    // The two take turns, so that whatever else the machine does slows both alike. The first turns only warm them.
+    for (const number of range(WARM_UP + TIMES)) {
+      times[0].push(await medianMs(1, () => small.read(name, number)));
+      times[1].push(await medianMs(1, () => large.read(name, number)));
+    }
+    const [before, after] = [median(times[0].slice(WARM_UP)), median(times[1].slice(WARM_UP))];
+    rows.push([name, before, after, after / before]);
+  }
+  printTable(["Median ms", "100,000 attempts", "1,000,000 attempts", "Ratio"], rows);
 }
