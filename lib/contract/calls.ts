@@ -96,6 +96,7 @@ export const CALLS: Record<string, CallContract> = {
     description:
       "Each result, in order, is an acceptance or a problem. Their mail yields to that of single requests.",
     key: "required",
+    takesIdempotencyKey: true,
     body: batchBody,
     answer: batchResults,
   },

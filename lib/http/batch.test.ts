@@ -46,6 +46,15 @@ test("each item has its own result, in order", async () => {
   ]);
 });
 
+test("an Idempotency-Key header makes a repeat of the whole batch add nothing", async () => {
+  const body = { items: times(2, { email: uniqueEmail() }) };
+  const send = () =>
+    api("POST", "/verifications/batch", body, { headers: { "idempotency-key": "import-7" } });
+  const { results } = (await send()).body;
+  expect(new Set(results.map((result) => result.request_id)).size).toBe(2);
+  expect((await send()).body.results).toEqual(results);
+});
+
 test("1,000 items are accepted, and a repeat adds nothing", async () => {
   const items = Array.from({ length: 1000 }, (_, index) => ({
     email: uniqueEmail(),

@@ -1,9 +1,11 @@
+import { digestOf } from "../base/ids.ts";
 import { within } from "../base/unavailable.ts";
 import { batchEnvelope, MAX_BATCH_ITEMS_PER_USER } from "../contract/batch.ts";
+import type { FieldError } from "../contract/problems.ts";
 import { userKeyOf, type VerificationRequest } from "../verifications/request.ts";
 import { ANSWER_DEADLINE_MS, noteFault } from "./call.ts";
 import type { ApiCall } from "./endpoint.ts";
-import { answerRequest, type MailReply, mailReply } from "./mail-calls.ts";
+import { answerRequest, type MailReply, mailReply, readIdempotencyKey } from "./mail-calls.ts";
 import { faultReply, fieldErrorsOf, invalidInput, ok, problemReply, type Reply } from "./reply.ts";
 
 /** A batch takes well under a second, but may wait behind others. */
@@ -15,13 +17,18 @@ export async function answerBatch(call: ApiCall): Promise<Reply> {
   if (error) return invalidInput(fieldErrorsOf(error));
   if (data.items.length === 0) return ok({ results: [] });
 
+  const errors: FieldError[] = [];
+  const batchKey = readIdempotencyKey(call.request.headers.get("idempotency-key"), call.keyed, errors);
+  if (errors.length > 0) return invalidInput(errors);
+
   const submit = createSubmit(call);
-  const answers = data.items.map((item) => {
+  const answers = data.items.map((item, index) => {
+    const keyByPlace = batchKey && digestOf(`${index} ${batchKey}`);
     if (typeof item !== "object" || item === null || !("idempotency_key" in item)) {
-      return answerRequest(call, item, undefined, submit);
+      return answerRequest(call, item, keyByPlace, submit);
     }
     const { idempotency_key: key, ...body } = item;
-    return answerRequest(call, body, key, submit);
+    return answerRequest(call, body, key ?? keyByPlace, submit);
   });
   // Where no item at all gets through, the database is away, and the whole call says so as quickly as any other.
   await within(

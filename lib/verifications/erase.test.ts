@@ -57,7 +57,7 @@ test("a dump holds no trace of the user, and their links are dead", async () => 
   await system.request(refused, { ...asking, idempotencyKey: "k" });
 
   const [{ verification_id }] = await system.story(requestId);
-  const keys = [proven, dead, pending, refused].map((email) => parseAddress(email).key);
+  const keys = [proven, refused].map((email) => parseAddress(email).key);
   const traces = [...keys, "-mail.example", "Fay Lin", "erase-me", userKeyOfId("erase-me"), verification_id];
   const found = async () => {
     const dump = await dumpDatabase(system.environment.DATABASE_URL);
@@ -100,11 +100,26 @@ test("another user of the same address keeps what is theirs", async () => {
   expect(await readSuppressions(shared.runtime.db, [parseAddress(email).key])).toHaveLength(1);
 });
 
+test("erasure buys no fresh mail to an address that the user never proved, and lifts no suppression", async () => {
+  const email = uniqueEmail();
+  shared.relay.setFault(email, { kind: "reject", reply: "550 5.1.1 No such user" });
+  for (let round = 0; round < 5; round++) {
+    const { requestId } = await shared.request(email, { externalId: "pest" });
+    await shared.attemptOnce(requestId, { reason: round === 0 ? "mailbox_unknown" : "suppressed" });
+    await erase(shared, "pest");
+  }
+  expect(await shared.request(email, { externalId: "pest" })).toMatchObject({ outcome: "rate_limited" });
+  await erase(shared, "pest");
+  await shared.runtime.operations.eraseUser({ address: parseAddress(email), correlationId: "erasure" });
+  expect(await dumpDatabase(shared.environment.DATABASE_URL)).not.toContain(parseAddress(email).key);
+});
+
 test("erasure buys no fresh guesses at an address that the user never proved", async () => {
   const email = uniqueEmail();
   const guess = async () => {
     const { requestId } = await shared.request(email, { externalId: "guesser", method: "link" });
     const { outcome } = await shared.confirm({ requestId, code: "000000" });
+    await shared.sql("delete from postproof.budgets where kind like 'mail%'");
     await erase(shared, "guesser");
     return outcome;
   };

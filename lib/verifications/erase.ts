@@ -70,18 +70,17 @@ async function erase(tx: Transaction, userIds: string[], userKeys: string[], nam
     ...traces.flatMap((trace) => trace.addressKey ?? []),
   ]);
   const proven = new Set(traces.filter((trace) => trace.proven).map((trace) => trace.addressKey));
+  // Else signing up and closing the account would buy fresh mail to a stranger's address, and fresh guesses at it.
+  const ownKeys = addressKeys.filter((key) => proven.has(key) || namedAddressKeys.includes(key));
 
   await Promise.all([
     tx.query("delete from postproof.refusals where verification_id = any($1)", [verificationIds]),
     tx.query("delete from postproof.refusals where address_key = any($1) and user_key is null", [
       addressKeys,
     ]),
-    tx.query("delete from postproof.suppressions where address_key = any($1)", [addressKeys]),
-    forgetBudgets(tx, {
-      subjects: [...verificationIds, ...addressKeys],
-      // Else signing up, guessing and closing the account would buy fresh guesses at a stranger's address.
-      keepCodeTriesOf: addressKeys.filter((key) => !proven.has(key)),
-    }),
+    tx.query("delete from postproof.suppressions where address_key = any($1)", [ownKeys]),
+    tx.query("update postproof.suppressions set detail = null where address_key = any($1)", [addressKeys]),
+    forgetBudgets(tx, [...verificationIds, ...ownKeys]),
   ]);
 }
 
