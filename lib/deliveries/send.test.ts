@@ -13,7 +13,7 @@ async function requestWithFault(fault, own = system) {
   return { email, ...(await own.request(email)) };
 }
 
-describe.concurrent("one recipient's fault", () => {
+describe("one recipient's fault", () => {
   test("451 and then 250: delivered, with its full lifetime", async () => {
     const { requestId } = await requestWithFault({ kind: "defer", times: 2 });
     const attempt = await system.attemptOnce(requestId, { status: "sent", outbox: { tries: 3 } });
