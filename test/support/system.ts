@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { simpleParser } from "mailparser";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { afterAll, expect, onTestFinished, vi } from "vitest";
 import { startRelay } from "../../cli/local/relay.ts";
 import { parseAddress } from "../../lib/base/address.ts";
 import { createLog } from "../../lib/base/log.ts";
@@ -18,6 +18,9 @@ export const NO_BUDGETS = Object.fromEntries(
     .filter((name) => name.startsWith("POSTPROOF_LIMIT_"))
     .map((name) => [name, "999999/1h"]),
 );
+
+/** `expect.poll` needs the current test, and there is none once a concurrent one has ended. */
+const eventually = (assertion) => vi.waitFor(assertion, { timeout: 30_000, interval: 20 });
 
 async function readMail({ to, raw }) {
   const { text, html, headers, messageId, subject } = await simpleParser(raw);
@@ -102,13 +105,13 @@ async function startSystem(
     status: (requestId) => operations.status(call({ requestId })),
     /** Waits for the address's `number`th mail. */
     async mailTo(email, number = 1) {
-      await expect.poll(() => mailsTo(email).length).toBeGreaterThanOrEqual(number);
+      await eventually(() => expect(mailsTo(email).length).toBeGreaterThanOrEqual(number));
       return mailsTo(email)[number - 1];
     },
     /** Waits until the request ID's own attempt matches, and gives it. */
     async attemptOnce(requestId, expected) {
       const own = async () => (await story(requestId)).find((attempt) => attempt.request_id === requestId);
-      await expect.poll(own).toMatchObject(expected);
+      await eventually(async () => expect(await own()).toMatchObject(expected));
       return own();
     },
     /** A request for a new address whose mail is sent: the mail, with `email`, `requestId` and `attemptId`. */
