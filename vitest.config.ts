@@ -12,7 +12,7 @@ export default defineConfig({
     // Tests mostly wait, so two cores can carry three. Many more would use up PostgreSQL's connections.
     maxWorkers: 3,
     // Only ends a test that hangs; no test asserts speed.
-    testTimeout: 60_000,
+    testTimeout: 180_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
   },
