@@ -1,21 +1,10 @@
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
-import {
-  hostileBytes,
-  hostileHeaders,
-  hostileJson,
-  hostileObject,
-  hostileText,
-  inUrl,
-  sendRaw,
-} from "./support/hostile.ts";
+import { test } from "vitest";
+import { hostileBytes, hostileJson, hostileObject, hostileText, inUrl } from "./support/hostile.ts";
 import { holdToOpenApi } from "./support/openapi.ts";
 import { NO_BUDGETS, systemForFile, uniqueEmail } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";
-
-const SEED = Number(process.env.HOSTILE_SEED ?? 1);
-const CALLS_PER_ROUTE = Number(process.env.HOSTILE_CALLS ?? 100);
-const CALLS_AT_ONCE = 10;
+import { withstandingOf } from "./support/withstand.ts";
 
 const system = await systemForFile({
   POSTPROOF_PUBLIC_REQUESTS: "true",
@@ -23,7 +12,9 @@ const system = await systemForFile({
   POSTPROOF_REDIRECT_ORIGINS: "https://app.example",
   ...NO_BUDGETS,
 });
-const { url, api, apiKey } = await addWeb(system);
+const web = await addWeb(system);
+const { url, api, apiKey } = web;
+const expectWithstood = withstandingOf(system, web);
 const { document, operations } = await holdToOpenApi(url);
 
 async function soundValues() {
@@ -39,27 +30,6 @@ async function soundValues() {
     provider: "postmark",
     redirect_url: "https://app.example/",
   };
-}
-
-/** Bad calls go in waves, each with an honest call in its midst, which may well share their transaction. */
-async function expectWithstood(calls) {
-  const logged = system.logs.length;
-  const framed = fc.tuple(calls, fc.oneof(fc.constant({}), hostileHeaders), fc.boolean());
-  const all = (await fc.sample(framed, { seed: SEED, numRuns: CALLS_PER_ROUTE })).map(
-    ([call, headers, chunked]) => ({ ...call, chunked, headers: { ...call.headers, ...headers } }),
-  );
-  const failures = [];
-  while (all.length > 0) {
-    const wave = all.splice(0, CALLS_AT_ONCE).map(async (call) => {
-      const { status } = await sendRaw(url, call).catch((error) => ({ status: error.code }));
-      if (!(status < 500))
-        failures.push(`${status} ${JSON.stringify(call).replace(/(.{1,6}?)\1{20,}/g, "$1…")}`);
-    });
-    const [honest] = await Promise.all([api("POST", "/verifications", { email: uniqueEmail() }), ...wave]);
-    expect(honest.status).toBe(202);
-  }
-  expect(failures.join("\n")).toBe("");
-  expect(system.logs.slice(logged).filter((line) => line.includes('"level":"error"'))).toEqual([]);
 }
 
 const resolve = (schema) =>

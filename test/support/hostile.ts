@@ -1,5 +1,3 @@
-import { request as httpRequest } from "node:http";
-import { text } from "node:stream/consumers";
 import * as fc from "fast-check";
 
 const oneOf = fc.constantFrom;
@@ -79,25 +77,3 @@ export const hostileHeaders = fc.dictionary(
   ),
   { maxKeys: 2 },
 );
-
-/** Sends the path as it is, and the body with a length or without one. */
-export function sendRaw(url, { method, path, headers, body, chunked }) {
-  const framing = chunked
-    ? { "transfer-encoding": "chunked" }
-    : { "content-length": Buffer.byteLength(body ?? "") };
-  const { port } = new URL(url);
-  return new Promise((resolve, reject) => {
-    const options = {
-      host: "127.0.0.1",
-      port,
-      method,
-      path,
-      headers: { ...headers, ...framing },
-      agent: false,
-    };
-    const sent = httpRequest(options, (response) =>
-      resolve(text(response).then((answer) => ({ status: response.statusCode, answer }))),
-    );
-    sent.on("error", reject).end(body);
-  });
-}
