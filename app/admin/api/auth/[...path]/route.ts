@@ -15,13 +15,23 @@ const CALLS: Record<string, string[]> = {
   "POST two-factor/verify-backup-code": ["code"],
 };
 
+// Better Auth judges the values. This keeps from it what is too deep to be passed on.
+const value = z.union([z.string(), z.boolean()], "must be a string, or true or false").nullish();
+const authInput = z.object(
+  Object.fromEntries(
+    Object.values(CALLS)
+      .flat()
+      .map((field) => [field, value]),
+  ),
+);
+
 // Its answers also hold the session's token, which is for the cookie alone.
 const ANSWERED = ["code", "message", "url", "twoFactorRedirect", "totpURI", "backupCodes"];
 
 const pick = (from: object, names: string[]) =>
   Object.fromEntries(Object.entries(from).filter(([name]) => names.includes(name)));
 
-export const POST = consoleEndpoint("anyone", z.looseObject({}), async (console, given, call) => {
+export const POST = consoleEndpoint("anyone", authInput, async (console, given, call) => {
   const { request } = call;
   const path = new URL(request.url).pathname.replace("/admin/api/auth/", "");
   const fields = CALLS[`${request.method} ${path}`];
