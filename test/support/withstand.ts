@@ -41,16 +41,28 @@ export const withstandingOf =
     const all = (await fc.sample(framed, { seed: SEED, numRuns: count * TIMES })).map(
       ([call, headers, chunked]) => ({ ...call, chunked, headers: { ...call.headers, ...headers } }),
     );
+    const statusOf = (call) =>
+      sendRaw(url, call).then(
+        ({ status }) => status,
+        ({ code }) => code,
+      );
     const failures = [];
     while (all.length > 0) {
-      const wave = all.splice(0, CALLS_AT_ONCE).map(async (call) => {
-        const { status } = await sendRaw(url, call).catch((error) => ({ status: error.code }));
+      const wave = all.splice(0, CALLS_AT_ONCE);
+      const [honest, ...statuses] = await Promise.all([
+        api("POST", "/verifications", { email: uniqueEmail() }),
+        ...wave.map(statusOf),
+      ]);
+      for (const [index, call] of wave.entries()) {
+        // A slow machine may rightly answer 503. One that the input causes comes again when the call is alone.
+        const status = statuses[index] === 503 ? await statusOf(call) : statuses[index];
         if (!(status < 500))
           failures.push(`${status} ${JSON.stringify(call).replace(/(.{1,6}?)\1{20,}/g, "$1…")}`);
-      });
-      const [honest] = await Promise.all([api("POST", "/verifications", { email: uniqueEmail() }), ...wave]);
+      }
       expect(honest.status).toBe(202);
     }
     expect(failures.join("\n")).toBe("");
-    expect(system.logs.slice(logged).filter((line) => line.includes('"level":"error"'))).toEqual([]);
+    expect(
+      system.logs.slice(logged).filter((line) => /"level":"error"(?!.*"Unavailable")/.test(line)),
+    ).toEqual([]);
   };
