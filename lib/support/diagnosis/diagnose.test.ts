@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { expireNow } from "../../../cli/local/expire-now.ts";
-import { systemForFile, uniqueEmail } from "../../../test/support/system.ts";
+import { systemForFile, systemForTest, uniqueEmail } from "../../../test/support/system.ts";
 
 const system = await systemForFile();
 const diagnosisOf = async ({ requestId }) => (await system.story(requestId))[0].diagnosis.code;
@@ -22,4 +22,22 @@ test("a code with too few digits is a wrong code, and no sign that nobody tried 
   const mail = await system.mailed();
   await system.confirm({ requestId: mail.requestId, code: mail.code.slice(2) });
   expect(await diagnosisOf(mail)).toBe("wrong_codes");
+});
+
+test.each([
+  ["relay_tls", (own) => own.addWorker({ SMTP_URL: own.relay.url.replace("smtp:", "smtps:") })],
+  ["worker_fault", (own) => own.addWorker({ POSTPROOF_SECRET: "a secret that the request never saw" })],
+  ["address_unsupported", (own) => own.addWorker()],
+  [
+    "gave_up",
+    async (own) => {
+      await own.sql("update postproof.verification_attempts set created_at = now() - interval '5 hours'");
+      await own.addWorker();
+    },
+  ],
+])("%s is told apart", async (code, startWorker) => {
+  const own = await systemForTest({}, { worker: false, relayOptions: { hideSMTPUTF8: true } });
+  const { requestId } = await own.request("zoë@example.test");
+  await startWorker(own);
+  await own.attemptOnce(requestId, { diagnosis: { code } });
 });
