@@ -41,11 +41,12 @@ test("the local stack keeps its data through a kill, serves the other commands, 
   const cwd = scratchFolder();
   chmodSync(cwd, 0o711);
   const port = await freePort();
-  writeFileSync(join(cwd, ".env"), `\uFEFFPORT="${port}"\r\n`);
+  writeFileSync(join(cwd, ".env"), `\uFEFFPORT="${port}"\r\nPOSTPROOF_PUBLIC_REQUESTS=\r\n`);
 
   const first = await startLocal(cwd);
   expect(first.banner).toContain(`http://${LOOPBACK}:${port}\n`);
   expect(first.variables).not.toHaveProperty("DATABASE_URL");
+  expect((await fetch(first.variables.POSTPROOF_URL)).status, "the request form").toBe(200);
   const before = createKit({ env: first.variables });
   const { attempt, token } = await before.waitForMail(await before.request());
   expect((await run(COMMAND, ["keys", "list"], { cwd, env })).stdout).toMatch(/^local\t/);

@@ -27,7 +27,8 @@ export const runLocal = () =>
   supervise(async (running) => {
     const given = readEnvironment();
     const home = running.adopt(await openDataFolder(resolve(DATA_FOLDER)), (home) => home.stop());
-    const stack = await startStack(running, { POSTPROOF_PUBLIC_REQUESTS: "true", ...given }, home);
+    const POSTPROOF_PUBLIC_REQUESTS = given.POSTPROOF_PUBLIC_REQUESTS?.trim() || "true";
+    const stack = await startStack(running, { ...given, POSTPROOF_PUBLIC_REQUESTS }, home);
     await home.write("env", environmentFile(stack));
     await home.write(SETTINGS_FILE, JSON.stringify(stack.values));
     console.log(await banner(stack));
