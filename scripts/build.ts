@@ -77,7 +77,7 @@ async function buildExports() {
 
 const serverSide = ["app/**", "lib/*", "lib/!(client|testing)/**"];
 const results = await Promise.allSettled([
-  step("the pages", ".next/.built", [...serverSide, "next.config.ts", "public/**"], buildPages),
+  step("the pages", ".next/.built", [...serverSide, "next.config.ts"], buildPages),
   step("the pages' scripts", "dist/pages/.built", ["lib/pages/**"], buildPageScripts),
   step("the command", "dist/cli/.built", ["{app,cli,lib,server,worker}/**"], buildCommand),
   step("the exports", "dist/esm/.built", ["lib/{base,client,contract,testing}/**"], buildExports),

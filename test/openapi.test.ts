@@ -1,10 +1,10 @@
-import { globSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { run } from "../cli/local/downloads.ts";
 import { createClient, verifyWebhook } from "../lib/client/index.ts";
 import { scratchFolder } from "./support/files.ts";
 import { systemWithHostApp } from "./support/host-app.ts";
 import { holdToOpenApi } from "./support/openapi.ts";
+import { routesUnder } from "./support/routes.ts";
 import { systemForFile, uniqueEmail } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";
 
@@ -21,14 +21,12 @@ const browser = createClient({ url, fetch: api.fetch, retries: 0 });
 
 const refused = (call, code) => expect(call).rejects.toMatchObject({ code });
 
-test("the document has exactly the routes under app/api/v1", () => {
-  const routes = globSync("app/api/v1/**/route.ts")
-    .filter((file) => !file.includes("[..."))
-    .flatMap((file) => {
-      const path = file.replace(/^app|\/route\.ts$/g, "").replace(/\[\w+\]/g, "{}");
-      const methods = readFileSync(file, "utf8").matchAll(/^export .*?\b(GET|POST|PUT|PATCH|DELETE)\b/gm);
-      return [...methods].map(([, method]) => `${method} ${path}`);
-    });
+test("the document has exactly the routes under app/api/v1", async () => {
+  const routes = (await routesUnder("app/api/v1"))
+    .filter(({ file }) => !file.includes("[..."))
+    .map(
+      ({ method, file }) => `${method} ${file.replace(/^app|\/route\.ts$/g, "").replace(/\[\w+\]/g, "{}")}`,
+    );
   const documented = api.operations.map(({ method, path }) => `${method} ${path.replace(/{\w+}/g, "{}")}`);
   expect(documented.sort(), "add the call to lib/contract/calls.ts").toEqual(routes.sort());
 });

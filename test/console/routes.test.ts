@@ -1,7 +1,8 @@
-import { globSync, readFileSync } from "node:fs";
+import { globSync } from "node:fs";
 import { expect, test } from "vitest";
 import { mayActAs, ROLES } from "../../lib/base/roles.ts";
 import { browserAt, signedIn } from "../support/console.ts";
+import { routesUnder } from "../support/routes.ts";
 import { systemForFile, uniqueEmail } from "../support/system.ts";
 import { addWeb } from "../support/web.ts";
 
@@ -21,11 +22,7 @@ const needsOf = (path) => NEEDS.find(([pattern]) => pattern.test(path))?.[1] ?? 
 const pathOf = (file) => file.replace(/^app|\/(route\.ts|page\.tsx)$/g, "").replace(/\[.*\]/, "any");
 
 const pages = globSync("app/admin/**/page.tsx").map(pathOf);
-const calls = globSync("app/admin/**/route.ts").flatMap((file) =>
-  [...readFileSync(file, "utf8").matchAll(/^export .*?\b(GET|POST|PUT|PATCH|DELETE)\b/gm)].map(
-    ([, method]) => [method, pathOf(file)],
-  ),
-);
+const calls = (await routesUnder("app/admin")).map(({ method, file }) => [method, pathOf(file)]);
 
 test("the walk finds the routes", () => {
   expect(pages).toContain("/admin/audit");
