@@ -1,4 +1,5 @@
-import { globSync, readFileSync } from "node:fs";
+import { existsSync, globSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { settingsSchema } from "../lib/base/settings.ts";
 
@@ -17,4 +18,28 @@ test("docs/settings.md lists every setting, and no other", () => {
     .match(/^\|[^|]*/gm)
     .join();
   expect(firstCells.match(/\b[A-Z_]{4,}\b/g).sort()).toEqual(Object.keys(settingsSchema.shape).sort());
+});
+
+const anchorsOf = (page) =>
+  read(page)
+    .match(/(?<=^#+ ).*/gm)
+    .map((heading) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+
+test("every link in the manual leads to a file, and to a heading that it has", () => {
+  const broken = globSync(["SECURITY.md", "docs/*.md", "examples/*/*.md"]).flatMap((page) =>
+    [...read(page).matchAll(/(?:\]\(|src=")(?!https?:)([^)"#]*)(?:#([^)]*))?/g)].flatMap(
+      ([link, path, anchor]) => {
+        const target = path ? join(dirname(page), path) : page;
+        return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor))
+          ? []
+          : `${page}: ${link}`;
+      },
+    ),
+  );
+  expect(broken).toEqual([]);
 });
