@@ -120,6 +120,6 @@ function explain(error: unknown): string {
 
 await program.parseAsync().catch((error) => {
   // Not through the console, which the roles turn into log lines.
-  process.stderr.write(`${explain(error)}\n`);
-  process.exitCode = 1;
+  // A start that failed halfway leaves timers behind: the process must end, or no supervisor would start it again.
+  process.stderr.write(`${explain(error)}\n`, () => process.exit(1));
 });
