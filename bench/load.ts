@@ -8,7 +8,7 @@ export type HttpCall = {
   body?: string;
 };
 
-export const CALLERS = 64;
+const CALLERS = 64;
 
 /** Makes every call once. A wrong answer fails the run, so a rate counts right answers only. */
 export async function load(

@@ -3,8 +3,6 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import pWaitFor from "p-wait-for";
 
-export type Measured = Awaited<ReturnType<typeof startNode>>;
-
 /** User and system time of a process, from Linux's /proc, which counts in hundredths of a second. */
 export function cpuMsOf(pid: number): number {
   const fields = readFileSync(`/proc/${pid}/stat`, "utf8")

@@ -58,6 +58,9 @@ export async function startSink({ delayMs = 0, keepMails = true } = {}) {
     /** The last mail to each address. */
     mails,
     count: () => count,
+    setDelay(milliseconds: number) {
+      delayMs = milliseconds;
+    },
     /** Resolves once `total` mails have come since the start. */
     async untilCount(total: number) {
       if (count < total) await once(arrivals, String(total), { signal: AbortSignal.timeout(600_000) });

@@ -4,7 +4,7 @@ import { barChart } from "../chart.ts";
 import { figure, printTable } from "../figures.ts";
 import { startPostproof } from "../postproof.ts";
 import type { Rig } from "../rig.ts";
-import { type Contender, medianRounds, timeToSmtp } from "../round.ts";
+import { type Contender, medianRounds, runRound, timeToSmtp } from "../round.ts";
 import type { Sink } from "../sink.ts";
 
 const CHART = "docs/images/benchmark.svg";
@@ -26,11 +26,14 @@ function row(measure: string, [ours = 0, ...theirs]: number[], better: "higher" 
 /** Postproof beside Better Auth, on one PostgreSQL and one SMTP sink. */
 export async function run(rig: Rig) {
   await buildBetterAuth();
-  const contenders = await startAll(rig, await rig.startSink());
-  const rounds = await medianRounds(contenders, 3000);
+  const sink = await rig.startSink();
+  const contenders = await startAll(rig, sink);
+  const rounds = await medianRounds(contenders, 2000);
   const toSmtp: number[] = [];
   for (const contender of contenders) toSmtp.push((await timeToSmtp(contender)).fromCall);
-  const slowRounds = await medianRounds(await startAll(rig, await rig.startSink({ delayMs: 200 })), 640, 1);
+  sink.setDelay(200);
+  const slowP99: number[] = [];
+  for (const contender of contenders) slowP99.push((await runRound(contender, 400)).requestP99);
 
   const rates = [
     { title: "Requests per second", values: rounds.map((round) => round.requests) },
@@ -42,11 +45,7 @@ export async function run(rig: Rig) {
     ["Measure", ...NAMES.flatMap((name, index) => (index === 0 ? name : [name, "Our lead"]))],
     [
       ...rates.map(({ title, values }) => row(title, values, "higher")),
-      row(
-        "Request p99 with a 200 ms relay, ms",
-        slowRounds.map((round) => round.requestP99),
-        "lower",
-      ),
+      row("Request p99 with a 200 ms relay, ms", slowP99, "lower"),
       row("Request to SMTP at low load, ms", toSmtp, "lower"),
     ],
   );

@@ -36,21 +36,17 @@ export async function run(rig: Rig) {
   const seconds = ((times.at(-1) ?? 0) - (times[SIZE] ?? 0)) / 1000;
   await Promise.all([worker.stop(), postproof.web.stop()]);
 
-  const mailRate = async (settings: Record<string, string>) => {
-    const contender = await startPostproof(rig, { settings });
-    const [round] = await medianRounds([contender], SIZE);
-    await Promise.all([contender.web, ...contender.workers].map((process) => process.stop()));
-    return round?.mails ?? Number.NaN;
-  };
+  const contenders = [
+    await startPostproof(rig),
+    await startPostproof(rig, { settings: settingsFor(await freePort()) }),
+  ];
+  const [without, dead] = await medianRounds(contenders, SIZE);
   printTable(
     ["Measure", "Per second"],
     [
       ["Webhooks delivered by one worker", SIZE / seconds],
-      ["Mails requested and sent, without webhooks", await mailRate({})],
-      [
-        "The same, with 4,000 to 12,000 webhooks for a dead endpoint",
-        await mailRate(settingsFor(await freePort())),
-      ],
+      ["Mails requested and sent, without webhooks", without?.mails ?? Number.NaN],
+      ["The same, with 4,000 to 12,000 webhooks for a dead endpoint", dead?.mails ?? Number.NaN],
     ],
   );
 }

@@ -54,10 +54,10 @@ export type Webhook = {
 };
 
 /** The relay answers 550 for this recipient. */
-export type Refused = { is: "refused"; email: string };
-export type Fault = { is: "fault"; name: string; target: string };
+type Refused = { is: "refused"; email: string };
+type Fault = { is: "fault"; name: string; target: string };
 /** A process ended by itself, or did not end when it was asked to. */
-export type Mishap = { is: "mishap"; process: string; what: string };
+type Mishap = { is: "mishap"; process: string; what: string };
 
 export type Observation = Setup | Call | Mail | Webhook | Refused | Fault | Mishap;
 

@@ -5,7 +5,7 @@ import type { Services } from "../services.ts";
 
 /**
  * Counts a guess before it is looked at, so that racing guesses cannot outrun the budget, and hands it back
- * if it was right. The tight budget is one caller's on one account, so that no stranger can lock a person out.
+ * if it was right. The tight budget is one caller's on one account, so that one stranger cannot lock a person out.
  */
 export async function withinSignInBudget<Result>(
   { db, settings, tallies }: Services,

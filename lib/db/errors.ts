@@ -2,7 +2,7 @@ import { rootCause } from "../base/redact.ts";
 import { isUnavailable, Unavailable } from "../base/unavailable.ts";
 
 /** A statement that PostgreSQL refused. Its own message may quote a row, so only these two facts are kept. */
-export class StatementError extends Error {
+class StatementError extends Error {
   override name = "StatementError";
   readonly code: string;
   readonly constraint: string | undefined;

@@ -15,7 +15,7 @@ import type { TracedCall } from "../tracing/spans.ts";
 import type { StoredAttempt } from "./attempts-of-users.ts";
 import { closeVerifications } from "./close.ts";
 
-export type Accepted = { outcome: "accepted"; requestId: string; replayed?: true };
+type Accepted = { outcome: "accepted"; requestId: string; replayed?: true };
 export type Added = Accepted | RateLimited | { outcome: "idempotency_key_reused" };
 
 /** What a request and a resend have in common. */

@@ -19,7 +19,7 @@ export type Confirmation = { correlationId: string } & (
   | { requestId: string; code: string }
 );
 
-export type Rejection = "expired" | "used" | "revoked" | "wrong_code" | "malformed" | "unknown";
+type Rejection = "expired" | "used" | "revoked" | "wrong_code" | "malformed" | "unknown";
 
 type Proof = { externalId: string | null; verifiedAt: Date };
 

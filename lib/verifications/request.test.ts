@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import pg from "pg";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { otherConnection } from "../../test/support/database.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { parseAddress } from "../base/address.ts";
 import { requestVerifications } from "./request.ts";
@@ -63,9 +63,7 @@ test("one bad item does not fail the others of its set", async () => {
 test("a locked user waits alone, and is served when the lock ends", async () => {
   const [email, externalId] = [uniqueEmail(), randomUUID()];
   await system.request(email, { externalId });
-  const holder = new pg.Client(system.environment.DATABASE_URL);
-  await holder.connect();
-  onTestFinished(() => holder.end());
+  const holder = await otherConnection(system);
   await holder.query("begin");
   await holder.query("select from postproof.users where external_id = $1 for update", [externalId]);
 

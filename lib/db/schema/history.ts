@@ -25,7 +25,8 @@ export const events = postproof.table(
 );
 
 /** Refusals overwrite the oldest of this many slots, so that no flood can grow their table. */
-export const refusalSlots = postproof.sequence("refusal_slots", { maxValue: 100_000, cycle: true });
+export const REFUSAL_SLOTS = 100_000;
+export const refusalSlots = postproof.sequence("refusal_slots", { maxValue: REFUSAL_SLOTS, cycle: true });
 
 export const refusals = postproof.table(
   "refusals",

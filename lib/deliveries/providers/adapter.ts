@@ -35,7 +35,7 @@ export type Refused =
   | { refused: "malformed"; error: z.ZodError };
 
 /** One entry per event of the call: undefined for one that says nothing of delivery. */
-export type Reading = (Report | undefined)[] | Refused;
+type Reading = (Report | undefined)[] | Refused;
 
 /** Gives nothing while the provider's secret is not set. */
 export type Adapter = (

@@ -1,6 +1,7 @@
 import { maskAddress } from "../../base/address.ts";
 import { isBudgetKind } from "../../budgets/kinds.ts";
 import type { Range } from "../../contract/console.ts";
+import { REFUSAL_SLOTS } from "../../db/schema/history.ts";
 import type { Services } from "../../services.ts";
 import { LATEST_ATTEMPTS, SAMPLE_SIZE } from "./latest.ts";
 import { readTallies, secondsOf } from "./series.ts";
@@ -10,7 +11,7 @@ type Busy = { name: string; calls: number; refused: number; search: string | nul
 
 // Refusals fill a ring of slots in turn, so the latest are those up to the sequence's last value.
 const LATEST_REFUSALS = `(select r.* from postproof.refusal_slots s, generate_series(0, ${SAMPLE_SIZE - 1}) back,
-    lateral (select * from postproof.refusals where slot = (s.last_value - 1 - back + 100000) % 100000 + 1 limit 1) r
+    lateral (select * from postproof.refusals where slot = (s.last_value - 1 - back + ${REFUSAL_SLOTS}) % ${REFUSAL_SLOTS} + 1 limit 1) r
     where r.at > now() - $1::int * interval '1 second') r`;
 
 const busiest = (rows: string) =>
