@@ -37,7 +37,8 @@ export async function startBetterAuth(
   const { options } = createAuth(variables);
   await (await getMigrations(options)).runMigrations();
   await (options.database as pg.Pool).end();
-  rig.hold(await startNode(COMMANDS[server], variables, `${url}/api/auth/ok`));
+  // As Postproof sets it for itself: otherwise a process goes cold while the others take their turns.
+  rig.hold(await startNode(["--no-memory-reducer", ...COMMANDS[server]], variables, `${url}/api/auth/ok`));
 
   /**
    * Its best case. People exist and are signed in before the clock starts, which avoids password hashing and

@@ -9,10 +9,16 @@ import { fromNpm } from "./local/downloads.ts";
 const pinned = manifest.devDependencies.node;
 const major = (version: string) => Number.parseInt(version, 10);
 
-// On a machine with much memory, V8 would let a busy process hold 200 MB of garbage. It reads these only at start.
-const SMALL_HEAP = ["--max-semi-space-size=16", "--heap-growing-percent=50"];
+// V8 reads these only at start.
+const HEAP_FLAGS = [
+  // On a machine with much memory, it would let a busy process hold 200 MB of garbage.
+  "--max-semi-space-size=16",
+  "--heap-growing-percent=50",
+  // Its clean-up after some idle seconds makes the next burst of calls cost a third more.
+  "--no-memory-reducer",
+];
 const isServer = ["web", "worker", "serve", "local"].includes(process.argv[2] ?? "");
-const withSmallHeap = [...SMALL_HEAP, ...process.execArgv, ...process.argv.slice(1)];
+const withHeapFlags = [...HEAP_FLAGS, ...process.execArgv, ...process.argv.slice(1)];
 
 /**
  * A clone has the pinned Node.js among its tools. An installed package fetches it for itself alone: as a
@@ -27,7 +33,7 @@ async function pinnedNode() {
 }
 
 function relaunch(node: string) {
-  const child = spawn(node, withSmallHeap, { stdio: ["inherit", "inherit", "inherit", "ipc"] });
+  const child = spawn(node, withHeapFlags, { stdio: ["inherit", "inherit", "inherit", "ipc"] });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
   child.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
 }
@@ -36,9 +42,9 @@ if (major(process.versions.node) >= major(pinned)) {
   if (
     isServer &&
     process.platform !== "win32" &&
-    !SMALL_HEAP.every((flag) => process.execArgv.includes(flag))
+    !HEAP_FLAGS.every((flag) => process.execArgv.includes(flag))
   ) {
-    process.execve?.(process.execPath, [process.execPath, ...withSmallHeap], process.env);
+    process.execve?.(process.execPath, [process.execPath, ...withHeapFlags], process.env);
   }
   // The channel closes when the launcher above is killed outright.
   process.once("disconnect", () => process.kill(process.pid, "SIGTERM"));

@@ -28,7 +28,7 @@ export async function run(rig: Rig) {
   await buildBetterAuth();
   const sink = await rig.startSink();
   const contenders = await startAll(rig, sink);
-  const rounds = await medianRounds(contenders, 2000);
+  const rounds = await medianRounds(contenders, 3000);
   const toSmtp: number[] = [];
   for (const contender of contenders) toSmtp.push((await timeToSmtp(contender)).fromCall);
   sink.setDelay(200);

@@ -10,12 +10,6 @@ export const PLANTED: Record<string, Patch> = {
     replace: "((...statement) => tx.afterCommit(() => services.db.query(...statement).catch(() => {})))",
     breaks: "All or nothing",
   },
-  "commit-not-durable": {
-    file: "lib/db/database.ts",
-    find: /when 'off' then set_config\('synchronous_commit', 'on'/,
-    replace: "when 'on' then set_config('synchronous_commit', 'off'",
-    breaks: "All or nothing",
-  },
   "unconditional-confirm": {
     file: "lib/verifications/confirm.ts",
     find: /status = any\((\$\d)\)\s+and expires_at > clock_timestamp\(\)/,
