@@ -20,8 +20,8 @@ async function batchRate({ url, post }: Postproof, count: number): Promise<numbe
   return (await load(url, calls, allAccepted, 4)).perSecond * BATCH_SIZE;
 }
 
-async function compareRates(rig: Rig) {
-  const postproof = await startPostproof(rig, { workers: 0 });
+async function compareRates(rig: Rig, workers: number) {
+  const postproof = await startPostproof(rig, { workers });
   const [singles, batches]: [number[], number[]] = [[], []];
   for (const _ of range(4)) {
     singles.push(
@@ -29,7 +29,7 @@ async function compareRates(rig: Rig) {
     );
     batches.push(await batchRate(postproof, 12_000));
   }
-  await postproof.web.stop();
+  await Promise.all([postproof.web, ...postproof.workers].map((process) => process.stop()));
   // The first round warms up.
   return { single: median(singles.slice(1)), batch: median(batches.slice(1)) };
 }
@@ -53,15 +53,18 @@ async function timesBehindBacklog(rig: Rig, settings: Record<string, string>) {
 
 /** Batches beside single requests, and a single request behind a backlog of bulk mail. */
 export async function run(rig: Rig) {
-  const { single, batch } = await compareRates(rig);
+  const [{ single, batch }, idle] = [await compareRates(rig, 1), await compareRates(rig, 0)];
   const uncapped = await timesBehindBacklog(rig, {});
   const capped = await timesBehindBacklog(rig, { POSTPROOF_MAILS_PER_SECOND: "14" });
   printTable(
     ["Measure", "Figure"],
     [
-      ["Single requests per second, with no worker running", single],
+      ["Single requests per second, with the worker running", single],
       ["Verifications per second in batches of 1,000, likewise", batch],
       ["Times as many", batch / single],
+      ["Single requests per second, with no worker", idle.single],
+      ["Verifications per second in batches, likewise", idle.batch],
+      ["Times as many", idle.batch / idle.single],
       ["Call to SMTP behind 20,000 bulk mails, median ms", median(uncapped)],
       ["The slowest of 30, ms", Math.max(...uncapped)],
       ["The same under a cap of 14 mails per second, median ms", median(capped)],

@@ -9,6 +9,14 @@ const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
 // A write for each line would cost a tenth of a busy worker's time.
 const IN_BLOCKS = { minLength: 12 * 1024, periodicFlush: 50 };
 
+// A set logs hundreds of lines in one millisecond.
+let stamped = { at: 0, text: "" };
+function timestamp() {
+  const at = Date.now();
+  if (at !== stamped.at) stamped = { at, text: pino.stdTimeFunctions.isoTime() };
+  return stamped.text;
+}
+
 /** JSON lines, on standard output unless another destination is given. */
 export function createLog(
   destination: pino.DestinationStream = pino.destination({
@@ -17,10 +25,7 @@ export function createLog(
     ...IN_BLOCKS,
   }),
 ): Log {
-  return pino(
-    { timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
-    destination,
-  );
+  return pino({ timestamp, formatters: { level: (level) => ({ level }) } }, destination);
 }
 
 /** Next.js writes plain text to the console, with no way to turn that off, and its errors can quote a link. */

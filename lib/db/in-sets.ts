@@ -15,8 +15,10 @@ type Call<Item, Result> = PromiseWithResolvers<Result> & {
 };
 
 // Larger sets gain little, and hold their users' locks for longer.
-const MAX_SET_SIZE = 250;
-// One set at a time makes the largest sets. Another starts only beside one that is slow.
+const MAX_SET_SIZE = 500;
+// One set at a time makes the largest sets. A second starts beside it once it is large enough to be worth
+// its commit, so that this process and PostgreSQL work at the same time; any more only beside one that is slow.
+const WORTH_A_SET = 16;
 const SLOW_SET_MS = 50;
 const MAX_RUNNING_SETS = 3;
 const MAX_WAIT_MS = 4000;
@@ -49,7 +51,8 @@ export function inSets<Item, Result>(
   let startedAt = Number.NEGATIVE_INFINITY;
 
   function schedule() {
-    if (scheduled || fresh > 0 || running >= MAX_RUNNING_SETS || ready.length === 0) return;
+    const mayStart = fresh === 0 || (fresh === 1 && ready.length >= WORTH_A_SET);
+    if (scheduled || !mayStart || running >= MAX_RUNNING_SETS || ready.length === 0) return;
     scheduled = true;
     const waitMs = startedAt + gapMs - performance.now();
     if (waitMs > 0) setTimeout(startSet, waitMs);
@@ -115,6 +118,7 @@ export function inSets<Item, Result>(
       if (startedAt - call.since < MAX_WAIT_MS && startedAt - call.arrivedAt < MAX_AGE_MS) set.push(call);
       else fail(call, tooLate);
     }
+    schedule();
     let slow = false;
     const timer = setTimeout(() => {
       slow = true;

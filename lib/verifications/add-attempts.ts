@@ -135,21 +135,27 @@ function newAttemptRow(settings: Settings, draft: Draft) {
   };
 }
 
+const INSERT = `insert into postproof.verification_attempts (id, verification_id, user_id, attempt_number, request_id,
+    correlation_id, idempotency_key, fingerprint, seed, token_digest, code_digest, expires_at)
+  select id, "verificationId", "userId", number, "requestId", "correlationId", "idempotencyKey", fingerprint,
+    seed, token, code, now() + lifetime * interval '1 second'
+  from json_to_recordset($1) as r(id uuid, "verificationId" uuid, "userId" bigint, number int, "requestId" text,
+    "correlationId" text, "idempotencyKey" text, fingerprint text, seed text, token text, code text, lifetime int)`;
+
 async function insertAttempts(
   tx: Transaction,
   rows: ReturnType<typeof newAttemptRow>[],
 ): Promise<Set<string>> {
   if (rows.length === 0) return new Set();
+  const values = [JSON.stringify(rows)];
+  // Only a key can conflict. Without one the insert is cheaper, and nothing waits for its answer.
+  if (rows.every((row) => row.idempotencyKey === undefined)) {
+    tx.write(INSERT, values);
+    return new Set(rows.map((row) => row.id));
+  }
   const inserted = await tx.query<{ id: string }>(
-    `insert into postproof.verification_attempts (id, verification_id, user_id, attempt_number, request_id,
-       correlation_id, idempotency_key, fingerprint, seed, token_digest, code_digest, expires_at)
-     select id, "verificationId", "userId", number, "requestId", "correlationId", "idempotencyKey", fingerprint,
-       seed, token, code, now() + lifetime * interval '1 second'
-     from json_to_recordset($1) as r(id uuid, "verificationId" uuid, "userId" bigint, number int, "requestId" text,
-       "correlationId" text, "idempotencyKey" text, fingerprint text, seed text, token text, code text, lifetime int)
-     on conflict on constraint attempts_one_per_idempotency_key do nothing
-     returning id`,
-    [JSON.stringify(rows)],
+    `${INSERT} on conflict on constraint attempts_one_per_idempotency_key do nothing returning id`,
+    values,
   );
   return new Set(inserted.map((row) => row.id));
 }
