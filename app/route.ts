@@ -1,5 +1,5 @@
-import { formRoute, pageRoute } from "../lib/pages/page-route.ts";
-import { showForm, submitAddress } from "../lib/pages/request-form.ts";
+import { formRoute, pageRoute } from "../lib/hosted-pages/page-route.ts";
+import { showForm, submitAddress } from "../lib/hosted-pages/request-form.ts";
 
 export const GET = pageRoute(showForm);
 

@@ -1,8 +1,8 @@
 import { freePort } from "../cli/local/ports.ts";
-import { createKey } from "../lib/access/keys.ts";
-import { settingsSchema } from "../lib/base/settings.ts";
+import { createKey } from "../lib/api-keys/keys.ts";
+import { settingsSchema } from "../lib/config/settings.ts";
 import { openDatabase } from "../lib/db/database.ts";
-import { migrate } from "../lib/migrate.ts";
+import { migrate } from "../lib/db/migrate.ts";
 import { type HttpCall, hasStatus, load } from "./load.ts";
 import { newPeople, type Person } from "./people.ts";
 import { startNode } from "./processes.ts";

@@ -1,6 +1,6 @@
-import { COMMAND_LINE } from "../lib/access/audit.ts";
-import { listKeys } from "../lib/access/keys.ts";
-import { issueKey, withdrawKey } from "../lib/access/manage-keys.ts";
+import { COMMAND_LINE } from "../lib/admin/audit.ts";
+import { issueKey, withdrawKey } from "../lib/admin/manage-keys.ts";
+import { listKeys } from "../lib/api-keys/keys.ts";
 import { withDatabase } from "./with-database.ts";
 
 export async function create(name: string) {

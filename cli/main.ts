@@ -59,7 +59,7 @@ command(keys, "revoke <name>", "end a key's access", "postproof keys revoke shop
 command(program, "doctor", "check the installation, and say how to fix each fault", "postproof doctor")
   .option("--dns-server <address>", "ask this resolver, such as one that sees your public records")
   .option("--json", "print the findings as JSON")
-  .action(async (options) => (await import("./doctor.ts")).runDoctor(options));
+  .action(async (options) => (await import("./doctor/run.ts")).runDoctor(options));
 
 // A stack or a role is never started on borrowed settings.
 const STARTS_SERVERS = ["local", "test-stack", "web", "worker", "serve"];

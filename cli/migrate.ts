@@ -1,5 +1,5 @@
-import { readDatabaseUrl } from "../lib/base/settings.ts";
-import { migrate } from "../lib/migrate.ts";
+import { readDatabaseUrl } from "../lib/config/settings.ts";
+import { migrate } from "../lib/db/migrate.ts";
 
 export async function runMigrate() {
   await migrate(readDatabaseUrl());

@@ -1,10 +1,10 @@
 import { text } from "node:stream/consumers";
-import { COMMAND_LINE } from "../lib/access/audit.ts";
-import { LINK_HOURS, passwordLink } from "../lib/access/passwords.ts";
-import { addStaff, listStaff, removeStaff, resetStaff } from "../lib/access/staff.ts";
+import { COMMAND_LINE } from "../lib/admin/audit.ts";
+import { LINK_HOURS, passwordLink } from "../lib/admin/staff/passwords.ts";
+import { addStaff, listStaff, removeStaff, resetStaff } from "../lib/admin/staff/staff.ts";
 import { OperatorError } from "../lib/base/operator-error.ts";
-import { ROLES } from "../lib/base/roles.ts";
-import { checkSettings, readEnvironment, settingsSchema } from "../lib/base/settings.ts";
+import { checkSettings, readEnvironment, settingsSchema } from "../lib/config/settings.ts";
+import { ROLES } from "../lib/contract/roles.ts";
 import type { Database } from "../lib/db/database.ts";
 import { withDatabase } from "./with-database.ts";
 

@@ -3,9 +3,9 @@ import { OperatorError } from "../lib/base/operator-error.ts";
 import { MAX_SEARCH_LENGTH } from "../lib/contract/console.ts";
 import type { Diagnosis } from "../lib/contract/diagnosis.ts";
 import type { Database } from "../lib/db/database.ts";
-import type { RefusalView } from "../lib/support/refusals.ts";
-import { search } from "../lib/support/search/search.ts";
-import { readStory, type Story } from "../lib/support/story.ts";
+import type { RefusalView } from "../lib/history/refusals.ts";
+import { search } from "../lib/history/search/search.ts";
+import { readStory, type Story } from "../lib/history/story.ts";
 import { withDatabase } from "./with-database.ts";
 
 const MAX_STORIES = 10;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { Webhook } from "standardwebhooks";
-import { listen } from "../lib/base/listen.ts";
+import { listen } from "../lib/http/listen.ts";
 import { createKit, expect } from "../lib/testing/index.ts";
 import { ask, diagnosisOn, expectDiagnosis, searchFor, signIn, test } from "./support/console.ts";
 import { anotherCode, ownStack } from "./support/pages.ts";

@@ -1,4 +1,4 @@
-import { listen } from "../lib/base/listen.ts";
+import { listen } from "../lib/http/listen.ts";
 import { expect } from "../lib/testing/index.ts";
 import { expectPage, nextMail, ownStack, press, submitCode, test } from "./support/pages.ts";
 

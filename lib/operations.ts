@@ -1,11 +1,11 @@
-import { createKeyCheck } from "./access/keys.ts";
+import { createKeyCheck } from "./api-keys/keys.ts";
 import type { Charge } from "./budgets/kinds.ts";
 import { spendBudgets } from "./budgets/spend.ts";
-import { inSets } from "./db/in-sets.ts";
+import { inSets } from "./db/batcher.ts";
 import { createReportReceiver } from "./deliveries/receive-reports.ts";
 import { type RefusedCall, recordRefusals } from "./events/refusals.ts";
+import { traceCalls } from "./observability/tracing/spans.ts";
 import type { Services } from "./services.ts";
-import { traceCalls } from "./tracing/spans.ts";
 import type { Added } from "./verifications/add-attempts.ts";
 import { type Cancellation, cancelVerifications } from "./verifications/cancel.ts";
 import { type Confirmation, confirmVerifications } from "./verifications/confirm.ts";

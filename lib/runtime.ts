@@ -1,14 +1,14 @@
-import { createLog, type Log } from "./base/log.ts";
-import { repeat } from "./base/repeat.ts";
-import type { Settings } from "./base/settings.ts";
+import type { Console } from "./admin/console.ts";
+import type { Settings } from "./config/settings.ts";
 import { openDatabase } from "./db/database.ts";
-import { createTallies } from "./db/tallies.ts";
-import { requireMigrated } from "./migrate.ts";
+import { requireMigrated } from "./db/migrate.ts";
+import { createTallies } from "./observability/counters.ts";
+import { createLog, type Log } from "./observability/log.ts";
+import { openTracing } from "./observability/tracing/tracing.ts";
 import { createOperations, type Operations } from "./operations.ts";
 import { openQueue } from "./queue/queue.ts";
+import { repeat } from "./queue/repeat.ts";
 import type { Services } from "./services.ts";
-import type { Console } from "./support/console.ts";
-import { openTracing } from "./tracing/tracing.ts";
 
 export type Runtime = Services & {
   operations: Operations;
@@ -31,8 +31,7 @@ export async function createRuntime(settings: Settings, log: Log = createLog()):
     let loading: Promise<Console> | undefined;
     return {
       ...services,
-      console: () =>
-        (loading ??= import("./support/console.ts").then((code) => code.createConsole(services))),
+      console: () => (loading ??= import("./admin/console.ts").then((code) => code.createConsole(services))),
       operations: createOperations(services),
       async close() {
         await flushing.stop();

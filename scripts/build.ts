@@ -49,7 +49,7 @@ async function buildPages() {
 }
 
 function buildPageScripts() {
-  const entryPoints = ["lib/pages/browser/form.ts", "lib/pages/browser/inbox.ts"];
+  const entryPoints = ["lib/hosted-pages/browser/form.ts", "lib/hosted-pages/browser/inbox.ts"];
   return bundle("dist/pages", {
     entryPoints,
     platform: "browser",
@@ -78,7 +78,7 @@ async function buildExports() {
 const serverSide = ["app/**", "lib/*", "lib/!(client|testing)/**"];
 const results = await Promise.allSettled([
   step("the pages", ".next/.built", [...serverSide, "next.config.ts"], buildPages),
-  step("the pages' scripts", "dist/pages/.built", ["lib/pages/**"], buildPageScripts),
+  step("the pages' scripts", "dist/pages/.built", ["lib/hosted-pages/**"], buildPageScripts),
   step("the command", "dist/cli/.built", ["{app,cli,lib,server,worker}/**"], buildCommand),
   step("the exports", "dist/esm/.built", ["lib/{base,client,contract,testing}/**"], buildExports),
 ]);

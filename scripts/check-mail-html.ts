@@ -2,8 +2,8 @@
 
 import { createTransport } from "nodemailer";
 import { startInbox } from "../cli/local/inbox.ts";
-import { readSettings } from "../lib/base/settings.ts";
-import { METHODS } from "../lib/base/states.ts";
+import { readSettings } from "../lib/config/settings.ts";
+import { METHODS } from "../lib/contract/states.ts";
 import { createComposer } from "../lib/mail/compose.ts";
 import { sampleMail } from "../lib/mail/sample-mail.ts";
 

@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { faultsIn } from "./import-rules.ts";
 
 test.each([
-  ["lib/base/log.ts", 'import {\n  users,\n} from "../db/schema.ts";'],
-  ["lib/deliveries/send.ts", 'export * from "../verifications/confirm.ts";'],
+  ["lib/base/ids.ts", 'import {\n  users,\n} from "../db/schema.ts";'],
+  ["lib/deliveries/send.ts", 'export * from "../http/reply.ts";'],
   ["lib/http/problem.ts", 'import { headers } from "next/headers";'],
   ["lib/mail/render.ts", 'const page = await import("../../app/page.tsx");'],
   ["lib/client/index.ts", 'import { schema } from "../contract/requests.ts";'],
@@ -19,7 +19,7 @@ test.each([
 test.each([
   ["app/api/route.ts", 'import { handle } from "../../lib/http/handle.ts";'],
   ["lib/client/index.ts", 'import type { Status } from "../contract/answers.ts";'],
-  ["lib/base/settings.ts", "const all = process.env;"],
+  ["lib/config/settings.ts", "const all = process.env;"],
 ])("%s is allowed: %s", (file, source) => {
   expect(faultsIn(file, source)).toEqual([]);
 });

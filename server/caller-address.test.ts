@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { settingsSchema } from "../lib/base/settings.ts";
+import { settingsSchema } from "../lib/config/settings.ts";
 import { callerAddress } from "./caller-address.ts";
 
 const callerOf = (trusted, remoteAddress, forwarded) =>

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import proxyaddr from "proxy-addr";
-import type { Settings } from "../lib/base/settings.ts";
+import type { Settings } from "../lib/config/settings.ts";
 
 /** Some proxies add the caller's port, and a link-local address carries its zone. */
 const bare = (address: string) =>

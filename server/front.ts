@@ -1,12 +1,12 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { correlationIdFrom } from "../lib/base/ids.ts";
+import { renderOverloaded } from "../lib/hosted-pages/overloaded.ts";
+import { shareSite } from "../lib/hosted-pages/shared-site.ts";
+import { createSite, type Site } from "../lib/hosted-pages/site.ts";
 import { CALLER_HEADER, CORRELATION_HEADER } from "../lib/http/call.ts";
 import { faultReply, headersOf } from "../lib/http/reply.ts";
 import { shareRuntime } from "../lib/http/shared-runtime.ts";
-import { renderOverloaded } from "../lib/pages/overloaded.ts";
-import { shareSite } from "../lib/pages/shared-site.ts";
-import { createSite, type Site } from "../lib/pages/site.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { callerAddress } from "./caller-address.ts";
 import { guardConsole, isConsolePath } from "./console-headers.ts";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { listen } from "../lib/base/listen.ts";
+import { listen } from "../lib/http/listen.ts";
 import { chunkOf, headOf, openSocket } from "../test/support/raw-http.ts";
 import { createIntake, MAX_HELD_BYTES, MAX_PIPELINED, MAX_UPLOADS } from "./intake.ts";
 import { MAX_CALLS_AT_WORK } from "./workload.ts";

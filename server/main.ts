@@ -1,5 +1,5 @@
-import { reencryptSecondFactors } from "../lib/access/auth-secrets.ts";
-import { type Listening, listen } from "../lib/base/listen.ts";
+import { reencryptSecondFactors } from "../lib/admin/staff/auth-secrets.ts";
+import { type Listening, listen } from "../lib/http/listen.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { createFront } from "./front.ts";
 import { startNext } from "./next.ts";

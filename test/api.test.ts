@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { request as httpRequest } from "node:http";
 import { expect, test } from "vitest";
-import { listen } from "../lib/base/listen.ts";
+import { listen } from "../lib/http/listen.ts";
 import { startNext } from "../server/next.ts";
 import { systemForFile, uniqueEmail } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";

@@ -1,7 +1,7 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { settingsSchema } from "../lib/base/settings.ts";
+import { settingsSchema } from "../lib/config/settings.ts";
 
 const read = (file) => readFileSync(file, "utf8");
 const withoutIndent = (code) => code.replace(/^ +/gm, "");

@@ -1,10 +1,10 @@
 import * as fc from "fast-check";
 import { test } from "vitest";
+import { withstandingOf } from "./support/expect-no-5xx.ts";
 import { hostileBytes, hostileJson, hostileObject, hostileText, inUrl } from "./support/hostile.ts";
 import { holdToOpenApi } from "./support/openapi.ts";
 import { NO_BUDGETS, systemForFile, uniqueEmail } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";
-import { withstandingOf } from "./support/withstand.ts";
 
 const system = await systemForFile({
   POSTPROOF_PUBLIC_REQUESTS: "true",

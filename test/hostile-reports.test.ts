@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { MAX_UNSIGNED_BYTES } from "../lib/deliveries/providers/adapter.ts";
+import { MAX_UNSIGNED_BYTES } from "../lib/providers/report.ts";
 import { hostileJson } from "./support/hostile.ts";
 import { STAND_INS } from "./support/providers.ts";
 import { standInForSns } from "./support/sns-host.ts";

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startProxy } from "../chaos/rig/proxy.ts";
-import { createKey } from "../lib/access/keys.ts";
+import { createKey } from "../lib/api-keys/keys.ts";
 import { administer } from "./support/administer.ts";
 import { startCommand } from "./support/command.ts";
 import { systemWithHostApp } from "./support/host-app.ts";

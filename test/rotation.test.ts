@@ -1,7 +1,7 @@
 import { URI } from "otpauth";
 import { expect, test } from "vitest";
 import { freePort } from "../cli/local/ports.ts";
-import { createKey } from "../lib/access/keys.ts";
+import { createKey } from "../lib/api-keys/keys.ts";
 import { callerKeyOf } from "../lib/budgets/caller.ts";
 import { startCommand } from "./support/command.ts";
 import { browserAt, newStaff, PASSWORD } from "./support/console.ts";

@@ -1,10 +1,10 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { deriveProofs } from "../lib/base/proofs.ts";
 import { claimMail } from "../lib/deliveries/claim.ts";
 import { recordOutcomes } from "../lib/deliveries/record-outcome.ts";
 import { sweepDeadLeases } from "../lib/deliveries/sweep.ts";
 import { expireDue } from "../lib/verifications/expire.ts";
+import { deriveProofs } from "../lib/verifications/proofs.ts";
 import { NO_BUDGETS, systemForTest } from "./support/system.ts";
 import { Model } from "./support/verification-model.ts";
 

@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeError } from "../lib/base/redact.ts";
-import type { Stoppable } from "../lib/base/repeat.ts";
 import { isUnavailable, within } from "../lib/base/unavailable.ts";
+import { inSets } from "../lib/db/batcher.ts";
 import { faultOf } from "../lib/db/errors.ts";
-import { inSets } from "../lib/db/in-sets.ts";
 import { type Claim, claimMail, POSTPONE_SECONDS } from "../lib/deliveries/claim.ts";
 import { type FinishedTry, recordOutcomes } from "../lib/deliveries/record-outcome.ts";
 import { sendMail } from "../lib/deliveries/send.ts";
 import { createComposer } from "../lib/mail/compose.ts";
-import type { Outcome } from "../lib/mail/outcome.ts";
-import { openRelay } from "../lib/mail/relay.ts";
+import { traceTry } from "../lib/observability/tracing/spans.ts";
+import type { Outcome } from "../lib/providers/outcome.ts";
+import { openRelay } from "../lib/providers/smtp/pool.ts";
+import type { Stoppable } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
-import { traceTry } from "../lib/tracing/spans.ts";
 import { keepLeases } from "./leases.ts";
-import { startPump } from "./pump.ts";
+import { startPump } from "./poller.ts";
 
 // The share of connections that retries and bulk mail leave to people who are signing up now.
 const RESERVED_SHARE = 0.2;

@@ -1,7 +1,7 @@
-import { repeat } from "../lib/base/repeat.ts";
 import type { Claim } from "../lib/deliveries/claim.ts";
 import { LEASE_SECONDS, RENEW_EVERY_MS } from "../lib/deliveries/policy.ts";
 import { renewLeases } from "../lib/deliveries/renew.ts";
+import { repeat } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
 
 /** Renews this worker's leases, and knows until when each is certainly its own. */

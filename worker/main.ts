@@ -1,6 +1,6 @@
-import { listen } from "../lib/base/listen.ts";
-import { repeat, type Stoppable } from "../lib/base/repeat.ts";
 import { sweepDeadLeases, sweepLostJobs } from "../lib/deliveries/sweep.ts";
+import { listen } from "../lib/http/listen.ts";
+import { repeat, type Stoppable } from "../lib/queue/repeat.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { expireDue } from "../lib/verifications/expire.ts";
 import { startDelivery } from "./deliver.ts";

@@ -1,7 +1,7 @@
 import { describeError } from "../lib/base/redact.ts";
-import { repeat, type Stoppable } from "../lib/base/repeat.ts";
 import { within } from "../lib/base/unavailable.ts";
-import { inSets } from "../lib/db/in-sets.ts";
+import { inSets } from "../lib/db/batcher.ts";
+import { repeat, type Stoppable } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
 import { claimWebhooks, type WebhookClaim } from "../lib/webhooks/claim.ts";
 import { MAX_TRIES_AT_ONCE } from "../lib/webhooks/policy.ts";

@@ -1,5 +1,5 @@
-import { showNotFound } from "../../lib/pages/not-found.ts";
-import { pageRoute } from "../../lib/pages/page-route.ts";
+import { showNotFound } from "../../lib/hosted-pages/not-found.ts";
+import { pageRoute } from "../../lib/hosted-pages/page-route.ts";
 
 export const GET = pageRoute(showNotFound);
 

@@ -1,6 +1,6 @@
+import { takeReadings } from "../../lib/admin/metrics/read.ts";
+import { renderMetrics } from "../../lib/admin/metrics/render.ts";
 import { endpoint } from "../../lib/http/endpoint.ts";
-import { takeReadings } from "../../lib/metrics/read.ts";
-import { renderMetrics } from "../../lib/metrics/render.ts";
 
 /** Every web process gives the same answer: the figures of the whole installation. */
 export const GET = endpoint({ key: "required" }, async ({ runtime }) => {

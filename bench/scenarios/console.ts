@@ -1,4 +1,4 @@
-import { addStaff } from "../../lib/access/staff.ts";
+import { addStaff } from "../../lib/admin/staff/staff.ts";
 import { openDatabase } from "../../lib/db/database.ts";
 import { median, medianMs, printTable, range } from "../figures.ts";
 import { type Postproof, startPostproof } from "../postproof.ts";

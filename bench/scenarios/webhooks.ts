@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import pWaitFor from "p-wait-for";
 import { freePort } from "../../cli/local/ports.ts";
-import { listen } from "../../lib/base/listen.ts";
+import { listen } from "../../lib/http/listen.ts";
 import { printTable } from "../figures.ts";
 import { load } from "../load.ts";
 import { startPostproof } from "../postproof.ts";

@@ -29,7 +29,7 @@ export const PLANTED: Record<string, Patch> = {
     breaks: "Every request ends",
   },
   "uncertain-send-unrecorded": {
-    file: "lib/mail/outcome.ts",
+    file: "lib/providers/outcome.ts",
     find: /kind: "uncertain", reason: "no_reply"/,
     replace: 'kind: "retry", reason: "connection_lost"',
     breaks: "Duplicates are visible",

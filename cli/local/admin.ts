@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { COMMAND_LINE } from "../../lib/access/audit.ts";
-import { addStaff, listStaff, resetStaff } from "../../lib/access/staff.ts";
+import { COMMAND_LINE } from "../../lib/admin/audit.ts";
+import { addStaff, listStaff, resetStaff } from "../../lib/admin/staff/staff.ts";
 import type { Database } from "../../lib/db/database.ts";
 import type { Memory } from "./data-folder.ts";
 

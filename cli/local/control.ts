@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
-import { listen } from "../../lib/base/listen.ts";
-import { ROLES, type Role } from "../../lib/base/roles.ts";
+import { ROLES, type Role } from "../../lib/contract/roles.ts";
+import { listen } from "../../lib/http/listen.ts";
 import { type Fault, OUTAGES } from "../../lib/testing/faults.ts";
 import { LOOPBACK } from "./ports.ts";
 import type { Relay } from "./relay.ts";

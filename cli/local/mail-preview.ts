@@ -1,7 +1,7 @@
 import Handlebars from "handlebars";
-import { listen } from "../../lib/base/listen.ts";
-import type { Settings } from "../../lib/base/settings.ts";
-import { METHODS } from "../../lib/base/states.ts";
+import type { Settings } from "../../lib/config/settings.ts";
+import { METHODS } from "../../lib/contract/states.ts";
+import { listen } from "../../lib/http/listen.ts";
 import { languages } from "../../lib/i18n/languages.ts";
 import { createRenderer } from "../../lib/mail/render.ts";
 import { sampleMail } from "../../lib/mail/sample-mail.ts";

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { parseEnv } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { listen } from "../../lib/base/listen.ts";
+import { listen } from "../../lib/http/listen.ts";
 import { createKit } from "../../lib/testing/kit.ts";
 import { scratchFolder } from "../../test/support/files.ts";
 import { run } from "./downloads.ts";

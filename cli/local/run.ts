@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { OperatorError } from "../../lib/base/operator-error.ts";
-import { readEnvironment, settingsSchema } from "../../lib/base/settings.ts";
+import { readEnvironment, settingsSchema } from "../../lib/config/settings.ts";
 import { readyLine } from "../../lib/testing/stack-process.ts";
 import { untilSignalled } from "../until-signalled.ts";
 import { banner, environmentFile } from "./banner.ts";

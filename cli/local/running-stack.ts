@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Environment, readEnvironment } from "../../lib/base/settings.ts";
+import { type Environment, readEnvironment } from "../../lib/config/settings.ts";
 import { DATA_FOLDER, isInUse } from "./data-folder.ts";
 
 export const SETTINGS_FILE = "settings.json";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { COMMAND_LINE } from "../../lib/access/audit.ts";
-import { createKey, createKeyCheck, revokeKey } from "../../lib/access/keys.ts";
-import { addStaff } from "../../lib/access/staff.ts";
-import { type Environment, readSettings, settingsSchema } from "../../lib/base/settings.ts";
-import { migrate } from "../../lib/migrate.ts";
+import { COMMAND_LINE } from "../../lib/admin/audit.ts";
+import { addStaff } from "../../lib/admin/staff/staff.ts";
+import { createKey, createKeyCheck, revokeKey } from "../../lib/api-keys/keys.ts";
+import { type Environment, readSettings, settingsSchema } from "../../lib/config/settings.ts";
+import { migrate } from "../../lib/db/migrate.ts";
 import { createRuntime, type Runtime } from "../../lib/runtime.ts";
 import { startWeb } from "../../server/main.ts";
 import { startControl } from "./control.ts";

@@ -1,6 +1,6 @@
 import ipaddr from "ipaddr.js";
-import { keyedDigest } from "../base/proofs.ts";
-import type { Settings } from "../base/settings.ts";
+import type { Settings } from "../config/settings.ts";
+import { keyedDigest } from "../verifications/proofs.ts";
 
 /** Stands for a caller in budgets and refusals: its IPv4 address or IPv6 /64, under the secret. */
 export function callerKeyOf(settings: Settings, ip: string): string {

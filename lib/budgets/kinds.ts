@@ -1,4 +1,4 @@
-import type { Settings } from "../base/settings.ts";
+import type { Settings } from "../config/settings.ts";
 
 const SETTING_OF_KIND = {
   // Counted apart, so that no stranger can starve the host app's own mail.

@@ -1,4 +1,4 @@
-import type { Settings } from "../base/settings.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Transaction } from "../db/database.ts";
 import {
   type Charge,

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { ATTEMPT_STATUSES, OUTBOX_EVENT_TYPE } from "../base/states.ts";
 import { diagnosis } from "./diagnosis.ts";
 import { emailField, optional, textField, timeField, trimmed, userIdField } from "./fields.ts";
+import { ATTEMPT_STATUSES, OUTBOX_EVENT_TYPE } from "./states.ts";
 
 export const MAX_PAGE_SIZE = 100;
 const PAGE_SIZE = `must be a whole number from 1 to ${MAX_PAGE_SIZE}`;

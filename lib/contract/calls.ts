@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { MAIL_PROVIDERS } from "../base/states.ts";
 import { attemptsPage, attemptsQuery, attemptsSearchBody } from "./attempts.ts";
 import { batchBody, batchResults } from "./batch.ts";
 import type { ProblemCode } from "./problems.ts";
 import { genericReport, reportReceipt } from "./provider-events.ts";
+import { MAIL_PROVIDERS } from "./states.ts";
 import { addressErasure, addressErasureBody, erasure, user } from "./users.ts";
 import {
   acceptance,

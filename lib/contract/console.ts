@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { AUDIT_ACTIONS } from "../base/audit-actions.ts";
-import { ROLES } from "../base/roles.ts";
-import { ATTEMPT_STATUSES } from "../base/states.ts";
 import { cursorField } from "./attempts.ts";
+import { AUDIT_ACTIONS } from "./audit-actions.ts";
 import { optional, textField, trimmed } from "./fields.ts";
+import { ROLES } from "./roles.ts";
+import { ATTEMPT_STATUSES } from "./states.ts";
 
 // The console's own calls. They are no part of the public API.
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { BOUNCE_REASONS, REPORT_TYPES } from "../base/states.ts";
 import { optional, textField } from "./fields.ts";
+import { BOUNCE_REASONS, REPORT_TYPES } from "./states.ts";
 
 const choice = <const Values extends readonly string[]>(values: Values) =>
   z.enum(values, { error: `must be one of ${values.join(", ")}` });

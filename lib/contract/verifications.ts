@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { ATTEMPT_STATUSES, MAX_LIFETIME_SECONDS, METHODS } from "../base/states.ts";
 import {
   emailField,
   metadataField,
@@ -10,6 +9,7 @@ import {
   trimmed,
   userIdField,
 } from "./fields.ts";
+import { ATTEMPT_STATUSES, MAX_LIFETIME_SECONDS, METHODS } from "./states.ts";
 
 const LIFETIME = `must be a whole number of seconds from 1 to ${MAX_LIFETIME_SECONDS}`;
 

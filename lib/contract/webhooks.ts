@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { WEBHOOK_TYPES } from "../base/states.ts";
 import { timeField } from "./fields.ts";
+import { WEBHOOK_TYPES } from "./states.ts";
 import { proofDetails } from "./verifications.ts";
 
 export const webhookEvent = z.object({

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
-import type { Method } from "../base/states.ts";
 import { codeCharges } from "../budgets/kinds.ts";
 import { peekBudgets } from "../budgets/peek.ts";
+import type { Method } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { lockUsersOfAttempts } from "../db/user-locks.ts";
 import { ATTEMPT_REF_COLUMNS, type AttemptRef, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
-import { suppressionReasonOf } from "../suppressions/suppress.ts";
-import { failAttempts, withholdAttempts } from "./moves.ts";
 import { openSlots } from "./pace.ts";
 import { LEASE_SECONDS, MAX_WAIT_HOURS, type MailJob, mailJob, PRIORITY } from "./policy.ts";
+import { suppressionReasonOf } from "./suppressions/suppress.ts";
+import { failAttempts, withholdAttempts } from "./transitions.ts";
 
 /** The right to make one try of one mail, and all that the try needs. */
 export type Claim = AttemptRef & {

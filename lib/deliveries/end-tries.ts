@@ -1,8 +1,8 @@
-import type { AttemptStatus } from "../base/states.ts";
+import type { AttemptStatus } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import type { AttemptRef } from "../events/record.ts";
 import type { Services } from "../services.ts";
-import { failAttempts, revokeAttempts } from "./moves.ts";
+import { failAttempts, revokeAttempts } from "./transitions.ts";
 
 export type Overtaken = {
   attempt: AttemptRef & { status: AttemptStatus; uncertainTries: number };

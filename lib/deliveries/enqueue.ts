@@ -1,5 +1,5 @@
 import { randomUUIDv7 } from "node:crypto";
-import { OUTBOX_EVENT_TYPE } from "../base/states.ts";
+import { OUTBOX_EVENT_TYPE } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { type AttemptRef, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";

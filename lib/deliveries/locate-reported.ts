@@ -2,7 +2,7 @@ import { parseAddress } from "../base/address.ts";
 import type { Transaction } from "../db/database.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import { ATTEMPT_REF_COLUMNS, type AttemptRef } from "../events/record.ts";
-import type { Report } from "./providers/adapter.ts";
+import type { Report } from "../providers/report.ts";
 
 export type Reported = AttemptRef & { email: string; addressKey: string; locked: boolean };
 

@@ -1,4 +1,4 @@
-import { backoffUpTo } from "../base/backoff.ts";
+import { backoffUpTo } from "../queue/backoff.ts";
 
 /** A worker that dies is noticed this long after its last renewal. */
 export const LEASE_SECONDS = 15;

@@ -1,13 +1,13 @@
-import type { MailProvider } from "../base/states.ts";
-import { inSets } from "../db/in-sets.ts";
+import type { MailProvider } from "../contract/states.ts";
+import { inSets } from "../db/batcher.ts";
+import { generic } from "../providers/generic/reports.ts";
+import { mailgun } from "../providers/mailgun/reports.ts";
+import { postmark } from "../providers/postmark/reports.ts";
+import type { Adapter, Posted, Refused } from "../providers/report.ts";
+import { resend } from "../providers/resend/reports.ts";
+import { sendgrid } from "../providers/sendgrid/reports.ts";
+import { ses } from "../providers/ses/reports.ts";
 import type { Services } from "../services.ts";
-import type { Adapter, Posted, Refused } from "./providers/adapter.ts";
-import { generic } from "./providers/generic.ts";
-import { mailgun } from "./providers/mailgun.ts";
-import { postmark } from "./providers/postmark.ts";
-import { resend } from "./providers/resend.ts";
-import { sendgrid } from "./providers/sendgrid.ts";
-import { ses } from "./providers/ses.ts";
 import { type ReceivedReport, recordReports } from "./record-reports.ts";
 
 const ADAPTERS: Record<MailProvider, Adapter> = { ses, postmark, sendgrid, mailgun, resend, generic };

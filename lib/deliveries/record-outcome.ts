@@ -1,14 +1,14 @@
-import type { AttemptStatus } from "../base/states.ts";
+import type { AttemptStatus } from "../contract/states.ts";
+import { LATER, type Later } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import { LATER, type Later } from "../db/in-sets.ts";
 import { lockUsers } from "../db/user-locks.ts";
 import { type AttemptRef, type NewEvent, recordEvents } from "../events/record.ts";
-import type { Outcome } from "../mail/outcome.ts";
+import type { Outcome } from "../providers/outcome.ts";
 import type { Services } from "../services.ts";
-import { suppressAddresses } from "../suppressions/suppress.ts";
 import { giveUpOvertaken, type Overtaken } from "./end-tries.ts";
-import { type Ending, failAttempts, keepProviderIds, markSent, markWaiting } from "./moves.ts";
 import { backoffSeconds, MAX_TRIES, MAX_UNCERTAIN_TRIES, mailJob } from "./policy.ts";
+import { suppressAddresses } from "./suppressions/suppress.ts";
+import { type Ending, failAttempts, keepProviderIds, markSent, markWaiting } from "./transitions.ts";
 
 export type FinishedTry = { claim: AttemptRef & { outboxId: string; leaseOwner: string }; outcome: Outcome };
 

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
-import { inSets } from "../db/in-sets.ts";
+import { inSets } from "../db/batcher.ts";
 import { claimMail } from "./claim.ts";
 import { recordOutcomes } from "./record-outcome.ts";
 import { recordReports } from "./record-reports.ts";

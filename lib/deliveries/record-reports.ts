@@ -1,13 +1,13 @@
 import { scrub } from "../base/redact.ts";
-import type { AttemptStatus } from "../base/states.ts";
+import type { AttemptStatus } from "../contract/states.ts";
+import { LATER, type Later } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import { LATER, type Later } from "../db/in-sets.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
+import type { Report } from "../providers/report.ts";
 import type { Services } from "../services.ts";
-import { type SuppressionCause, suppressAddresses } from "../suppressions/suppress.ts";
 import { locateReported, providerIdOf, type Reported } from "./locate-reported.ts";
-import type { Report } from "./providers/adapter.ts";
-import { markBounced, markReported } from "./reported-moves.ts";
+import { markBounced, markReported } from "./reported-transitions.ts";
+import { type SuppressionCause, suppressAddresses } from "./suppressions/suppress.ts";
 
 export type ReceivedReport = Report & { correlationId: string };
 

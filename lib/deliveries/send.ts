@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { deriveProofs, tokenDigest } from "../base/proofs.ts";
 import { scrub } from "../base/redact.ts";
-import type { Settings } from "../base/settings.ts";
+import type { Settings } from "../config/settings.ts";
 import type { createComposer } from "../mail/compose.ts";
-import type { Outcome } from "../mail/outcome.ts";
-import type { Relay } from "../mail/relay.ts";
+import type { Outcome } from "../providers/outcome.ts";
+import type { Relay } from "../providers/smtp/pool.ts";
+import { deriveProofs, tokenDigest } from "../verifications/proofs.ts";
 import type { Claim } from "./claim.ts";
 
 export type Mailer = { settings: Settings; relay: Relay; composer: ReturnType<typeof createComposer> };

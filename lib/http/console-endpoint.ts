@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import type { Staff } from "../access/sign-in.ts";
+import type { Acted } from "../admin/actions.ts";
+import type { Console } from "../admin/console.ts";
+import type { Staff } from "../admin/staff/sign-in.ts";
 import { isOperatorError } from "../base/operator-error.ts";
-import { mayActAs, type Role } from "../base/roles.ts";
 import { within } from "../base/unavailable.ts";
-import type { Acted } from "../support/actions.ts";
-import type { Console } from "../support/console.ts";
+import { mayActAs, type Role } from "../contract/roles.ts";
 import { parseJson, readBody } from "./body.ts";
 import { type Call, callOf, noteFault } from "./call.ts";
 import {

@@ -1,7 +1,6 @@
 import type { z } from "zod";
 import { userKeyOfId } from "../base/ids.ts";
 import { scrub } from "../base/redact.ts";
-import { isAllowedRedirect } from "../base/redirect-url.ts";
 import {
   emailField,
   idempotencyKeyField,
@@ -16,6 +15,7 @@ import type { VerificationRequest } from "../verifications/request.ts";
 import type { Resent } from "../verifications/resend.ts";
 import { acceptLanguageOf } from "./call.ts";
 import type { ApiCall } from "./endpoint.ts";
+import { isAllowedRedirect } from "./redirect-url.ts";
 import { fieldErrorsOf, invalidInput, problemReply, type Reply, refusalReply } from "./reply.ts";
 
 export type MailReply = Reply<z.infer<typeof acceptance> | Problem>;

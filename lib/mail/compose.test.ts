@@ -6,7 +6,7 @@ import { simpleParser } from "mailparser";
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/files.ts";
 import { offlineSettings } from "../../test/support/offline-settings.ts";
-import { METHODS } from "../base/states.ts";
+import { METHODS } from "../contract/states.ts";
 import { languages } from "../i18n/languages.ts";
 import { createComposer } from "./compose.ts";
 import { sampleMail } from "./sample-mail.ts";

@@ -1,7 +1,7 @@
-import type { Settings } from "../base/settings.ts";
+import type { Settings } from "../config/settings.ts";
+import { providerHeaders } from "../providers/headers.ts";
 import { createSigner } from "./dkim.ts";
 import { alternativeMessage, dateText, headerText, mailboxText } from "./mime.ts";
-import { providerHeaders } from "./provider-headers.ts";
 import { createRenderer } from "./render.ts";
 import type { VerificationMail } from "./verification-mail.ts";
 

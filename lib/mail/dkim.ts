@@ -1,10 +1,10 @@
 import { createPrivateKey, type KeyObject } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import DKIM from "nodemailer/lib/dkim";
-import { decodeText } from "../base/decode-text.ts";
 import { OperatorError } from "../base/operator-error.ts";
-import { readSettingFile } from "../base/setting-file.ts";
-import type { Settings } from "../base/settings.ts";
+import { decodeText } from "../config/decode-text.ts";
+import { readSettingFile } from "../config/setting-file.ts";
+import type { Settings } from "../config/settings.ts";
 
 const MAX_KEY_KILOBYTES = 64;
 

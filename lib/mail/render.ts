@@ -1,7 +1,7 @@
 import { OperatorError } from "../base/operator-error.ts";
 import { packagePath } from "../base/package-path.ts";
-import type { Settings } from "../base/settings.ts";
-import { METHODS, type Method } from "../base/states.ts";
+import type { Settings } from "../config/settings.ts";
+import { METHODS, type Method } from "../contract/states.ts";
 import { chooseLanguage } from "../i18n/languages.ts";
 import { compileTemplate, type Part, type Template } from "./compile-template.ts";
 import { sampleMail } from "./sample-mail.ts";

@@ -1,4 +1,4 @@
-import { DEFAULT_LIFETIME_SECONDS, type Method } from "../base/states.ts";
+import { DEFAULT_LIFETIME_SECONDS, type Method } from "../contract/states.ts";
 import type { VerificationMail } from "./verification-mail.ts";
 
 /** A mail that proves nothing, for the preview and for checking templates at start. */

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { decodeText } from "../base/decode-text.ts";
 import { OperatorError } from "../base/operator-error.ts";
-import { readSettingFile, readSettingPath } from "../base/setting-file.ts";
+import { decodeText } from "../config/decode-text.ts";
+import { readSettingFile, readSettingPath } from "../config/setting-file.ts";
 import { findLanguage, languages } from "../i18n/languages.ts";
 import { PARTS, type Part } from "./compile-template.ts";
 

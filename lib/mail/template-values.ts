@@ -1,5 +1,5 @@
-import { inkOn, LOGO_PATH } from "../base/brand-settings.ts";
-import type { Settings } from "../base/settings.ts";
+import { inkOn, LOGO_PATH } from "../config/brand.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Language } from "../i18n/language.ts";
 import type { VerificationMail } from "./verification-mail.ts";
 

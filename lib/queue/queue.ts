@@ -1,10 +1,10 @@
 import { type ConstructorOptions, type JobInsert, PgBoss } from "pg-boss";
 import bossManifest from "pg-boss/package.json" with { type: "json" };
-import type { Log } from "../base/log.ts";
 import { describeError } from "../base/redact.ts";
-import type { Stoppable } from "../base/repeat.ts";
 import type { Sql, Transaction } from "../db/database.ts";
 import { redactDatabaseError } from "../db/errors.ts";
+import type { Log } from "../observability/log.ts";
+import type { Stoppable } from "./repeat.ts";
 
 const QUEUES = ["mail"] as const;
 export type QueueName = (typeof QUEUES)[number];

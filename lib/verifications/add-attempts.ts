@@ -1,19 +1,19 @@
 import { randomUUIDv7 } from "node:crypto";
 import { digestOf, newRequestId, randomHex } from "../base/ids.ts";
-import { codeDigest, deriveProofs, tokenDigest } from "../base/proofs.ts";
-import type { Settings } from "../base/settings.ts";
-import { isFinal, type Method } from "../base/states.ts";
 import { mailCharges, type RateLimited } from "../budgets/kinds.ts";
 import { spendBudgets } from "../budgets/spend.ts";
+import type { Settings } from "../config/settings.ts";
+import { isFinal, type Method } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { endTries } from "../deliveries/end-tries.ts";
 import { enqueueMail } from "../deliveries/enqueue.ts";
-import { revokeAttempts } from "../deliveries/moves.ts";
+import { revokeAttempts } from "../deliveries/transitions.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
+import type { TracedCall } from "../observability/tracing/spans.ts";
 import type { Services } from "../services.ts";
-import type { TracedCall } from "../tracing/spans.ts";
 import type { StoredAttempt } from "./attempts-of-users.ts";
 import { closeVerifications } from "./close.ts";
+import { codeDigest, deriveProofs, tokenDigest } from "./proofs.ts";
 
 type Accepted = { outcome: "accepted"; requestId: string; replayed?: true };
 export type Added = Accepted | RateLimited | { outcome: "idempotency_key_reused" };

@@ -1,4 +1,4 @@
-import { type AttemptStatus, isFinal, type VerificationState } from "../base/states.ts";
+import { type AttemptStatus, isFinal, type VerificationState } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { ATTEMPT_REF_COLUMNS, type AttemptRef } from "../events/record.ts";
 

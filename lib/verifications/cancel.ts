@@ -1,5 +1,5 @@
+import { LATER, type Later } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import { LATER, type Later } from "../db/in-sets.ts";
 import type { Services } from "../services.ts";
 import { attemptsOfUsers } from "./attempts-of-users.ts";
 import { type Closing, closeVerifications } from "./close.ts";

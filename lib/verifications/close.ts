@@ -1,6 +1,6 @@
-import { isFinal, type VerificationState } from "../base/states.ts";
+import { isFinal, type VerificationState } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
-import { type RevokeReason, revokeAttempts } from "../deliveries/moves.ts";
+import { type RevokeReason, revokeAttempts } from "../deliveries/transitions.ts";
 import type { Services } from "../services.ts";
 import type { StoredAttempt } from "./attempts-of-users.ts";
 

@@ -1,17 +1,17 @@
 import { parseRequestId } from "../base/ids.ts";
-import { codeDigest, parseCode, parseToken } from "../base/proofs.ts";
-import { isFinal } from "../base/states.ts";
 import { codeCharges, type RateLimited } from "../budgets/kinds.ts";
 import { spendBudgets } from "../budgets/spend.ts";
+import { isFinal } from "../contract/states.ts";
+import { LATER, type Later } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import { LATER, type Later } from "../db/in-sets.ts";
-import { revokeAttempts, UNFINISHED } from "../deliveries/moves.ts";
+import { revokeAttempts, UNFINISHED } from "../deliveries/transitions.ts";
 import { type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { enqueueWebhooks } from "../webhooks/enqueue.ts";
 import { attemptsOfUsers, type StoredAttempt } from "./attempts-of-users.ts";
 import { closeVerifications } from "./close.ts";
 import { type Located, locateAndLock, userIdsOf } from "./locate.ts";
+import { codeDigest, parseCode, parseToken } from "./proofs.ts";
 
 /** As typed: a link's token, or a request ID and a code. */
 export type Confirmation = { correlationId: string } & (

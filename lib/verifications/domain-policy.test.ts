@@ -5,7 +5,7 @@ import * as fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { systemForTest } from "../../test/support/system.ts";
 import { addWeb } from "../../test/support/web.ts";
-import { parseDomainList } from "../base/domain-list.ts";
+import { parseDomainList } from "./domain-list.ts";
 import { createDomainPolicy } from "./domain-policy.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "postproof-domains-"));

@@ -1,8 +1,8 @@
-import { decodeText } from "../base/decode-text.ts";
-import { parseDomainList } from "../base/domain-list.ts";
 import { OperatorError } from "../base/operator-error.ts";
-import { readSettingFile } from "../base/setting-file.ts";
-import type { Settings } from "../base/settings.ts";
+import { decodeText } from "../config/decode-text.ts";
+import { readSettingFile } from "../config/setting-file.ts";
+import type { Settings } from "../config/settings.ts";
+import { parseDomainList } from "./domain-list.ts";
 
 export type DomainRefused = { outcome: "domain_not_allowed" };
 

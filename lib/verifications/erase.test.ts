@@ -5,7 +5,7 @@ import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/sy
 import { addWeb } from "../../test/support/web.ts";
 import { parseAddress } from "../base/address.ts";
 import { userKeyOfId } from "../base/ids.ts";
-import { readSuppressions } from "../suppressions/read.ts";
+import { readSuppressions } from "../deliveries/suppressions/read.ts";
 
 const shared = await systemForFile();
 const { api } = await addWeb(shared);

@@ -1,8 +1,8 @@
 import type { Address } from "../base/address.ts";
 import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { forgetBudgets } from "../budgets/forget.ts";
+import { LATER, type Later } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import { LATER, type Later } from "../db/in-sets.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import type { Services } from "../services.ts";
 

@@ -1,5 +1,5 @@
 import { triesUserLock } from "../db/user-locks.ts";
-import { expireAttempts } from "../deliveries/moves.ts";
+import { expireAttempts } from "../deliveries/transitions.ts";
 import type { Services } from "../services.ts";
 import { attemptsOfUsers } from "./attempts-of-users.ts";
 

@@ -1,11 +1,11 @@
 import { parseRequestId } from "../base/ids.ts";
-import { parseToken, tokenDigest } from "../base/proofs.ts";
-import type { Settings } from "../base/settings.ts";
-import type { Method } from "../base/states.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Method } from "../contract/states.ts";
+import { LATER, type Later } from "../db/batcher.ts";
 import type { Sql, Transaction } from "../db/database.ts";
-import { LATER, type Later } from "../db/in-sets.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import { ATTEMPT_REF_COLUMNS, type AttemptRef } from "../events/record.ts";
+import { parseToken, tokenDigest } from "./proofs.ts";
 
 /** What a caller holds, as typed. */
 export type Handle = { token: string } | { requestId: string };

@@ -1,6 +1,6 @@
-import { parseToken } from "../base/proofs.ts";
 import { type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
+import { parseToken } from "./proofs.ts";
 import { readStandings, type Standing } from "./status.ts";
 
 export type LinkVisit = { token: string; correlationId: string };

@@ -1,9 +1,9 @@
 import { randomUUIDv7 } from "node:crypto";
 import type { Address } from "../base/address.ts";
 import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
-import { DEFAULT_LIFETIME_SECONDS, type Method } from "../base/states.ts";
+import { DEFAULT_LIFETIME_SECONDS, type Method } from "../contract/states.ts";
+import { LATER, type Later } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import { LATER, type Later } from "../db/in-sets.ts";
 import { lockOrCreateUsers } from "../db/user-locks.ts";
 import type { Services } from "../services.ts";
 import { type Added, addAttempts, type MailCall } from "./add-attempts.ts";

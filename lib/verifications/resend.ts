@@ -1,5 +1,5 @@
+import { LATER, type Later } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import { LATER, type Later } from "../db/in-sets.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { type Added, addAttempts, answerRepeat, type Draft, type MailCall } from "./add-attempts.ts";

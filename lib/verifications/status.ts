@@ -1,6 +1,6 @@
-import type { AttemptStatus, VerificationState } from "../base/states.ts";
 import { codeCharges, mailCharges } from "../budgets/kinds.ts";
 import { peekBudgets } from "../budgets/peek.ts";
+import type { AttemptStatus, VerificationState } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import type { Services } from "../services.ts";
 import { isPending } from "./attempts-of-users.ts";

@@ -1,4 +1,4 @@
-import type { WebhookType } from "../base/states.ts";
+import type { WebhookType } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { type AttemptRef, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";

@@ -1,4 +1,4 @@
-import { backoffUpTo } from "../base/backoff.ts";
+import { backoffUpTo } from "../queue/backoff.ts";
 
 /** Tries under way in one worker. They share nothing with mail but the database. */
 export const MAX_TRIES_AT_ONCE = 20;

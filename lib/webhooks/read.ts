@@ -1,4 +1,4 @@
-import type { WebhookStatus, WebhookType } from "../base/states.ts";
+import type { WebhookStatus, WebhookType } from "../contract/states.ts";
 import type { Sql } from "../db/database.ts";
 
 export type StoredWebhook = {

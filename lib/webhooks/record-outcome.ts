@@ -1,5 +1,5 @@
-import type { WebhookStatus } from "../base/states.ts";
-import { LATER, type Later } from "../db/in-sets.ts";
+import type { WebhookStatus } from "../contract/states.ts";
+import { LATER, type Later } from "../db/batcher.ts";
 import { lockUsers } from "../db/user-locks.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";

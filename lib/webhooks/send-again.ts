@@ -1,5 +1,5 @@
+import { LATER, type Later } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import { LATER, type Later } from "../db/in-sets.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import { ATTEMPT_REF_COLUMNS, type AttemptRef, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";

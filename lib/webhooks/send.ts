@@ -1,7 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 import { Webhook } from "standardwebhooks";
-import type { Settings } from "../base/settings.ts";
+import type { Settings } from "../config/settings.ts";
 import type { WebhookClaim } from "./claim.ts";
 
 type WebhookFault = "endpoint_error" | "endpoint_redirect" | "endpoint_timeout" | "endpoint_unreachable";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { freePort } from "../../cli/local/ports.ts";
-import { createKey } from "../../lib/access/keys.ts";
+import { createKey } from "../../lib/api-keys/keys.ts";
 import { runCommand, startCommand } from "../support/command.ts";
 import { otherConnection } from "../support/database.ts";
 import { systemForFile, uniqueEmail } from "../support/system.ts";

@@ -3,10 +3,10 @@ import { dirname } from "node:path/posix";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { browserAt, newStaff, PASSWORD } from "../support/console.ts";
+import { withstandingOf } from "../support/expect-no-5xx.ts";
 import { hostileBytes, hostileJson, hostileObject, hostileText, inUrl } from "../support/hostile.ts";
 import { NO_BUDGETS, systemForFile, uniqueEmail } from "../support/system.ts";
 import { addWeb } from "../support/web.ts";
-import { withstandingOf } from "../support/withstand.ts";
 
 const system = await systemForFile(NO_BUDGETS);
 const web = await addWeb(system);

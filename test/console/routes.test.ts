@@ -1,6 +1,6 @@
 import { globSync } from "node:fs";
 import { expect, test } from "vitest";
-import { mayActAs, ROLES } from "../../lib/base/roles.ts";
+import { mayActAs, ROLES } from "../../lib/contract/roles.ts";
 import { browserAt, signedIn } from "../support/console.ts";
 import { routesUnder } from "../support/routes.ts";
 import { systemForFile, uniqueEmail } from "../support/system.ts";

@@ -1,8 +1,8 @@
 import { OAuth2Server } from "oauth2-mock-server";
 import { URI } from "otpauth";
 import { afterAll, expect, test } from "vitest";
-import { reencryptSecondFactors } from "../../lib/access/auth-secrets.ts";
-import { createSignIn } from "../../lib/access/sign-in.ts";
+import { reencryptSecondFactors } from "../../lib/admin/staff/auth-secrets.ts";
+import { createSignIn } from "../../lib/admin/staff/sign-in.ts";
 import { runCommand } from "../support/command.ts";
 import { browserAt, newStaff, PASSWORD, signedIn } from "../support/console.ts";
 import { systemForFile } from "../support/system.ts";

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { run } from "../../cli/local/downloads.ts";
 import { findPostgresBinaries } from "../../cli/local/postgres-binaries.ts";
-import { createKey } from "../../lib/access/keys.ts";
+import { createKey } from "../../lib/api-keys/keys.ts";
 import { administer } from "../support/administer.ts";
 import { createDatabase } from "../support/database.ts";
 import { scratchFolder } from "../support/files.ts";

@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { run } from "../../cli/local/downloads.ts";
 import { freePort } from "../../cli/local/ports.ts";
-import { createKey } from "../../lib/access/keys.ts";
+import { createKey } from "../../lib/api-keys/keys.ts";
 import { runCommand, startCommand } from "../support/command.ts";
 import { PASSWORD } from "../support/console.ts";
 import { SOUND_ZONE, startDns } from "../support/dns.ts";

@@ -1,9 +1,9 @@
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { checkDatabase } from "../../cli/doctor/database.ts";
 import { isRoot } from "../../cli/local/downloads.ts";
 import { freePort } from "../../cli/local/ports.ts";
-import { checkDatabase } from "../../lib/doctor/database.ts";
 import { administer } from "../support/administer.ts";
 import { age } from "../support/age.ts";
 import { runCommand } from "../support/command.ts";

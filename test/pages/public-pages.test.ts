@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { expireNow } from "../../cli/local/expire-now.ts";
-import { listen } from "../../lib/base/listen.ts";
-import { findAttempts } from "../../lib/support/attempts.ts";
+import { findAttempts } from "../../lib/history/attempts.ts";
+import { listen } from "../../lib/http/listen.ts";
 import { createFront } from "../../server/front.ts";
 import { MIN_CALLS_AT_WORK } from "../../server/workload.ts";
 import { systemForFile, uniqueEmail } from "../support/system.ts";

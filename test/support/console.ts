@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect } from "vitest";
-import { addStaff } from "../../lib/access/staff.ts";
+import { addStaff } from "../../lib/admin/staff/staff.ts";
 
 export const PASSWORD = "a password for tests";
 

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { startPostgres } from "../../cli/local/postgres.ts";
-import { migrate } from "../../lib/migrate.ts";
+import { migrate } from "../../lib/db/migrate.ts";
 import { administer, urlOfDatabase } from "./administer.ts";
 
 /** One PostgreSQL for the whole run, with a migrated template that each test's database is copied from. */

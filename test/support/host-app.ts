@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished } from "vitest";
-import { listen } from "../../lib/base/listen.ts";
+import { listen } from "../../lib/http/listen.ts";
 import { systemForTest } from "./system.ts";
 
 export const newSigningSecret = () => `whsec_${randomBytes(32).toString("base64")}`;

@@ -1,4 +1,4 @@
-import { readSettings } from "../../lib/base/settings.ts";
+import { readSettings } from "../../lib/config/settings.ts";
 
 /** For code that reads settings but opens no connection. */
 export const offlineSettings = (overrides = {}) =>

@@ -1,7 +1,7 @@
 import https from "node:https";
 import { connect } from "node:net";
 import { afterAll } from "vitest";
-import { listen } from "../../lib/base/listen.ts";
+import { listen } from "../../lib/http/listen.ts";
 
 /** Stands in for Amazon: until the file ends, every call of `node:https` reaches this server on loopback. */
 export async function standInForSns(certificate) {

@@ -3,10 +3,10 @@ import { simpleParser } from "mailparser";
 import { afterAll, expect, onTestFinished, vi } from "vitest";
 import { startRelay } from "../../cli/local/relay.ts";
 import { parseAddress } from "../../lib/base/address.ts";
-import { createLog } from "../../lib/base/log.ts";
-import { readSettings, settingsSchema } from "../../lib/base/settings.ts";
+import { readSettings, settingsSchema } from "../../lib/config/settings.ts";
+import { findAttempts } from "../../lib/history/attempts.ts";
+import { createLog } from "../../lib/observability/log.ts";
 import { createRuntime } from "../../lib/runtime.ts";
-import { findAttempts } from "../../lib/support/attempts.ts";
 import { startWorker } from "../../worker/main.ts";
 import { createDatabase } from "./database.ts";
 

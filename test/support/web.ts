@@ -1,4 +1,4 @@
-import { createKey } from "../../lib/access/keys.ts";
+import { createKey } from "../../lib/api-keys/keys.ts";
 import { startWeb } from "../../server/main.ts";
 
 /** Puts the real web server, over the last `npm run build`, in front of a system. One per test file. */

@@ -2,8 +2,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { usePathname } from "next/navigation";
 import { createContext, type ReactNode, use } from "react";
-import type { Staff } from "../../../lib/access/sign-in.ts";
-import { mayActAs, type Role } from "../../../lib/base/roles.ts";
+import type { Staff } from "../../../lib/admin/staff/sign-in.ts";
+import { mayActAs, type Role } from "../../../lib/contract/roles.ts";
 import { call } from "./api.ts";
 import { Brand, To } from "./kit/bits.tsx";
 import { Failure } from "./kit/states.tsx";

@@ -1,9 +1,9 @@
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
-import { mayActAs, type Role } from "../../../lib/base/roles.ts";
+import { mayActAs, type Role } from "../../../lib/contract/roles.ts";
 import { sharedRuntime } from "../../../lib/http/shared-runtime.ts";
-import { Door } from "./access/door.tsx";
 import { SignIn } from "./access/sign-in.tsx";
+import { Door } from "./access/sign-in-layout.tsx";
 import { Notice } from "./kit/states.tsx";
 import { Shell } from "./shell.tsx";
 

@@ -1,5 +1,5 @@
+import { AbusePage } from "../_ui/dashboards/abuse.tsx";
 import { StaffPage } from "../_ui/staff-page.tsx";
-import { AbusePage } from "../_ui/watch/abuse.tsx";
 
 export const metadata = { title: "Abuse" };
 

@@ -1,5 +1,5 @@
+import { OverviewPage } from "../_ui/dashboards/overview.tsx";
 import { StaffPage } from "../_ui/staff-page.tsx";
-import { OverviewPage } from "../_ui/watch/overview.tsx";
 
 export const metadata = { title: "Overview" };
 

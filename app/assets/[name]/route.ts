@@ -1,4 +1,4 @@
-import { pageRoute } from "../../../lib/pages/page-route.ts";
-import { serveAsset } from "../../../lib/pages/serve-asset.ts";
+import { pageRoute } from "../../../lib/hosted-pages/page-route.ts";
+import { serveAsset } from "../../../lib/hosted-pages/serve-asset.ts";
 
 export const GET = pageRoute(serveAsset);

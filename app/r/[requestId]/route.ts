@@ -1,5 +1,5 @@
-import { sendAgain, showInbox, submitCode } from "../../../lib/pages/inbox.ts";
-import { formRoute, pageRoute } from "../../../lib/pages/page-route.ts";
+import { sendAgain, showInbox, submitCode } from "../../../lib/hosted-pages/inbox.ts";
+import { formRoute, pageRoute } from "../../../lib/hosted-pages/page-route.ts";
 
 export const GET = pageRoute(showInbox);
 

@@ -1,5 +1,5 @@
-import { confirmLink, renewLink, showLink } from "../../../lib/pages/link.ts";
-import { formRoute, pageRoute } from "../../../lib/pages/page-route.ts";
+import { confirmLink, renewLink, showLink } from "../../../lib/hosted-pages/link.ts";
+import { formRoute, pageRoute } from "../../../lib/hosted-pages/page-route.ts";
 
 export const GET = pageRoute(showLink);
 

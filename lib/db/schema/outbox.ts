@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, check, index, integer, jsonb, text, unique, uuid } from "drizzle-orm/pg-core";
-import { OUTBOX_EVENT_TYPE } from "../../base/states.ts";
+import { OUTBOX_EVENT_TYPE } from "../../contract/states.ts";
 import { instant, isOneOf, postproof, writtenAt } from "./columns.ts";
 import { attempts } from "./verifications.ts";
 

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, check, index, text, uuid } from "drizzle-orm/pg-core";
-import { SUPPRESSION_REASONS } from "../../base/states.ts";
+import { SUPPRESSION_REASONS } from "../../contract/states.ts";
 import { identifier, instant, isOneOf, postproof, writtenAt } from "./columns.ts";
 
 /** Addresses that get no mail until `expiresAt`. */

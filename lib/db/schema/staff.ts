@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, integer, text, unique } from "drizzle-orm/pg-core";
-import { ROLES } from "../../base/roles.ts";
+import { ROLES } from "../../contract/roles.ts";
 import { identifier, instant, isOneOf, postproof, writtenAt } from "./columns.ts";
 
 // But for the audit log, these are Better Auth's models under our names.

@@ -1,6 +1,11 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, integer, json, text, unique, uuid } from "drizzle-orm/pg-core";
-import { ATTEMPT_STATUSES, MAX_LIFETIME_SECONDS, METHODS, VERIFICATION_STATES } from "../../base/states.ts";
+import {
+  ATTEMPT_STATUSES,
+  MAX_LIFETIME_SECONDS,
+  METHODS,
+  VERIFICATION_STATES,
+} from "../../contract/states.ts";
 import { identifier, instant, isOneOf, postproof, writtenAt } from "./columns.ts";
 
 export const users = postproof.table(

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { check, index, integer, text, unique, uuid } from "drizzle-orm/pg-core";
-import { WEBHOOK_STATUSES, WEBHOOK_TYPES } from "../../base/states.ts";
+import { WEBHOOK_STATUSES, WEBHOOK_TYPES } from "../../contract/states.ts";
 import { instant, isOneOf, postproof, writtenAt } from "./columns.ts";
 import { attempts } from "./verifications.ts";
 

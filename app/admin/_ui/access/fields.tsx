@@ -1,4 +1,4 @@
-import { MIN_PASSWORD_LENGTH } from "../../../../lib/base/password-lengths.ts";
+import { MIN_PASSWORD_LENGTH } from "../../../../lib/contract/password-lengths.ts";
 import { Field } from "../kit/forms.tsx";
 
 export const CurrentPassword = ({ label = "Password" }) => (

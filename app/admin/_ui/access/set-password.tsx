@@ -2,8 +2,8 @@
 import { useState } from "react";
 import { call } from "../api.ts";
 import { Form, type Values } from "../kit/forms.tsx";
-import { Door } from "./door.tsx";
 import { NewPassword } from "./fields.tsx";
+import { Door } from "./sign-in-layout.tsx";
 
 export function SetPassword() {
   const [isSet, setIsSet] = useState(false);

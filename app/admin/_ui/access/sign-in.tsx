@@ -4,8 +4,8 @@ import { useState } from "react";
 import { call } from "../api.ts";
 import { Field, Form, type Values } from "../kit/forms.tsx";
 import { Failure } from "../kit/states.tsx";
-import { Door } from "./door.tsx";
 import { CurrentPassword, OneTimeCode, withoutSpaces } from "./fields.tsx";
+import { Door } from "./sign-in-layout.tsx";
 
 const SSO_REFUSED = new Error(
   "Single sign-on did not let you in. Your address must be on the staff, and verified by your provider.",

@@ -1,4 +1,4 @@
-import type { RefusalView } from "../../../../lib/support/refusals.ts";
+import type { RefusalView } from "../../../../lib/history/refusals.ts";
 import { Age, Card, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { Actions, ResetBudgets } from "../story/actions.tsx";

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import type { Found, Row } from "../../../../lib/support/search/search.ts";
+import type { Found, Row } from "../../../../lib/history/search/search.ts";
 import { call, REFRESH_MS } from "../api.ts";
 import { Age, Copy, Status, To } from "../kit/bits.tsx";
 import { Loaded, Notice } from "../kit/states.tsx";

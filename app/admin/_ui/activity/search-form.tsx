@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
-import { ATTEMPT_STATUSES } from "../../../../lib/base/states.ts";
 import type { SearchInput } from "../../../../lib/contract/console.ts";
+import { ATTEMPT_STATUSES } from "../../../../lib/contract/states.ts";
 import { Choice, Field, optionsOf, type Values } from "../kit/forms.tsx";
 
 const TIMES = {

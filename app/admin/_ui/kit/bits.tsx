@@ -2,8 +2,8 @@
 import Link from "next/link";
 import { type ComponentProps, type ReactNode, useEffect, useId, useState } from "react";
 import { formatDuration } from "../../../../lib/base/durations.ts";
-import type { AttemptStatus } from "../../../../lib/base/states.ts";
 import type { Diagnosis } from "../../../../lib/contract/diagnosis.ts";
+import type { AttemptStatus } from "../../../../lib/contract/states.ts";
 
 /** Prefetching would render a page on the server for every row of a list. */
 export const To = (props: ComponentProps<typeof Link>) => <Link prefetch={false} {...props} />;

@@ -1,8 +1,8 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import type { AuditRow } from "../../../../lib/access/audit.ts";
-import { AUDIT_ACTIONS } from "../../../../lib/base/audit-actions.ts";
+import type { AuditRow } from "../../../../lib/admin/audit.ts";
+import { AUDIT_ACTIONS } from "../../../../lib/contract/audit-actions.ts";
 import { call } from "../api.ts";
 import { Heading, Moment, searchPath, To } from "../kit/bits.tsx";
 import { Choice, optionsOf } from "../kit/forms.tsx";

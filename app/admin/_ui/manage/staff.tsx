@@ -1,7 +1,7 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import type { StaffRow } from "../../../../lib/access/staff.ts";
+import type { StaffRow } from "../../../../lib/admin/staff/staff.ts";
 import { call } from "../api.ts";
 import { Age, Heading } from "../kit/bits.tsx";
 import { Ask, Choice, Field, type Values } from "../kit/forms.tsx";

@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, use, useRef, useState } from "react";
-import { mayActAs } from "../../../../lib/base/roles.ts";
+import { mayActAs } from "../../../../lib/contract/roles.ts";
 import { call } from "../api.ts";
 import { Ask, Field, type Values } from "../kit/forms.tsx";
 import { useMe } from "../shell.tsx";

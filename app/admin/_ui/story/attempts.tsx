@@ -1,4 +1,4 @@
-import type { Story } from "../../../../lib/support/story.ts";
+import type { Story } from "../../../../lib/history/story.ts";
 import { Facts, Moment, Status, To } from "../kit/bits.tsx";
 
 const code = (text: string | null) => text && <code>{text}</code>;

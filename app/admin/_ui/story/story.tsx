@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { formatDuration } from "../../../../lib/base/durations.ts";
-import type { Story } from "../../../../lib/support/story.ts";
+import type { Story } from "../../../../lib/history/story.ts";
 import { call, REFRESH_MS } from "../api.ts";
 import { Card, Facts, searchPath, To } from "../kit/bits.tsx";
 import { Actions, Cancel, Resend, ResetBudgets } from "./actions.tsx";

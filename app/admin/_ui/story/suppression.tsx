@@ -1,4 +1,4 @@
-import type { Story } from "../../../../lib/support/story.ts";
+import type { Story } from "../../../../lib/history/story.ts";
 import { Card, Facts, Moment, To } from "../kit/bits.tsx";
 import { Act, Actions } from "./actions.tsx";
 

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { formatDuration } from "../../../../lib/base/durations.ts";
-import type { Step } from "../../../../lib/support/timeline.ts";
+import type { Step } from "../../../../lib/history/timeline.ts";
 import { Card, Moment, searchPath, To } from "../kit/bits.tsx";
 
 // An outage of hours leaves hundreds of like steps between the start and the latest news.

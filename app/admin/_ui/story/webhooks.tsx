@@ -1,4 +1,4 @@
-import type { Story } from "../../../../lib/support/story.ts";
+import type { Story } from "../../../../lib/history/story.ts";
 import { Card, Moment } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { Act, Actions } from "./actions.tsx";

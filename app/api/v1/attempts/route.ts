@@ -1,7 +1,7 @@
 import { attemptsQuery } from "../../../../lib/contract/attempts.ts";
+import { type AttemptsFilter, findAttempts } from "../../../../lib/history/attempts.ts";
 import { endpoint } from "../../../../lib/http/endpoint.ts";
 import { fieldErrorsOf, invalidInput, ok } from "../../../../lib/http/reply.ts";
-import { type AttemptsFilter, findAttempts } from "../../../../lib/support/attempts.ts";
 
 export const GET = endpoint({ key: "required" }, async ({ runtime, request }) => {
   const { data: query, error } = attemptsQuery.safeParse(

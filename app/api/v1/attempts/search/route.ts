@@ -1,8 +1,8 @@
 import { userKeyOfId } from "../../../../../lib/base/ids.ts";
 import { attemptsSearchBody } from "../../../../../lib/contract/attempts.ts";
+import { type AttemptsFilter, findAttempts } from "../../../../../lib/history/attempts.ts";
 import { endpoint, JSON_BODY } from "../../../../../lib/http/endpoint.ts";
 import { fieldErrorsOf, invalidInput, ok } from "../../../../../lib/http/reply.ts";
-import { type AttemptsFilter, findAttempts } from "../../../../../lib/support/attempts.ts";
 
 // A POST, so that the address goes into no URL and no proxy's log.
 export const POST = endpoint({ key: "required", body: JSON_BODY }, async ({ runtime, body }) => {

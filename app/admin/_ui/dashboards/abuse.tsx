@@ -1,0 +1,102 @@
+"use client";
+import type { Abuse } from "../../../../lib/admin/dashboards/abuse.ts";
+import { formatDuration } from "../../../../lib/base/durations.ts";
+import { Card, formatCount, Moment, searchPath, To } from "../kit/bits.tsx";
+import { Table } from "../kit/table.tsx";
+import { TimeChart } from "./charts.tsx";
+import { Watched } from "./watched.tsx";
+
+const BUDGETS: Record<string, string> = {
+  mail_per_address_with_key: "Mail to one address, with a key",
+  mail_per_address_without_key: "Mail to one address, without a key",
+  resend: "Resends of one verification",
+  code_per_address: "Codes tried for one address",
+  request_per_ip: "Requests from one caller",
+  confirm_per_ip: "Confirmations from one caller",
+  public_mail: "All mail without a key",
+  sign_in: "Staff sign-ins, one caller on one account",
+  sign_in_total: "Staff sign-ins, one caller or one account",
+};
+
+type BusiestProps = { title: string; note: string; name: string; unit: string; rows: Abuse["addresses"] };
+
+const Busiest = ({ title, note, name, unit, rows }: BusiestProps) => (
+  <Card title={title} note={note}>
+    <Table
+      label={title}
+      counts
+      rows={rows}
+      keyOf={(row) => rows.indexOf(row)}
+      empty="None in this time."
+      columns={{
+        [name]: (row) =>
+          row.search ? <To href={searchPath(row.search)}>{row.name}</To> : <code>{row.name}</code>,
+        [unit]: (row) => formatCount(row.calls),
+        Refused: (row) => formatCount(row.refused),
+      }}
+    />
+  </Card>
+);
+
+const BURST_COLUMNS = {
+  From: (burst: Abuse["bursts"][number]) => <Moment at={new Date(burst.at).toISOString()} />,
+  "Made up or wrong": (burst: Abuse["bursts"][number]) => formatCount(burst.count),
+};
+
+function Figures({ bad_tokens, bursts, budgets, addresses, domains, callers, ...more }: Abuse) {
+  const sample = `Of the latest ${formatCount(more.sample_size)} mails and refusals`;
+  return (
+    <div className="grid">
+      <Card title="Bad tokens">
+        <TimeChart
+          title="Bad tokens over time"
+          steps={bad_tokens}
+          stacked
+          lines={{
+            made_up: { name: "Made up", color: "four" },
+            wrong_code: { name: "Wrong code", color: "two" },
+            dead: { name: "Used or expired", color: "one" },
+          }}
+        />
+      </Card>
+      <Card title="Bursts of bad tokens" note="Far more than is usual">
+        <Table
+          label="Bursts"
+          counts
+          rows={bursts}
+          keyOf={(burst) => burst.at}
+          empty="No burst in this time."
+          columns={BURST_COLUMNS}
+        />
+      </Card>
+      <Card title="Spent budgets">
+        <Table
+          label="Spent budgets"
+          counts
+          rows={budgets}
+          keyOf={(budget) => budget.label}
+          empty="No call was refused for a budget."
+          columns={{
+            Budget: ({ label }) => BUDGETS[label] ?? label,
+            Refused: (budget) => formatCount(budget.count),
+          }}
+        />
+      </Card>
+      <Busiest
+        title="Busiest callers"
+        note={`Without a key; calls of the last ${formatDuration(more.caller_seconds)}`}
+        name="Hashed network"
+        unit="Calls"
+        rows={callers}
+      />
+      <Busiest title="Busiest addresses" note={sample} name="Address" unit="Mails" rows={addresses} />
+      <Busiest title="Busiest domains" note={sample} name="Domain" unit="Mails" rows={domains} />
+    </div>
+  );
+}
+
+export const AbusePage = () => (
+  <Watched<Abuse> title="Abuse" path="abuse">
+    {(abuse) => <Figures {...abuse} />}
+  </Watched>
+);

@@ -1,0 +1,88 @@
+import { Counter, Gauge, Registry } from "@prometheus-io/client";
+import { DURATION_BOUNDS } from "../../base/durations.ts";
+import { FAILURE_CLASSES, failureClassOf } from "../../events/failure-class.ts";
+import { millisecondsOf } from "../../observability/counters.ts";
+import type { Readings, Total } from "./read.ts";
+
+// Prometheus misses the first rise of a series that it has never seen at zero, so those of the alerts start there.
+const ALWAYS_SHOWN: Record<string, string[]> = {
+  "attempt.created": [""],
+  "delivery.sent": [""],
+  "delivery.retried": ["relay_unreachable", "relay_tls", "relay_auth", "sender_refused", "secret_missing"],
+  "delivery.failed": ["waited_too_long"],
+  "token.consumed": ["link", "code"],
+  "webhook.sent": ["verification.verified"],
+  "call.shed": [""],
+  "request.refused": ["public_mail"],
+};
+
+/** Events are named like `delivery.sent`; no other tally has a dot. */
+const isEvent = ({ name }: Total) => name.includes(".");
+
+function addCounters(registers: Registry[], totals: Total[]) {
+  const counter = (name: string, help: string, ...labelNames: string[]) =>
+    new Counter({ name: `postproof_${name}_total`, help, labelNames, registers });
+  const events = counter("events", "Events, by type and reason.", "event", "reason");
+  const failures = counter("failures", "Failures, by whose they are.", "class");
+  const purged = counter("purged", "Records that the purge has removed.", "purge");
+
+  for (const [event, reasons] of Object.entries(ALWAYS_SHOWN)) {
+    for (const reason of reasons) events.inc({ event, reason }, 0);
+  }
+  for (const failureClass of FAILURE_CLASSES) failures.inc({ class: failureClass }, 0);
+  for (const total of totals) {
+    const failureClass = failureClassOf(total);
+    if (failureClass) failures.inc({ class: failureClass }, total.count);
+    if (isEvent(total)) events.inc({ event: total.name, reason: total.label }, total.count);
+    if (total.name === "purged") purged.inc({ purge: total.label }, total.count);
+  }
+}
+
+/** The client's own histogram takes single observations only, so this one hands the registry its sums. */
+function addHistogram(registry: Registry, totals: Total[], tally: string, name: string, help: string) {
+  const upTo = (of: string, bound = Infinity) =>
+    totals
+      .filter((total) => total.name === of && Number(total.label) <= bound)
+      .reduce((sum, total) => sum + total.count, 0);
+  const values = [
+    ...DURATION_BOUNDS.map((bound) => ({
+      metricName: `${name}_bucket`,
+      labels: { le: bound === Infinity ? "+Inf" : bound },
+      value: upTo(tally, bound),
+    })),
+    { metricName: `${name}_sum`, value: upTo(millisecondsOf(tally)) / 1000 },
+    { metricName: `${name}_count`, value: upTo(tally) },
+  ];
+  const histogram = { name, get: async () => ({ name, help, type: "histogram", values }) };
+  registry.registerMetric(histogram as unknown as Gauge);
+}
+
+/** The readings in Prometheus's text format. */
+export async function renderMetrics({ totals, purges, backlog, waitingWebhooks, workers }: Readings) {
+  const registry = new Registry();
+  const gauge = (name: string, help: string, ...labelNames: string[]) =>
+    new Gauge({ name: `postproof_${name}`, help, labelNames, registers: [registry] });
+
+  addCounters([registry], totals);
+  addHistogram(
+    registry,
+    totals,
+    "seconds_to_send",
+    "postproof_time_to_send_seconds",
+    "From the request until the relay accepts.",
+  );
+  addHistogram(
+    registry,
+    totals,
+    "seconds_to_confirm",
+    "postproof_time_to_confirm_seconds",
+    "From the request until the person confirms.",
+  );
+  gauge("waiting_mail", "Mail that is queued or being sent.").set(backlog.depth);
+  gauge("oldest_waiting_mail_seconds", "Age of the oldest waiting mail.").set(backlog.oldestSeconds);
+  gauge("waiting_webhooks", "Webhooks that the host app has yet to accept.").set(waitingWebhooks);
+  gauge("workers", "Workers that are alive.").set(workers);
+  const lag = gauge("purge_lag_seconds", "Time since the purge last caught up.", "purge");
+  for (const { name, seconds } of purges) lag.set({ purge: name }, seconds);
+  return { text: await registry.metrics(), contentType: registry.contentType };
+}

@@ -1,0 +1,36 @@
+import type { Settings } from "../../config/settings.ts";
+import type { Services } from "../../services.ts";
+import { keyedDigest } from "../../verifications/proofs.ts";
+
+/** Better Auth's keys, newest first. A version is derived from its secret, since places in the list shift. */
+export const authSecrets = (settings: Settings) =>
+  [...new Set(settings.POSTPROOF_SECRET)].map((secret) => ({
+    version: Number.parseInt(keyedDigest(secret, "staff:version").slice(0, 8), 16),
+    value: keyedDigest(secret, "staff:first") + keyedDigest(secret, "staff:second"),
+  }));
+
+/** Moves second factors under the newest secret, so that dropping an older one locks nobody out. */
+export async function reencryptSecondFactors({ db, settings }: Services) {
+  const secrets = authSecrets(settings);
+  const [currentVersion = 0, ...older] = secrets.map(({ version }) => version);
+  if (older.length === 0) return;
+  const rows = await db.query<{ id: string; secret: string; codes: string }>(
+    "select id, secret, backup_codes as codes from postproof.staff_second_factors",
+  );
+  if (rows.length === 0) return;
+
+  const { parseEnvelope, symmetricDecrypt, symmetricEncrypt } = await import("better-auth/crypto");
+  const key = { currentVersion, keys: new Map(secrets.map(({ version, value }) => [version, value])) };
+  const renew = async (data: string) =>
+    older.includes(parseEnvelope(data)?.version ?? -1)
+      ? symmetricEncrypt({ key, data: await symmetricDecrypt({ key, data }) })
+      : data;
+  for (const { id, secret, codes } of rows) {
+    // The condition keeps a backup code that is spent meanwhile from coming back.
+    await db.query(
+      `update postproof.staff_second_factors set secret = $2, backup_codes = $3
+       where id = $1 and backup_codes = $4`,
+      [id, await renew(secret), await renew(codes), codes],
+    );
+  }
+}

@@ -1,0 +1,31 @@
+import { type Charge, type RateLimited, windowsOf } from "../../budgets/kinds.ts";
+import { handBack, spendBudgets } from "../../budgets/spend.ts";
+import type { Services } from "../../services.ts";
+import { keyedDigest } from "../../verifications/proofs.ts";
+
+/**
+ * Counts a guess before it is looked at, so that racing guesses cannot outrun the budget, and hands it back
+ * if it was right. The tight budget is one caller's on one account, so that one stranger cannot lock a person out.
+ */
+export async function withinSignInBudget<Result>(
+  { db, settings, tallies }: Services,
+  guess: { callerKey: string; account: string },
+  attempt: () => Promise<Result>,
+  wasRight: (result: Result) => boolean,
+): Promise<Result | RateLimited> {
+  const account = keyedDigest(settings.POSTPROOF_SECRET[0], `account:${guess.account}`);
+  const charges: Charge[] = [
+    { kind: "sign_in", subject: `${guess.callerKey}:${account}` },
+    { kind: "sign_in_total", subject: guess.callerKey },
+  ];
+  if (guess.account) charges.push({ kind: "sign_in_total", subject: account });
+
+  const [refusal] = await db.transaction((tx) => spendBudgets(settings, tx, [charges]));
+  if (refusal) {
+    tallies.add("request.refused", refusal.budget);
+    return refusal;
+  }
+  const result = await attempt();
+  if (wasRight(result)) await db.transaction(async (tx) => handBack(tx, windowsOf(settings, charges)));
+  return result;
+}

@@ -1,0 +1,27 @@
+import type { Transaction } from "../../db/database.ts";
+import type { Services } from "../../services.ts";
+
+export type Lifted = { outcome: "lifted" | "not_suppressed" };
+
+/**
+ * Lets the next mail to an address leave; mail that was withheld stays failed.
+ * It takes the transaction, so that an audit row can join it.
+ */
+export async function liftSuppression(
+  { log, tallies }: Services,
+  tx: Transaction,
+  { addressKey, correlationId }: { addressKey: string; correlationId: string },
+): Promise<Lifted> {
+  const [row] = await tx.query<{ reason: string; attemptId: string; inForce: boolean }>(
+    `delete from postproof.suppressions where address_key = $1
+     returning reason, attempt_id as "attemptId", expires_at > now() as "inForce"`,
+    [addressKey],
+  );
+  if (!row?.inForce) return { outcome: "not_suppressed" };
+  const { reason, attemptId } = row;
+  tx.afterCommit(() => {
+    tallies.add("suppression.lifted", reason);
+    log.info({ event: "suppression.lifted", correlation_id: correlationId, attempt_id: attemptId, reason });
+  });
+  return { outcome: "lifted" };
+}

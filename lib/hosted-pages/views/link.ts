@@ -1,0 +1,55 @@
+import { html } from "hono/html";
+import { withRequestId } from "../../http/redirect-url.ts";
+import type { Located } from "../../verifications/locate.ts";
+import type { Page, Reader } from "../page.ts";
+import { appLink, backButton, backLink, buttonForm, hasAppUrl, maskedAddress, sayWithApp } from "./parts.ts";
+
+export function confirmPage(reader: Reader, { email, redirectUrl }: Located): Page {
+  const { say } = reader.language;
+  return {
+    icon: "mail",
+    title: say("link.title"),
+    leadsTo: redirectUrl,
+    body: html`<p>${sayWithApp(reader, "link.body")} ${maskedAddress(email)}</p>
+${buttonForm(say("link.submit"), { intent: "confirm" })}
+<p class="small">${say("link.notYou")}</p>`,
+  };
+}
+
+export function verifiedPage(
+  reader: Reader,
+  { redirectUrl, requestId }: Located,
+  when: "now" | "before",
+): Page {
+  const { say } = reader.language;
+  const label = sayWithApp(reader, "verified.continue");
+  const onward = redirectUrl
+    ? html`<a class="button" href="${withRequestId(redirectUrl, requestId)}">${label}</a>`
+    : hasAppUrl(reader) && appLink(reader, label, "button");
+  return {
+    icon: "done",
+    title: say(when === "now" ? "verified.title" : "verified.alreadyTitle"),
+    body: html`<p>${say("verified.body")}</p>${onward}`,
+  };
+}
+
+/**
+ * The same for every dead link, real or not, apart from the visit's own reference.
+ * That doubles as the form's key, so that a double click sends one mail.
+ */
+export function deadLinkPage(reader: Reader): Page {
+  const { say } = reader.language;
+  return {
+    status: 400,
+    icon: "clock",
+    title: say("failed.title"),
+    body: html`<p>${say("failed.body")}</p>
+${buttonForm(say("failed.submit"), { intent: "resend", key: reader.reference })}${backLink(reader)}`,
+  };
+}
+
+export function renewedPage(reader: Reader): Page {
+  const { say } = reader.language;
+  const body = html`<p>${say("renewed.body")}</p>${backButton(reader)}`;
+  return { icon: "mail", title: say("inbox.title"), body };
+}

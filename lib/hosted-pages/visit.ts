@@ -1,0 +1,59 @@
+import querystring from "node:querystring";
+import { acceptLanguageOf, type Call } from "../http/call.ts";
+import { withRequestId } from "../http/redirect-url.ts";
+import type { Located } from "../verifications/locate.ts";
+import { PRIVATE_HEADERS, renderPage } from "./layout.ts";
+import type { Page, Reader } from "./page.ts";
+import { sharedSite } from "./shared-site.ts";
+
+/** One request for a page. As a `Reader` it knows nothing of any verification. */
+export type Visit = Call &
+  Reader & {
+    path: string;
+    /** From `?locale=`. */
+    locale?: string;
+    query: URLSearchParams;
+    /** What was posted. */
+    form: URLSearchParams;
+  };
+
+export function visitOf(call: Call): Visit {
+  const site = sharedSite();
+  const { pathname: path, searchParams: query } = new URL(call.request.url);
+  const locale = /^[\w.@-]{1,40}$/.exec(query.get("locale")?.trim() ?? "")?.[0];
+  const language = site.chooseLanguage(locale ?? acceptLanguageOf(call));
+  const form = new URLSearchParams();
+  return { ...call, site, language, reference: call.correlationId, path, locale, query, form };
+}
+
+/** Unlike a router's decoding, this does not throw at a stray `%` that a mail client pulled into a link. */
+export const restOfPath = ({ path }: Visit, prefix: string) =>
+  querystring.unescape(path.slice(prefix.length));
+
+/** The visit in the language of the attempt's mail, and with its reference. */
+export function about(visit: Visit, attempt: Located): Visit {
+  const language =
+    visit.locale || !attempt.locale ? visit.language : visit.site.chooseLanguage(attempt.locale);
+  return { ...visit, language, reference: attempt.correlationId };
+}
+
+export function show<More extends unknown[]>(
+  visit: Visit,
+  view: (reader: Reader, ...more: More) => Page,
+  ...more: More
+): Response {
+  const { body, ...head } = renderPage(visit, view(visit, ...more));
+  return new Response(body, head);
+}
+
+const seeOther = (location: string) =>
+  new Response(null, { status: 303, headers: { ...PRIVATE_HEADERS, location } });
+
+export function goToRequest({ locale }: Visit, requestId: string, marks: Record<string, string> = {}) {
+  const query = String(new URLSearchParams({ ...(locale && { locale }), ...marks }));
+  return seeOther(`/r/${requestId}${query && `?${query}`}`);
+}
+
+/** After success. The page that follows can be reloaded, and its address holds no token. */
+export const goOn = (visit: Visit, { redirectUrl, requestId }: Located) =>
+  redirectUrl ? seeOther(withRequestId(redirectUrl, requestId)) : goToRequest(visit, requestId);

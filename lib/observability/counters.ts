@@ -1,0 +1,62 @@
+import { durationLabel } from "../base/durations.ts";
+import type { Database } from "../db/database.ts";
+
+export type Tallies = {
+  /** `label` must come from a small, closed set. */
+  add(name: string, label?: string, amount?: number): void;
+  /** Counts a duration under its bound, and adds it to the sum of its kind. */
+  addDuration(name: string, seconds: number): void;
+  flush(): Promise<void>;
+};
+
+/** The name of the tally that sums the durations counted under `name`. */
+export const millisecondsOf = (name: string) => `${name}_sum_ms`;
+
+type Tally = { name: string; label: string; amount: number };
+
+/**
+ * Counts per minute and in all, over all processes. They gather in memory, because one shared row in every
+ * transaction would make all commits take turns. A crash loses the counts since the last flush.
+ */
+export function createTallies(db: Database): Tallies {
+  let pending = new Map<string, Tally>();
+
+  function add(name: string, label = "", amount = 1) {
+    const tally = pending.get(`${name} ${label}`);
+    if (tally) tally.amount += amount;
+    else pending.set(`${name} ${label}`, { name, label, amount });
+  }
+
+  function addDuration(name: string, seconds: number) {
+    add(name, durationLabel(seconds));
+    add(millisecondsOf(name), "", Math.max(0, Math.round(seconds * 1000)));
+  }
+
+  async function flush() {
+    const due = [...pending.values()];
+    if (due.length === 0) return;
+    pending = new Map();
+    try {
+      // In a transaction for its isolation level: under a stricter default, two processes' flushes would collide.
+      await db.transaction((tx) =>
+        tx.query(
+          `with due as (
+           select * from json_to_recordset($1) as d(name text, label text, amount bigint)
+         ), totals as (
+           insert into postproof.tally_totals as t (name, label, count) select * from due order by name, label
+           on conflict (name, label) do update set count = t.count + excluded.count
+         )
+         insert into postproof.tallies as t (minute, name, label, count)
+         select date_trunc('minute', now()), * from due order by name, label
+         on conflict (minute, name, label) do update set count = t.count + excluded.count`,
+          [JSON.stringify(due)],
+        ),
+      );
+    } catch (error) {
+      for (const { name, label, amount } of due) add(name, label, amount);
+      throw error;
+    }
+  }
+
+  return { add, addDuration, flush };
+}

@@ -1,0 +1,37 @@
+import { format } from "node:util";
+import pino from "pino";
+import { scrub } from "../base/redact.ts";
+
+export type Log = pino.Logger;
+
+// Past this much unread output, lines are dropped: a stuck log reader must not stop the mail.
+const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
+// A write for each line would cost a tenth of a busy worker's time.
+const IN_BLOCKS = { minLength: 12 * 1024, periodicFlush: 50 };
+
+// A set logs hundreds of lines in one millisecond.
+let stamped = { at: 0, text: "" };
+function timestamp() {
+  const at = Date.now();
+  if (at !== stamped.at) stamped = { at, text: pino.stdTimeFunctions.isoTime() };
+  return stamped.text;
+}
+
+/** JSON lines, on standard output unless another destination is given. */
+export function createLog(
+  destination: pino.DestinationStream = pino.destination({
+    sync: false,
+    maxLength: MAX_BUFFERED_BYTES,
+    ...IN_BLOCKS,
+  }),
+): Log {
+  return pino({ timestamp, formatters: { level: (level) => ({ level }) } }, destination);
+}
+
+/** Next.js writes plain text to the console, with no way to turn that off, and its errors can quote a link. */
+export function sendConsoleTo(log: Log) {
+  const levels = { debug: "debug", log: "debug", info: "info", warn: "warn", error: "error" } as const;
+  for (const [method, level] of Object.entries(levels)) {
+    Reflect.set(console, method, (...parts: unknown[]) => log[level](scrub(format(...parts))));
+  }
+}
