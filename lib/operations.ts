@@ -1,7 +1,7 @@
 import { createKeyCheck } from "./api-keys/keys.ts";
 import type { Charge } from "./budgets/kinds.ts";
 import { spendBudgets } from "./budgets/spend.ts";
-import { inSets } from "./db/batcher.ts";
+import { createBatcher } from "./db/batcher.ts";
 import { createReportReceiver } from "./deliveries/receive-reports.ts";
 import { type RefusedCall, recordRefusals } from "./events/refusals.ts";
 import { traceCalls } from "./observability/tracing/spans.ts";
@@ -26,17 +26,17 @@ type Caller = { callerKey?: string };
 /** Each operation as a function of one call. Calls that arrive together commit together. */
 export function createOperations(services: Services) {
   const { db, settings, tracing } = services;
-  const recordRefusal = inSets((calls: RefusedCall[]) => recordRefusals(services, calls));
+  const recordRefusal = createBatcher((calls: RefusedCall[]) => recordRefusals(services, calls));
   const requestLane = () =>
-    inSets((set: VerificationRequest[]) => requestVerifications(services, set), userKeyOf);
+    createBatcher((set: VerificationRequest[]) => requestVerifications(services, set), userKeyOf);
   // Bulk has a lane of its own, so that a person who is signing up never queues behind it.
   const [requestSingle, requestBulk] = [requestLane(), requestLane()];
-  const resend = inSets(
+  const resend = createBatcher(
     (set: Resend[]) => db.transaction((tx) => resendVerifications(services, tx, set)),
     keyOfHandle,
   );
   const allowsDomain = createDomainPolicy(settings);
-  const spend = inSets((set: Charge[][]) => db.transaction((tx) => spendBudgets(settings, tx, set)));
+  const spend = createBatcher((set: Charge[][]) => db.transaction((tx) => spendBudgets(settings, tx, set)));
 
   const refusalOf = (
     result: Added | Resent | DomainRefused,
@@ -89,12 +89,14 @@ export function createOperations(services: Services) {
       return result;
     }),
 
-    confirm: inSets((set: Confirmation[]) => confirmVerifications(services, set), keyOfHandle),
-    cancel: inSets((set: Cancellation[]) => db.transaction((tx) => cancelVerifications(services, tx, set))),
-    status: inSets((set: Parameters<typeof readStatuses>[1]) => readStatuses(services, set)),
-    readUser: inSets((set: string[]) => db.transaction((tx) => readUsers(tx, set))),
-    eraseUser: inSets((set: Erasure[]) => db.transaction((tx) => eraseUsers(services, tx, set))),
+    confirm: createBatcher((set: Confirmation[]) => confirmVerifications(services, set), keyOfHandle),
+    cancel: createBatcher((set: Cancellation[]) =>
+      db.transaction((tx) => cancelVerifications(services, tx, set)),
+    ),
+    status: createBatcher((set: Parameters<typeof readStatuses>[1]) => readStatuses(services, set)),
+    readUser: createBatcher((set: string[]) => db.transaction((tx) => readUsers(tx, set))),
+    eraseUser: createBatcher((set: Erasure[]) => db.transaction((tx) => eraseUsers(services, tx, set))),
     receiveReports: createReportReceiver(services),
-    openLink: inSets((set: LinkVisit[]) => openLinks(services, set)),
+    openLink: createBatcher((set: LinkVisit[]) => openLinks(services, set)),
   };
 }

@@ -2,7 +2,7 @@ import type { Console } from "./admin/console.ts";
 import type { Settings } from "./config/settings.ts";
 import { openDatabase } from "./db/database.ts";
 import { requireMigrated } from "./db/migrate.ts";
-import { createTallies } from "./observability/counters.ts";
+import { createCounters } from "./observability/counters.ts";
 import { createLog, type Log } from "./observability/log.ts";
 import { openTracing } from "./observability/tracing/tracing.ts";
 import { createOperations, type Operations } from "./operations.ts";
@@ -17,7 +17,7 @@ export type Runtime = Services & {
   close(): Promise<void>;
 };
 
-const FLUSH_TALLIES_MS = 1000;
+const FLUSH_COUNTERS_MS = 1000;
 
 /** Builds the real dependencies, once per process. It refuses a database that is not up to date. */
 export async function createRuntime(settings: Settings, log: Log = createLog()): Promise<Runtime> {
@@ -26,8 +26,8 @@ export async function createRuntime(settings: Settings, log: Log = createLog()):
     await requireMigrated(db);
     const tracing = await openTracing(settings, log);
     const queue = await openQueue(settings.DATABASE_URL, log, { pooled: await db.isPooled() });
-    const services: Services = { settings, log, db, queue, tallies: createTallies(db), tracing };
-    const flushing = repeat(log, "counting", FLUSH_TALLIES_MS, services.tallies.flush);
+    const services: Services = { settings, log, db, queue, counters: createCounters(db), tracing };
+    const flushing = repeat(log, "counting", FLUSH_COUNTERS_MS, services.counters.flush);
     let loading: Promise<Console> | undefined;
     return {
       ...services,
@@ -35,7 +35,7 @@ export async function createRuntime(settings: Settings, log: Log = createLog()):
       operations: createOperations(services),
       async close() {
         await flushing.stop();
-        await services.tallies.flush().catch(() => {});
+        await services.counters.flush().catch(() => {});
         await Promise.all([queue.close(), db.close(), tracing?.close()]);
       },
     };

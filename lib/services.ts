@@ -1,6 +1,6 @@
 import type { Settings } from "./config/settings.ts";
 import type { Database } from "./db/database.ts";
-import type { Tallies } from "./observability/counters.ts";
+import type { Counters } from "./observability/counters.ts";
 import type { Log } from "./observability/log.ts";
 import type { Tracing } from "./observability/tracing/tracing.ts";
 import type { Queue } from "./queue/queue.ts";
@@ -11,6 +11,6 @@ export type Services = {
   log: Log;
   db: Database;
   queue: Queue;
-  tallies: Tallies;
+  counters: Counters;
   tracing?: Tracing;
 };

@@ -62,7 +62,7 @@ export function createFront(runtime: Runtime, next: Handler): RequestListener {
   const take = createIntake(
     serve,
     (request, response) => shed(site, request, response),
-    () => runtime.tallies.add("call.shed"),
+    () => runtime.counters.add("call.shed"),
   );
 
   return (request, response) => {

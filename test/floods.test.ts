@@ -18,7 +18,7 @@ await system.sql(`alter sequence postproof.refusal_slots maxvalue ${REFUSAL_SLOT
 
 const hex = (bytes) => randomBytes(bytes).toString("hex");
 
-/** Tallies are left out: they have a row for each minute and kind, however much is counted. */
+/** Counters are left out: they have a row for each minute and kind, however much is counted. */
 async function rowsByTable() {
   const tables = await system.sql(
     `select tablename as name, query_to_xml(format('select count(*) from %I.%I', schemaname, tablename), false, true, '')::text as xml

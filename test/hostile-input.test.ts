@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { test } from "vitest";
-import { withstandingOf } from "./support/expect-no-5xx.ts";
+import { createExpectNo5xx } from "./support/expect-no-5xx.ts";
 import { hostileBytes, hostileJson, hostileObject, hostileText, inUrl } from "./support/hostile.ts";
 import { holdToOpenApi } from "./support/openapi.ts";
 import { NO_BUDGETS, systemForFile, uniqueEmail } from "./support/system.ts";
@@ -14,7 +14,7 @@ const system = await systemForFile({
 });
 const web = await addWeb(system);
 const { url, api, apiKey } = web;
-const expectWithstood = withstandingOf(system, web);
+const expectNo5xx = createExpectNo5xx(system, web);
 const { document, operations } = await holdToOpenApi(url);
 
 async function soundValues() {
@@ -61,13 +61,13 @@ function pathsOf(template, queryNames, sound) {
 }
 
 test.each(operations)(
-  "$method $path withstands bad input",
+  "$method $path gives no 5xx for bad input",
   async ({ method, path, parameters = [], requestBody }) => {
     const sound = await soundValues();
     const queryNames = parameters.filter((parameter) => parameter.in === "query").map(({ name }) => name);
     const schema = requestBody?.content["application/json"]?.schema;
     const keyed = { authorization: `Bearer ${apiKey}` };
-    await expectWithstood(
+    await expectNo5xx(
       fc.record({
         method: fc.constant(method),
         path: pathsOf(path, queryNames, sound),
@@ -84,7 +84,7 @@ test.each(operations)(
 const FORM_FIELDS = ["email", "hinted", "code", "key", "intent", "locale"];
 
 test.each(["/", "/r/{request_id}", "/v/{token}"])(
-  "the page %s and its forms withstand bad input",
+  "the page %s and its forms give no 5xx for bad input",
   async (template) => {
     const sound = await soundValues();
     const field = fc.tuple(
@@ -95,7 +95,7 @@ test.each(["/", "/r/{request_id}", "/v/{token}"])(
       fc.constantFrom("", `email=${sound.email}`, "intent=resend"),
       fc.array(field, { maxLength: 3 }),
     );
-    await expectWithstood(
+    await expectNo5xx(
       fc.record({
         method: fc.constantFrom("POST", "POST", "POST", "GET"),
         path: pathsOf(template, [...FORM_FIELDS, "lang", "resent"], sound),
@@ -109,7 +109,7 @@ test.each(["/", "/r/{request_id}", "/v/{token}"])(
   },
 );
 
-test("paths and methods that are no route withstand it too", async () => {
+test("paths and methods that are no route give no 5xx either", async () => {
   const sound = await soundValues();
   const templates = "/ // /api/v1/ /assets/ /_next/ /_next/static/ /_next/image? /_next/data/"
     .split(" ")
@@ -118,7 +118,7 @@ test("paths and methods that are no route withstand it too", async () => {
     /%5Fglobal-error /_global-error.rsc /_app /_document /readyz /metrics /openapi.json /v/ /\\ /admin`.split(
     /\s+/,
   );
-  await expectWithstood(
+  await expectNo5xx(
     fc.record({
       method: fc.constantFrom(
         "GET",

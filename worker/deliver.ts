@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeError } from "../lib/base/redact.ts";
 import { isUnavailable, within } from "../lib/base/unavailable.ts";
-import { inSets } from "../lib/db/batcher.ts";
+import { createBatcher } from "../lib/db/batcher.ts";
 import { faultOf } from "../lib/db/errors.ts";
 import { type Claim, claimMail, POSTPONE_SECONDS } from "../lib/deliveries/claim.ts";
 import { type FinishedTry, recordOutcomes } from "../lib/deliveries/record-outcome.ts";
@@ -13,7 +13,7 @@ import { openRelay } from "../lib/providers/smtp/pool.ts";
 import type { Stoppable } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
 import { keepLeases } from "./leases.ts";
-import { startPump } from "./poller.ts";
+import { startPoller } from "./poller.ts";
 
 // The share of connections that retries and bulk mail leave to people who are signing up now.
 const RESERVED_SHARE = 0.2;
@@ -30,7 +30,11 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
   const composer = createComposer(settings);
   const mailer = { settings, composer, relay: openRelay(settings) };
   const leases = keepLeases(services);
-  const record = inSets((set: FinishedTry[]) => recordOutcomes(services, set), undefined, RECORD_GAP_MS);
+  const record = createBatcher(
+    (set: FinishedTry[]) => recordOutcomes(services, set),
+    undefined,
+    RECORD_GAP_MS,
+  );
   const connections = settings.POSTPROOF_SMTP_CONNECTIONS;
   const room = { free: connections, background: Math.max(1, Math.floor(connections * (1 - RESERVED_SHARE))) };
   const inHand = new Set<Promise<void>>();
@@ -40,7 +44,7 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
   function resume() {
     clearTimeout(gathering);
     gathering = undefined;
-    pump.resume();
+    poller.resume();
   }
 
   function occupy(claim: Claim, places: 1 | -1) {
@@ -75,7 +79,7 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
       try {
         return await record(finished);
       } catch (error) {
-        services.tallies.add("fault", faultOf(error));
+        services.counters.add("fault", faultOf(error));
         if (cutOff || !isUnavailable(error)) throw error;
         await sleep(RECORD_AGAIN_MS);
       }
@@ -83,7 +87,7 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
   }
 
   let askingAgain: NodeJS.Timeout | undefined;
-  const pump = await startPump(services, "mail", async () => {
+  const poller = await startPoller(services, "mail", async () => {
     if (room.free === 0 || gathering) return "blocked";
     const askedAt = performance.now();
     const { claims, took, drained, postponed } = await claimMail(services, { ...room });
@@ -94,7 +98,7 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
     }
     if (postponed) {
       clearTimeout(askingAgain);
-      askingAgain = setTimeout(pump.wake, POSTPONE_SECONDS * 1000 + 5).unref();
+      askingAgain = setTimeout(poller.wake, POSTPONE_SECONDS * 1000 + 5).unref();
     }
     if (drained) return "drained";
     return took ? "more" : "blocked";
@@ -102,7 +106,7 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
 
   return {
     async stop() {
-      await pump.stop();
+      await poller.stop();
       await within(FINISH_MS, Promise.all(inHand)).catch(() => {});
       cutOff = true;
       mailer.relay.close();

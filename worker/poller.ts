@@ -10,8 +10,8 @@ export type Progress = "more" | "blocked" | "drained";
 const POLL_MS = 250;
 
 /** Runs `step`, one at a time, whenever the queue may hold a due job. */
-export async function startPump(
-  { queue, log, tallies }: Services,
+export async function startPoller(
+  { queue, log, counters }: Services,
   name: QueueName,
   step: () => Promise<Progress>,
 ) {
@@ -32,7 +32,7 @@ export async function startPump(
       woken ||= progress === "more" || (blocked && resumed);
       failing = false;
     } catch (error) {
-      tallies.add("fault", faultOf(error));
+      counters.add("fault", faultOf(error));
       if (!failing) log.error({ queue: name, error: describeError(error) }, "taking jobs failed");
       failing = true;
     }

@@ -1,6 +1,6 @@
 import { describeError } from "../lib/base/redact.ts";
 import { within } from "../lib/base/unavailable.ts";
-import { inSets } from "../lib/db/batcher.ts";
+import { createBatcher } from "../lib/db/batcher.ts";
 import { repeat, type Stoppable } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
 import { claimWebhooks, type WebhookClaim } from "../lib/webhooks/claim.ts";
@@ -15,7 +15,7 @@ const FINISH_MS = 5000;
 /** Claims due webhooks as places come free, sends them, and records how each try ended. */
 export function startWebhooks(services: Services, url: string): Stoppable {
   const endpoint = openEndpoint(url, services.settings);
-  const record = inSets((set: WebhookTry[]) => recordWebhookTries(services, set));
+  const record = createBatcher((set: WebhookTry[]) => recordWebhookTries(services, set));
   const sending = new Set<Promise<unknown>>();
   const inHand = new Set<Promise<unknown>>();
   let faultsInARow = 0;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { RateLimited } from "../budgets/kinds.ts";
 import { resetBudgets } from "../budgets/reset.ts";
 import type { AuditAction } from "../contract/audit-actions.ts";
-import { inSets, LATER, type Later } from "../db/batcher.ts";
+import { createBatcher, LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { liftSuppression } from "../deliveries/suppressions/lift.ts";
 import { ATTEMPT_REF_COLUMNS, type AttemptRef, recordEvents } from "../events/record.ts";
@@ -29,12 +29,12 @@ export type Acted =
 
 /** Staff name an attempt. The request ID that the operations take never leaves the server. */
 type Target = { requestId: string; addressKey: string; correlationId: string };
-type Perform = (tx: Transaction, target: Target, act: Act) => Promise<Acted | Later>;
+type Perform = (tx: Transaction, target: Target, act: Act) => Promise<Acted | Locked>;
 
 /** Runs an operation and writes its audit row in one transaction. */
 function audited({ db }: Services, action: AuditAction, perform: Perform) {
   const once = (act: Act) =>
-    db.transaction(async (tx): Promise<Acted | Later> => {
+    db.transaction(async (tx): Promise<Acted | Locked> => {
       const [found] = await tx.query<Omit<Target, "correlationId">>(
         `select a.request_id as "requestId", v.address_key as "addressKey" from postproof.verification_attempts a
          join postproof.verifications v on v.id = a.verification_id where a.id = $1`,
@@ -44,12 +44,12 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
       // It ties the step in the timeline to its row in the audit log.
       const correlationId = `console-${randomUUID()}`;
       const result = await perform(tx, { ...found, correlationId }, act);
-      if (result === LATER) return LATER;
+      if (result === LOCKED) return LOCKED;
       await audit(tx, { ...act, action, target: act.attempt_id, detail: result.outcome, correlationId });
       return result;
     });
   // One key keeps each set to one act. The sets are here for their patience with a locked user.
-  return inSets(
+  return createBatcher(
     async ([act]: Act[]) => [await once(act as Act)],
     () => action,
   );
@@ -59,14 +59,14 @@ export function createActions(services: Services) {
   return {
     resend: audited(services, "verification.resend", async (tx, target, act) => {
       const call = { ...target, keyed: true, idempotencyKey: act.idempotency_key };
-      const [result = LATER] = await resendVerifications(services, tx, [call]);
-      if (result === LATER || result.outcome === "rate_limited") return result;
+      const [result = LOCKED] = await resendVerifications(services, tx, [call]);
+      if (result === LOCKED || result.outcome === "rate_limited") return result;
       return { outcome: result.outcome === "accepted" ? "done" : result.outcome };
     }),
 
     cancel: audited(services, "verification.cancel", async (tx, target) => {
-      const [result = LATER] = await cancelVerifications(services, tx, [target]);
-      if (result === LATER) return LATER;
+      const [result = LOCKED] = await cancelVerifications(services, tx, [target]);
+      if (result === LOCKED) return LOCKED;
       return { outcome: result.outcome === "cancelled" ? "done" : result.outcome };
     }),
 
@@ -77,7 +77,7 @@ export function createActions(services: Services) {
 
     resendWebhook: audited(services, "webhook.resend", async (tx, { correlationId }, act) => {
       const result = await sendWebhookAgain(services, tx, { attemptId: act.attempt_id, correlationId });
-      if (result === LATER) return LATER;
+      if (result === LOCKED) return LOCKED;
       return { outcome: result.outcome === "queued" ? "done" : result.outcome };
     }),
 

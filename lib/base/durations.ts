@@ -1,4 +1,4 @@
-/** Upper bounds, in seconds, under which the tallies `seconds_to_send` and `seconds_to_confirm` are counted. */
+/** Upper bounds, in seconds, under which the counters `seconds_to_send` and `seconds_to_confirm` are counted. */
 export const DURATION_BOUNDS = [0.1, 0.25, 0.5, 1, 2, 5, 15, 30, 60, 120, 300, 900, 3600, Infinity];
 
 export const durationLabel = (seconds: number) => String(DURATION_BOUNDS.find((bound) => seconds <= bound));

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { inSets, MAX_AGE_MS, MAX_UNFINISHED } from "./batcher.ts";
+import { createBatcher, MAX_AGE_MS, MAX_UNFINISHED } from "./batcher.ts";
 
 const numbers = (count) => Array.from({ length: count }, (_, number) => number);
 const outcomesOf = async (calls) =>
@@ -13,7 +13,7 @@ function freezeClock() {
 test("calls that queue behind one key do not run long after they came", async () => {
   freezeClock();
   const ran = [];
-  const call = inSets(
+  const call = createBatcher(
     async (set) => {
       vi.advanceTimersByTime(MAX_AGE_MS / 10);
       ran.push(...set);
@@ -29,7 +29,7 @@ test("calls that queue behind one key do not run long after they came", async ()
 
 test("only so many items wait, and each that ends makes room", async () => {
   freezeClock();
-  const call = inSets(async (set) => set);
+  const call = createBatcher(async (set) => set);
   for (const _round of [1, 2]) {
     const outcomes = await outcomesOf(numbers(MAX_UNFINISHED + 1).map(call));
     expect(outcomes.indexOf("Unavailable")).toBe(MAX_UNFINISHED);

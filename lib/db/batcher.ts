@@ -2,10 +2,10 @@ import { isUnavailable, Unavailable } from "../base/unavailable.ts";
 import { isContention } from "./errors.ts";
 
 /** An operation's answer for an item whose user is locked just now. It joins a later set. */
-export const LATER = "later";
-export type Later = typeof LATER;
+export const LOCKED = "locked";
+export type Locked = typeof LOCKED;
 
-export type SetOperation<Item, Result> = (items: Item[]) => Promise<(Result | Later)[]>;
+export type SetOperation<Item, Result> = (items: Item[]) => Promise<(Result | Locked)[]>;
 
 type Call<Item, Result> = PromiseWithResolvers<Result> & {
   item: Item;
@@ -32,7 +32,7 @@ export const MAX_UNFINISHED = 20_000;
  * Turns an operation on a set into a function of one item: calls that arrive during one commit share the next.
  * A lone call starts at once. Calls with the same key never share a set, and keep their order.
  */
-export function inSets<Item, Result>(
+export function createBatcher<Item, Result>(
   operation: SetOperation<Item, Result>,
   keyOf?: (item: Item) => string,
   /** The least time between the starts of two sets, for work that nobody waits for. */
@@ -95,7 +95,7 @@ export function inSets<Item, Result>(
     try {
       const results = await operation(set.map((call) => call.item));
       for (const [index, call] of set.entries()) {
-        if (results[index] === LATER) postpone(call);
+        if (results[index] === LOCKED) postpone(call);
         else succeed(call, results[index] as Result);
       }
     } catch (error) {

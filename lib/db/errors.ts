@@ -39,7 +39,7 @@ export function sqlstateOf(thrown: unknown): string | undefined {
     : undefined;
 }
 
-/** The label under which an error is tallied as a `fault`. */
+/** The label under which an error is counted as a `fault`. */
 export const faultOf = (error: unknown) =>
   isUnavailable(error) || sqlstateOf(error) ? "database" : "internal";
 

@@ -1,5 +1,5 @@
 import type { MailProvider } from "../contract/states.ts";
-import { inSets } from "../db/batcher.ts";
+import { createBatcher } from "../db/batcher.ts";
 import { generic } from "../providers/generic/reports.ts";
 import { mailgun } from "../providers/mailgun/reports.ts";
 import { postmark } from "../providers/postmark/reports.ts";
@@ -16,9 +16,9 @@ export type Received = { recorded: number; ignored: number } | Refused | { refus
 
 /** Checks a provider's call by that provider's own scheme, and records the reports in it. */
 export function createReportReceiver(services: Services) {
-  const { settings, log, tallies } = services;
+  const { settings, log, counters } = services;
   const readers = new Map(Object.entries(ADAPTERS).map(([name, adapter]) => [name, adapter(settings)]));
-  const record = inSets((set: ReceivedReport[]) => recordReports(services, set));
+  const record = createBatcher((set: ReceivedReport[]) => recordReports(services, set));
 
   return async (provider: string, posted: Posted, correlationId: string): Promise<Received> => {
     const reading =
@@ -26,7 +26,7 @@ export function createReportReceiver(services: Services) {
     if ("refused" in reading) {
       // The name is the caller's own text unless it is a provider's.
       const facts = { provider: readers.has(provider) ? provider : undefined, reason: reading.refused };
-      tallies.add("report.refused", reading.refused);
+      counters.add("report.refused", reading.refused);
       log.warn({ event: "report.refused", correlation_id: correlationId, ...facts });
       return reading;
     }
@@ -35,7 +35,7 @@ export function createReportReceiver(services: Services) {
     );
     const recorded = results.filter((result) => result === "recorded").length;
     const ignored = results.length - recorded;
-    if (ignored > 0) tallies.add("report.ignored", provider, ignored);
+    if (ignored > 0) counters.add("report.ignored", provider, ignored);
     return { recorded, ignored };
   };
 }

@@ -1,5 +1,5 @@
 import type { AttemptStatus } from "../contract/states.ts";
-import { LATER, type Later } from "../db/batcher.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { lockUsers } from "../db/user-locks.ts";
 import { type AttemptRef, type NewEvent, recordEvents } from "../events/record.ts";
@@ -25,7 +25,7 @@ type Released = {
 
 /** Writes how each try ended. `lease_lost` means that the sweep, or an erasure, came first. */
 export function recordOutcomes(services: Services, tries: FinishedTry[]) {
-  return services.db.transaction(async (tx): Promise<("recorded" | "lease_lost" | Later)[]> => {
+  return services.db.transaction(async (tx): Promise<("recorded" | "lease_lost" | Locked)[]> => {
     const busy = await lockUsers(
       tx,
       tries.map(({ claim }) => claim.userId),
@@ -36,7 +36,7 @@ export function recordOutcomes(services: Services, tries: FinishedTry[]) {
       tries.filter(({ claim }) => !busy.has(claim.userId)),
     );
     return tries.map((one) =>
-      busy.has(one.claim.userId) ? LATER : recorded.has(one) ? "recorded" : "lease_lost",
+      busy.has(one.claim.userId) ? LOCKED : recorded.has(one) ? "recorded" : "lease_lost",
     );
   });
 }
@@ -64,7 +64,7 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
         providerMessageId: outcome.providerMessageId,
       });
       events.push({ attempt, type: "delivery.sent", detail: outcome.detail });
-      tx.afterCommit(() => services.tallies.addDuration("seconds_to_send", row.ageSeconds));
+      tx.afterCommit(() => services.counters.addDuration("seconds_to_send", row.ageSeconds));
       continue;
     }
     const cause = { attempt, reason: outcome.reason, detail: outcome.detail };

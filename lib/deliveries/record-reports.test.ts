@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
-import { inSets } from "../db/batcher.ts";
+import { createBatcher } from "../db/batcher.ts";
 import { claimMail } from "./claim.ts";
 import { recordOutcomes } from "./record-outcome.ts";
 import { recordReports } from "./record-reports.ts";
@@ -10,7 +10,7 @@ import { recordReports } from "./record-reports.ts";
 const idle = await systemForFile({}, { worker: false });
 
 const reportTo = ({ runtime }) =>
-  inSets((set) =>
+  createBatcher((set) =>
     recordReports(
       runtime,
       set.map((one) => ({ correlationId: "r", ...one })),

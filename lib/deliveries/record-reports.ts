@@ -1,6 +1,6 @@
 import { scrub } from "../base/redact.ts";
 import type { AttemptStatus } from "../contract/states.ts";
-import { LATER, type Later } from "../db/batcher.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
 import type { Report } from "../providers/report.ts";
@@ -47,7 +47,7 @@ function eventOf(attempt: Reported, { type, reason, detail, correlationId }: Rec
  * leaves; a bounce fails the attempt. None confirms anything, and the link goes on working.
  */
 export function recordReports(services: Services, reports: ReceivedReport[]) {
-  return services.db.transaction(async (tx): Promise<("recorded" | "ignored" | Later)[]> => {
+  return services.db.transaction(async (tx): Promise<("recorded" | "ignored" | Locked)[]> => {
     const targets = await locateReported(tx, reports);
     const standings = await readStandings(
       tx,
@@ -60,7 +60,7 @@ export function recordReports(services: Services, reports: ReceivedReport[]) {
     const results = reports.map((report, index) => {
       const attempt = targets[index];
       if (!attempt) return "ignored";
-      if (!attempt.locked) return LATER;
+      if (!attempt.locked) return LOCKED;
       const standing = standings.get(attempt.id);
       // Mail that was never tried cannot be with a provider.
       if (!standing?.tries) return "ignored";

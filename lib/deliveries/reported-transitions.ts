@@ -4,7 +4,7 @@ import type { Services } from "../services.ts";
 import { enqueueWebhooks } from "../webhooks/enqueue.ts";
 import { RESTART_LIFETIME } from "./transitions.ts";
 
-// The moves that a provider's report causes. The caller holds the user's lock.
+// The transitions that a provider's report causes. The caller holds the user's lock.
 
 /**
  * The provider has the mail, whatever the worker saw. A job that waits is dropped when it comes due.

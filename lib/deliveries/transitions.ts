@@ -4,7 +4,7 @@ import { type AttemptRef, type EventType, recordEvents } from "../events/record.
 import type { Services } from "../services.ts";
 import { enqueueWebhooks } from "../webhooks/enqueue.ts";
 
-// Each move is one conditional write that names the states it may leave. The caller holds the user's lock.
+// Each transition is one conditional write that names the states it may leave. The caller holds the user's lock.
 
 /** Why an attempt moves, and under which call. */
 export type Ending<Reason extends string> = {
@@ -22,8 +22,8 @@ export const UNFINISHED: AttemptStatus[] = ["queued", "sending", "sent", "failed
 export const RESTART_LIFETIME = `expires_at = now() + interval '1 second' *
   (select v.lifetime_seconds from postproof.verifications v where v.id = a.verification_id)`;
 
-/** `webhook` is what the host app hears, where the move leaves the verification with no live attempt. */
-function endingMove<Reason extends string>(
+/** `webhook` is what the host app hears, where the transition leaves the verification with no live attempt. */
+function endingTransition<Reason extends string>(
   from: AttemptStatus[],
   assignments: string,
   type: EventType,
@@ -54,13 +54,13 @@ function endingMove<Reason extends string>(
   };
 }
 
-export const revokeAttempts = endingMove<RevokeReason>(
+export const revokeAttempts = endingTransition<RevokeReason>(
   UNFINISHED,
   "status = 'revoked', expires_at = least(a.expires_at, now())",
   "attempt.revoked",
 );
 
-export const failAttempts = endingMove<string>(
+export const failAttempts = endingTransition<string>(
   ["queued", "sending"],
   "status = 'failed'",
   "delivery.failed",
@@ -68,14 +68,14 @@ export const failAttempts = endingMove<string>(
 );
 
 /** The lifetime starts as if the mail had left, so that a caller without a key sees no difference. */
-export const withholdAttempts = endingMove<"suppressed">(
+export const withholdAttempts = endingTransition<"suppressed">(
   ["queued"],
   `status = 'failed', ${RESTART_LIFETIME}`,
   "delivery.failed",
   "verification.undeliverable",
 );
 
-export const expireAttempts = endingMove<"unused">(
+export const expireAttempts = endingTransition<"unused">(
   ["sent", "failed"],
   "status = 'expired'",
   "attempt.expired",

@@ -6,7 +6,7 @@ const OUR_OWN_FAULTS = new Set(["secret_missing", "lease_lost", "internal_error"
 // No try was made, or each try has been counted already.
 const NO_FAILED_TRY = new Set(["suppressed", "waited_too_long", "outcome_unknown"]);
 
-/** Whose failure a tally counts, if it counts one. */
+/** Whose failure a counter counts, if it counts one. */
 export function failureClassOf({ name, label }: { name: string; label: string }): FailureClass | undefined {
   if (name === "fault") return label === "database" ? "database" : "internal";
   if (name === "token.rejected") return "invalid_token";

@@ -80,8 +80,8 @@ export function recordEvents(services: Services, tx: Transaction, events: NewEve
   tx.write(INSERT, [JSON.stringify(rows)]);
 }
 
-function announce({ log, tallies }: Services, { attempt, type, correlationId, reason, detail }: NewEvent) {
-  tallies.add(type, reason);
+function announce({ log, counters }: Services, { attempt, type, correlationId, reason, detail }: NewEvent) {
+  counters.add(type, reason);
   log.info({
     event: type,
     correlation_id: correlationId ?? attempt.correlationId,
@@ -95,10 +95,10 @@ function announce({ log, tallies }: Services, { attempt, type, correlationId, re
 
 /** A token or code that belongs to no attempt has no history to join. */
 export function noteStrayProof(
-  { log, tallies }: Services,
+  { log, counters }: Services,
   reason: "malformed" | "unknown",
   correlationId: string,
 ) {
-  tallies.add("token.rejected", reason);
+  counters.add("token.rejected", reason);
   log.info({ event: "token.rejected", correlation_id: correlationId, reason });
 }

@@ -13,7 +13,7 @@ export type RefusedCall = {
 };
 
 export async function recordRefusals(
-  { db, log, tallies }: Services,
+  { db, log, counters }: Services,
   calls: RefusedCall[],
 ): Promise<undefined[]> {
   const rows = calls.map(({ address, ...call }) => ({
@@ -34,7 +34,7 @@ export async function recordRefusals(
     [JSON.stringify(rows)],
   );
   return rows.map(({ correlationId, reason, detail, domain }) => {
-    tallies.add("request.refused", reason === "rate_limited" ? detail : reason);
+    counters.add("request.refused", reason === "rate_limited" ? detail : reason);
     log.info({ event: "request.refused", correlation_id: correlationId, reason, detail, domain });
     return undefined;
   });

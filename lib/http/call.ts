@@ -35,7 +35,7 @@ export function noteFault(
   error: unknown,
 ): "unavailable" | "internal_error" {
   const unavailable = isUnavailable(error);
-  runtime.tallies.add("fault", faultOf(error));
+  runtime.counters.add("fault", faultOf(error));
   runtime.log.error({ correlation_id: correlationId, error: describeError(error) }, "call failed");
   return unavailable ? "unavailable" : "internal_error";
 }

@@ -1,7 +1,7 @@
 import { durationLabel } from "../base/durations.ts";
 import type { Database } from "../db/database.ts";
 
-export type Tallies = {
+export type Counters = {
   /** `label` must come from a small, closed set. */
   add(name: string, label?: string, amount?: number): void;
   /** Counts a duration under its bound, and adds it to the sum of its kind. */
@@ -9,21 +9,21 @@ export type Tallies = {
   flush(): Promise<void>;
 };
 
-/** The name of the tally that sums the durations counted under `name`. */
+/** The name of the counter that sums the durations counted under `name`. */
 export const millisecondsOf = (name: string) => `${name}_sum_ms`;
 
-type Tally = { name: string; label: string; amount: number };
+type Counter = { name: string; label: string; amount: number };
 
 /**
  * Counts per minute and in all, over all processes. They gather in memory, because one shared row in every
  * transaction would make all commits take turns. A crash loses the counts since the last flush.
  */
-export function createTallies(db: Database): Tallies {
-  let pending = new Map<string, Tally>();
+export function createCounters(db: Database): Counters {
+  let pending = new Map<string, Counter>();
 
   function add(name: string, label = "", amount = 1) {
-    const tally = pending.get(`${name} ${label}`);
-    if (tally) tally.amount += amount;
+    const counter = pending.get(`${name} ${label}`);
+    if (counter) counter.amount += amount;
     else pending.set(`${name} ${label}`, { name, label, amount });
   }
 

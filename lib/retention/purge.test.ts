@@ -34,7 +34,7 @@ test("after the retention a worker leaves only proven addresses", async () => {
   await system.attemptOnce((await system.resend(silent.requestId)).requestId, { status: "sent" });
   expect(await system.resend(silent.requestId)).toMatchObject({ outcome: "rate_limited" });
   await system.worker.stop();
-  await system.runtime.tallies.flush();
+  await system.runtime.counters.flush();
 
   await age(system, "29 days");
   await expireDue(system.runtime);

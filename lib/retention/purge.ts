@@ -17,7 +17,7 @@ const TURN_TAKEN_MS = 1000;
 const WAIT_MS = `1000 * date_part('epoch', due_at - clock_timestamp()) as "waitMs"`;
 
 /** Runs one batch if it is due and no other worker is purging. Gives the milliseconds until the next is due. */
-export function runPurge({ db, settings, tallies }: Services, name: string, purge: Purge): Promise<number> {
+export function runPurge({ db, settings, counters }: Services, name: string, purge: Purge): Promise<number> {
   return db.transaction(async (tx) => {
     const [[turn], [progress]] = await Promise.all([
       tx.query<{ ours: boolean }>("select pg_try_advisory_xact_lock(hashtext('postproof purge')) as ours"),
@@ -30,7 +30,7 @@ export function runPurge({ db, settings, tallies }: Services, name: string, purg
     if (!turn?.ours) return TURN_TAKEN_MS;
 
     const { removed, next } = await purge.batch(tx, settings, progress?.place ?? undefined);
-    if (removed > 0) tx.afterCommit(() => tallies.add("purged", name, removed));
+    if (removed > 0) tx.afterCommit(() => counters.add("purged", name, removed));
     const [saved] = await tx.query<{ waitMs: number }>(
       `insert into postproof.purges as p (name, place, due_at)
        values ($1, $2::text, clock_timestamp() + case when $2 is null

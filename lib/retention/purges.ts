@@ -2,8 +2,8 @@ import type { Purge } from "./purge.ts";
 import { purgeVerifications } from "./verifications.ts";
 
 export const ROWS_PER_BATCH = 1000;
-// The console's overview shows a week, and tallies name nobody.
-const MIN_TALLY_DAYS = 8;
+// The console's overview shows a week, and counters name nobody.
+const MIN_COUNTER_DAYS = 8;
 // Misuse by staff can come to light long after the mail is forgotten, and the log holds no user's address.
 const MIN_AUDIT_DAYS = 365;
 
@@ -45,7 +45,7 @@ export const PURGES: Record<string, Purge> = {
   refusals: olderThan("refusals", "at", byRetention),
   suppressions: olderThan("suppressions", "expires_at", atOnce),
   report_tokens: olderThan("report_tokens", "expires_at", atOnce),
-  tallies: olderThan("tallies", "minute", (days) => Math.max(days, MIN_TALLY_DAYS)),
+  tallies: olderThan("tallies", "minute", (days) => Math.max(days, MIN_COUNTER_DAYS)),
   staff_sessions: olderThan("staff_sessions", "expires_at", atOnce),
   staff_challenges: olderThan("staff_challenges", "expires_at", atOnce),
   audit_log: olderThan("audit_log", "at", (days) => Math.max(days, MIN_AUDIT_DAYS), {

@@ -1,4 +1,4 @@
-import { LATER, type Later } from "../db/batcher.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import type { Services } from "../services.ts";
 import { attemptsOfUsers } from "./attempts-of-users.ts";
@@ -15,13 +15,13 @@ export async function cancelVerifications(
   services: Services,
   tx: Transaction,
   cancellations: Cancellation[],
-): Promise<(Cancelled | Later)[]> {
+): Promise<(Cancelled | Locked)[]> {
   const targets = await locateAndLock(services.settings, tx, cancellations);
   const attemptsByUser = await attemptsOfUsers(tx, userIdsOf(targets));
   const closings: Closing[] = [];
-  const results = cancellations.map(({ correlationId }, index): Cancelled | Later => {
+  const results = cancellations.map(({ correlationId }, index): Cancelled | Locked => {
     const target = targets[index];
-    if (target === LATER) return LATER;
+    if (target === LOCKED) return LOCKED;
     if (!target) return { outcome: "not_found" };
     const attempts = (attemptsByUser.get(target.userId) ?? []).filter(
       (attempt) => attempt.verificationId === target.verificationId,

@@ -2,7 +2,7 @@ import { parseRequestId } from "../base/ids.ts";
 import { codeCharges, type RateLimited } from "../budgets/kinds.ts";
 import { spendBudgets } from "../budgets/spend.ts";
 import { isFinal } from "../contract/states.ts";
-import { LATER, type Later } from "../db/batcher.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { revokeAttempts, UNFINISHED } from "../deliveries/transitions.ts";
 import { type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
@@ -35,7 +35,7 @@ type Try = { call: Confirmation; target: Located; attempts: StoredAttempt[]; cod
 export function confirmVerifications(
   services: Services,
   calls: Confirmation[],
-): Promise<(Confirmed | Later)[]> {
+): Promise<(Confirmed | Locked)[]> {
   return services.db.transaction(async (tx) => {
     const targets = await locateAndLock(services.settings, tx, calls);
     const attemptsByUser = await attemptsOfUsers(tx, userIdsOf(targets));
@@ -43,7 +43,7 @@ export function confirmVerifications(
     const tries: Try[] = [];
     for (const [index, call] of calls.entries()) {
       const target = targets[index];
-      if (target === LATER) continue;
+      if (target === LOCKED) continue;
       const attempts = target && attemptsByUser.get(target.userId);
       if (attempts)
         tries.push({ call, target, attempts, code: "code" in call ? parseCode(call.code) : undefined });
@@ -71,7 +71,7 @@ export function confirmVerifications(
       const event = { attempt: match ?? target, correlationId: call.correlationId };
       if (proof) {
         won.push({ ...one, winner: match });
-        tx.afterCommit(() => services.tallies.addDuration("seconds_to_confirm", match.ageSeconds));
+        tx.afterCommit(() => services.counters.addDuration("seconds_to_confirm", match.ageSeconds));
         events.push({ ...event, type: "token.consumed", reason: one.code ? "code" : "link" });
         results.set(call, { outcome: "verified", target, ...proof });
       } else {
@@ -90,7 +90,7 @@ export function confirmVerifications(
         events.filter(({ type }) => type === "token.consumed"),
       ),
     ]);
-    return calls.map((call) => results.get(call) ?? LATER);
+    return calls.map((call) => results.get(call) ?? LOCKED);
   });
 }
 

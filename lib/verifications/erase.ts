@@ -1,7 +1,7 @@
 import type { Address } from "../base/address.ts";
 import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { forgetBudgets } from "../budgets/forget.ts";
-import { LATER, type Later } from "../db/batcher.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import type { Services } from "../services.ts";
@@ -14,10 +14,10 @@ export type Erasure = { correlationId: string } & ({ externalId: string } | { ad
  * a send under way finds its outbox row gone, and records nothing.
  */
 export async function eraseUsers(
-  { log, tallies }: Services,
+  { log, counters }: Services,
   tx: Transaction,
   erasures: Erasure[],
-): Promise<("erased" | Later)[]> {
+): Promise<("erased" | Locked)[]> {
   const keys = erasures.map((erasure) =>
     "address" in erasure ? userKeyOfAddress(erasure.address.key) : userKeyOfId(erasure.externalId),
   );
@@ -35,10 +35,10 @@ export async function eraseUsers(
   );
 
   return keys.map((key, index) => {
-    if (!isFree(key)) return LATER;
+    if (!isFree(key)) return LOCKED;
     const ids = { correlation_id: erasures[index]?.correlationId, internal_user_id: users.get(key)?.id };
     tx.afterCommit(() => {
-      tallies.add("user.erased");
+      counters.add("user.erased");
       log.info({ event: "user.erased", ...ids });
     });
     return "erased";

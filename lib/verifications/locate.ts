@@ -1,7 +1,7 @@
 import { parseRequestId } from "../base/ids.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Method } from "../contract/states.ts";
-import { LATER, type Later } from "../db/batcher.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Sql, Transaction } from "../db/database.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import { ATTEMPT_REF_COLUMNS, type AttemptRef } from "../events/record.ts";
@@ -65,7 +65,7 @@ export async function locateAndLock(
   settings: Settings,
   tx: Transaction,
   handles: Handle[],
-): Promise<(Located | Later | undefined)[]> {
+): Promise<(Located | Locked | undefined)[]> {
   const found = await locate<{ locked: boolean }>(
     settings,
     tx,
@@ -75,11 +75,11 @@ export async function locateAndLock(
   const taken = new Set<string>();
   return found.map((target) => {
     if (!target) return undefined;
-    if (!target.locked || taken.has(target.userId)) return LATER;
+    if (!target.locked || taken.has(target.userId)) return LOCKED;
     taken.add(target.userId);
     return target;
   });
 }
 
-export const userIdsOf = (targets: (Located | Later | undefined)[]) =>
+export const userIdsOf = (targets: (Located | Locked | undefined)[]) =>
   targets.flatMap((target) => (typeof target === "object" ? [target.userId] : []));

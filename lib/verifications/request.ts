@@ -2,7 +2,7 @@ import { randomUUIDv7 } from "node:crypto";
 import type { Address } from "../base/address.ts";
 import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { DEFAULT_LIFETIME_SECONDS, type Method } from "../contract/states.ts";
-import { LATER, type Later } from "../db/batcher.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { lockOrCreateUsers } from "../db/user-locks.ts";
 import type { Services } from "../services.ts";
@@ -30,7 +30,7 @@ export const userKeyOf = ({ externalId, address }: Pick<VerificationRequest, "ex
 export function requestVerifications(
   services: Services,
   requests: VerificationRequest[],
-): Promise<(Added | Later)[]> {
+): Promise<(Added | Locked)[]> {
   return services.db.transaction(async (tx) => {
     const wanted = requests.map((request) => ({
       key: userKeyOf(request),
@@ -75,7 +75,7 @@ export function requestVerifications(
       tx.write("delete from postproof.users where id = any($1)", [newUserIds]);
     }
     const results = new Map(admitted.map(({ request }, index) => [request, added[index]]));
-    return requests.map((request) => results.get(request) ?? LATER);
+    return requests.map((request) => results.get(request) ?? LOCKED);
   });
 }
 

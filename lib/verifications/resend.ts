@@ -1,4 +1,4 @@
-import { LATER, type Later } from "../db/batcher.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
@@ -23,15 +23,15 @@ export async function resendVerifications(
   services: Services,
   tx: Transaction,
   resends: Resend[],
-): Promise<(Resent | Later)[]> {
+): Promise<(Resent | Locked)[]> {
   const targets = await locateAndLock(services.settings, tx, resends);
   const attemptsByUser = await attemptsOfUsers(tx, userIdsOf(targets));
   const drafts: (Draft & { index: number; target: Located })[] = [];
   const replays: NewEvent[] = [];
 
-  const results = resends.map((call, index): Resent | Later => {
+  const results = resends.map((call, index): Resent | Locked => {
     const target = targets[index];
-    if (target === LATER) return LATER;
+    if (target === LOCKED) return LOCKED;
     const older = attemptsByUser.get(target?.userId ?? "") ?? [];
     const own = older.filter((attempt) => attempt.verificationId === target?.verificationId);
     if (!target || own.length === 0) return { outcome: "not_found" };
@@ -44,7 +44,7 @@ export async function resendVerifications(
     const attemptNumber = 1 + own.reduce((highest, attempt) => Math.max(highest, attempt.attemptNumber), 0);
     const verification = { ...target, id: target.verificationId };
     drafts.push({ ...draft, userId: target.userId, verification, attemptNumber, bulk: false, index, target });
-    return LATER;
+    return LOCKED;
   });
 
   recordEvents(services, tx, replays);

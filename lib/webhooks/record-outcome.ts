@@ -1,5 +1,5 @@
 import type { WebhookStatus } from "../contract/states.ts";
-import { LATER, type Later } from "../db/batcher.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import { lockUsers } from "../db/user-locks.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
@@ -19,7 +19,7 @@ const MAY_RETRY = `not t.sent and w.queued_at > now() - interval '${GIVE_UP_AFTE
 
 /** Writes how each try ended, unless another claim, or an erasure, has taken its row since. */
 export function recordWebhookTries(services: Services, tries: WebhookTry[]) {
-  return services.db.transaction(async (tx): Promise<(undefined | Later)[]> => {
+  return services.db.transaction(async (tx): Promise<(undefined | Locked)[]> => {
     const busy = await lockUsers(
       tx,
       tries.map(({ claim }) => claim.attempt.userId),
@@ -54,6 +54,6 @@ export function recordWebhookTries(services: Services, tries: WebhookTry[]) {
         };
       }),
     );
-    return tries.map(({ claim }) => (busy.has(claim.attempt.userId) ? LATER : undefined));
+    return tries.map(({ claim }) => (busy.has(claim.attempt.userId) ? LOCKED : undefined));
   });
 }

@@ -1,4 +1,4 @@
-import { LATER, type Later } from "../db/batcher.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import { ATTEMPT_REF_COLUMNS, type AttemptRef, recordEvents } from "../events/record.ts";
@@ -14,7 +14,7 @@ export async function sendWebhookAgain(
   services: Services,
   tx: Transaction,
   { attemptId, correlationId }: { attemptId: string; correlationId: string },
-): Promise<SentAgain | Later> {
+): Promise<SentAgain | Locked> {
   if (!services.settings.POSTPROOF_WEBHOOK_URL) return { outcome: "webhooks_off" };
   const [attempt] = await tx.query<AttemptRef & { locked: boolean }>(
     `select ${ATTEMPT_REF_COLUMNS}, ${triesUserLock("a.user_id")} as locked
@@ -23,7 +23,7 @@ export async function sendWebhookAgain(
     [attemptId],
   );
   if (!attempt) return { outcome: "not_found" };
-  if (!attempt.locked) return LATER;
+  if (!attempt.locked) return LOCKED;
   // A try under way keeps its lease, so that it still shows in the history.
   const [webhook] = await tx.query<{ type: string }>(
     `update postproof.webhook_outbox set status = 'pending', tries = 0, queued_at = now(),

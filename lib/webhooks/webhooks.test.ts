@@ -7,7 +7,7 @@ import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { verifyWebhook } from "../client/webhook.ts";
 import { readSettings } from "../config/settings.ts";
 import { webhookEvent } from "../contract/webhooks.ts";
-import { inSets } from "../db/batcher.ts";
+import { createBatcher } from "../db/batcher.ts";
 import { claimWebhooks } from "./claim.ts";
 import { readWebhooks } from "./read.ts";
 import { recordWebhookTries } from "./record-outcome.ts";
@@ -27,7 +27,7 @@ const webhookHistory = async (system, requestId) =>
     .map(({ type, reason }) => `${type} ${reason}`);
 
 const sendAgain = ({ runtime }, attemptId) =>
-  inSets(async () => [
+  createBatcher(async () => [
     await runtime.db.transaction((tx) =>
       sendWebhookAgain(runtime, tx, { attemptId, correlationId: "support-1" }),
     ),

@@ -3,14 +3,14 @@ import { dirname } from "node:path/posix";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { browserAt, newStaff, PASSWORD } from "../support/console.ts";
-import { withstandingOf } from "../support/expect-no-5xx.ts";
+import { createExpectNo5xx } from "../support/expect-no-5xx.ts";
 import { hostileBytes, hostileJson, hostileObject, hostileText, inUrl } from "../support/hostile.ts";
 import { NO_BUDGETS, systemForFile, uniqueEmail } from "../support/system.ts";
 import { addWeb } from "../support/web.ts";
 
 const system = await systemForFile(NO_BUDGETS);
 const web = await addWeb(system);
-const expectWithstood = withstandingOf(system, web);
+const expectNo5xx = createExpectNo5xx(system, web);
 
 const { headers } = await browserAt(web.url).signIn(await newStaff(system, "admin"));
 const cookie = headers
@@ -60,7 +60,7 @@ test("no route of the console is left out", () => {
   expect(new Set(covered)).toEqual(new Set(routes));
 });
 
-test.each(Object.entries(CALLS))("%s withstands an admin's bad input", async (call, [sound, more = []]) => {
+test.each(Object.entries(CALLS))("%s gives no 5xx for bad input", async (call, [sound, more = []]) => {
   const [method, route] = call.split(" ");
   const [fields, values] = [
     [...Object.keys(sound), ...more],
@@ -76,5 +76,5 @@ test.each(Object.entries(CALLS))("%s withstands an admin's bad input", async (ca
     body: fc.oneof(hostileBytes, { weight: 8, arbitrary: hostileObject(sound, fields, hostileJson(values)) }),
   });
   // A password's hash is slow by design.
-  await expectWithstood(calls, route.startsWith("auth") ? 20 : 50);
+  await expectNo5xx(calls, route.startsWith("auth") ? 20 : 50);
 });

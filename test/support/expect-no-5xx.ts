@@ -33,7 +33,7 @@ function sendRaw(url, { method, path, headers, body, chunked }) {
 }
 
 /** Bad calls go in waves, each with an honest call in its midst, which may well share their transaction. */
-export const withstandingOf =
+export const createExpectNo5xx =
   (system, { url, api }) =>
   async (calls, count = 100) => {
     const logged = system.logs.length;

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { mayActAs, type Role } from "../../../lib/contract/roles.ts";
 import { sharedRuntime } from "../../../lib/http/shared-runtime.ts";
 import { SignIn } from "./access/sign-in.tsx";
-import { Door } from "./access/sign-in-layout.tsx";
+import { SignInLayout } from "./access/sign-in-layout.tsx";
 import { Notice } from "./kit/states.tsx";
 import { Shell } from "./shell.tsx";
 
@@ -15,11 +15,11 @@ export async function StaffPage({ needs, children }: { needs: Role; children: Re
 
   if (staff === "unavailable") {
     return (
-      <Door title="The database does not answer">
+      <SignInLayout title="The database does not answer">
         <p>
           The console cannot check your session, and no mail leaves meanwhile. Tell the operator, then reload.
         </p>
-      </Door>
+      </SignInLayout>
     );
   }
   if (!staff) return <SignIn sso={Boolean(runtime.settings.POSTPROOF_OIDC_ISSUER)} />;

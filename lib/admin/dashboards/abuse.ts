@@ -4,7 +4,7 @@ import type { Range } from "../../contract/console.ts";
 import { REFUSAL_SLOTS } from "../../db/schema/history.ts";
 import type { Services } from "../../services.ts";
 import { LATEST_ATTEMPTS, SAMPLE_SIZE } from "./latest.ts";
-import { readTallies, secondsOf } from "./series.ts";
+import { readCounters, secondsOf } from "./series.ts";
 
 /** `calls` got through and `refused` did not. `search` is what finds them. */
 type Busy = { name: string; calls: number; refused: number; search: string | null };
@@ -44,8 +44,8 @@ export type Abuse = Awaited<ReturnType<typeof readAbuse>>;
 export async function readAbuse({ db, settings }: Services, range: Range) {
   const perCaller = [...settings.POSTPROOF_LIMIT_REQUEST_PER_IP, ...settings.POSTPROOF_LIMIT_CONFIRM_PER_IP];
   const callerSeconds = Math.max(...perCaller.map((limit) => limit.seconds));
-  const [tallies, [rankings]] = await Promise.all([
-    readTallies(db, range),
+  const [counters, [rankings]] = await Promise.all([
+    readCounters(db, range),
     db.transaction((tx) =>
       tx.query<Record<"addresses" | "domains" | "callers", Busy[]>>(RANKINGS, [
         secondsOf(range),
@@ -57,18 +57,18 @@ export async function readAbuse({ db, settings }: Services, range: Range) {
     (...labels: string[]) =>
     ({ name, label }: { name: string; label: string }) =>
       name === "token.rejected" && labels.includes(label);
-  const bad_tokens = tallies.series({
+  const bad_tokens = counters.series({
     made_up: rejected("malformed", "unknown"),
     wrong_code: rejected("wrong_code", "code_budget_spent"),
     dead: rejected("expired", "used", "revoked"),
   });
   const steps = bad_tokens.map(({ at, made_up, wrong_code }) => ({ at, count: made_up + wrong_code }));
   const usual = steps.map(({ count }) => count).sort((a, b) => a - b)[steps.length >> 1] ?? 0;
-  const codeRefusals = tallies.totals("token.rejected").filter(({ label }) => label === "code_budget_spent");
+  const codeRefusals = counters.totals("token.rejected").filter(({ label }) => label === "code_budget_spent");
 
   return {
     budgets: [
-      ...tallies.totals("request.refused").filter(({ label }) => isBudgetKind(label)),
+      ...counters.totals("request.refused").filter(({ label }) => isBudgetKind(label)),
       ...codeRefusals.map(({ count }) => ({ label: "code_per_address", count })),
     ].sort((a, b) => b.count - a.count),
     addresses: (rankings?.addresses ?? []).map((row) => ({ ...row, name: maskAddress(row.name) })),

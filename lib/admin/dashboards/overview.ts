@@ -5,7 +5,7 @@ import { MAX_COUNTED_BACKLOG, readBacklog } from "../../deliveries/backlog.ts";
 import { liveWorkers } from "../../deliveries/workers.ts";
 import { failureClassOf } from "../../events/failure-class.ts";
 import { LATEST_ATTEMPTS, SAMPLE_SIZE } from "./latest.ts";
-import { readTallies, secondsOf } from "./series.ts";
+import { readCounters, secondsOf } from "./series.ts";
 
 type DomainRow = Record<"mails" | "failed" | "delayed" | "expired" | "confirmed", number> & {
   domain: string;
@@ -43,25 +43,25 @@ function spreadOf(totals: { label: string; count: number }[]) {
 export type Overview = Awaited<ReturnType<typeof readOverview>>;
 
 export async function readOverview(db: Database, range: Range) {
-  const [tallies, [backlog, workers, domains]] = await Promise.all([
-    readTallies(db, range),
+  const [counters, [backlog, workers, domains]] = await Promise.all([
+    readCounters(db, range),
     db.transaction((tx) =>
       Promise.all([readBacklog(tx), liveWorkers(tx), tx.query<DomainRow>(WORST_DOMAINS, [secondsOf(range)])]),
     ),
   ]);
   return {
-    mail: tallies.series({
+    mail: counters.series({
       requested: ({ name }) => name === "attempt.created",
       sent: ({ name }) => name === "delivery.sent",
       confirmed: ({ name }) => name === "token.consumed",
     }),
-    failures: tallies.series({
-      database: (tally) => failureClassOf(tally) === "database",
-      provider: (tally) => failureClassOf(tally) === "provider",
-      invalid_token: (tally) => failureClassOf(tally) === "invalid_token",
+    failures: counters.series({
+      database: (counter) => failureClassOf(counter) === "database",
+      provider: (counter) => failureClassOf(counter) === "provider",
+      invalid_token: (counter) => failureClassOf(counter) === "invalid_token",
     }),
-    time_to_send: spreadOf(tallies.totals("seconds_to_send")),
-    time_to_confirm: spreadOf(tallies.totals("seconds_to_confirm")),
+    time_to_send: spreadOf(counters.totals("seconds_to_send")),
+    time_to_confirm: spreadOf(counters.totals("seconds_to_confirm")),
     queue: {
       depth: backlog.depth,
       more: backlog.depth === MAX_COUNTED_BACKLOG,

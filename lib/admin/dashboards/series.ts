@@ -10,26 +10,26 @@ const RANGES: Record<Range, { steps: number; stepSeconds: number }> = {
 export const secondsOf = (range: Range) => RANGES[range].steps * RANGES[range].stepSeconds;
 
 /** The count of one name and label in the step that begins at `at`, in milliseconds since 1970. */
-export type Tally = { at: number; name: string; label: string; count: number };
+export type Counter = { at: number; name: string; label: string; count: number };
 
-/** The range's tallies. Their number depends on the range, and not on the traffic. */
-export async function readTallies(sql: Sql, range: Range) {
+/** The range's counters. Their number depends on the range, and not on the traffic. */
+export async function readCounters(sql: Sql, range: Range) {
   const { steps, stepSeconds } = RANGES[range];
   const [clock] = await sql.query<{ now: number }>("select date_part('epoch', now()) as now");
   const first = (Math.floor((clock?.now ?? 0) / stepSeconds) - steps + 1) * stepSeconds;
-  const tallies = await sql.query<Tally>(
+  const counters = await sql.query<Counter>(
     `select floor(date_part('epoch', minute) / $2) * $2 * 1000 as at, name, label, sum(count)::float8 as count
      from postproof.tallies where minute >= to_timestamp($1) group by 1, 2, 3`,
     [first, stepSeconds],
   );
-  const byStep = Map.groupBy(tallies, (tally) => tally.at);
+  const byStep = Map.groupBy(counters, (counter) => counter.at);
 
   return {
-    /** For each step, the sum of the tallies that each line takes. */
-    series<Line extends string>(lines: Record<Line, (tally: Tally) => boolean>) {
+    /** For each step, the sum of the counters that each line takes. */
+    series<Line extends string>(lines: Record<Line, (counter: Counter) => boolean>) {
       return Array.from({ length: steps }, (_, step) => {
         const at = (first + step * stepSeconds) * 1000;
-        const sums = Object.entries<(tally: Tally) => boolean>(lines).map(([line, takes]) => [
+        const sums = Object.entries<(counter: Counter) => boolean>(lines).map(([line, takes]) => [
           line,
           sumOf((byStep.get(at) ?? []).filter(takes)),
         ]);
@@ -38,12 +38,12 @@ export async function readTallies(sql: Sql, range: Range) {
     },
     /** One name's totals by label, highest first. */
     totals(name: string) {
-      const named = tallies.filter((tally) => tally.name === name);
-      return [...Map.groupBy(named, (tally) => tally.label)]
+      const named = counters.filter((counter) => counter.name === name);
+      return [...Map.groupBy(named, (counter) => counter.label)]
         .map(([label, own]) => ({ label, count: sumOf(own) }))
         .sort((a, b) => b.count - a.count);
     },
   };
 }
 
-const sumOf = (tallies: Tally[]) => tallies.reduce((sum, tally) => sum + tally.count, 0);
+const sumOf = (counters: Counter[]) => counters.reduce((sum, counter) => sum + counter.count, 0);

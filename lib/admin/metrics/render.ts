@@ -16,15 +16,15 @@ const ALWAYS_SHOWN: Record<string, string[]> = {
   "request.refused": ["public_mail"],
 };
 
-/** Events are named like `delivery.sent`; no other tally has a dot. */
+/** Events are named like `delivery.sent`; no other counter has a dot. */
 const isEvent = ({ name }: Total) => name.includes(".");
 
 function addCounters(registers: Registry[], totals: Total[]) {
-  const counter = (name: string, help: string, ...labelNames: string[]) =>
+  const addCounter = (name: string, help: string, ...labelNames: string[]) =>
     new Counter({ name: `postproof_${name}_total`, help, labelNames, registers });
-  const events = counter("events", "Events, by type and reason.", "event", "reason");
-  const failures = counter("failures", "Failures, by whose they are.", "class");
-  const purged = counter("purged", "Records that the purge has removed.", "purge");
+  const events = addCounter("events", "Events, by type and reason.", "event", "reason");
+  const failures = addCounter("failures", "Failures, by whose they are.", "class");
+  const purged = addCounter("purged", "Records that the purge has removed.", "purge");
 
   for (const [event, reasons] of Object.entries(ALWAYS_SHOWN)) {
     for (const reason of reasons) events.inc({ event, reason }, 0);
@@ -39,7 +39,7 @@ function addCounters(registers: Registry[], totals: Total[]) {
 }
 
 /** The client's own histogram takes single observations only, so this one hands the registry its sums. */
-function addHistogram(registry: Registry, totals: Total[], tally: string, name: string, help: string) {
+function addHistogram(registry: Registry, totals: Total[], counter: string, name: string, help: string) {
   const upTo = (of: string, bound = Infinity) =>
     totals
       .filter((total) => total.name === of && Number(total.label) <= bound)
@@ -48,10 +48,10 @@ function addHistogram(registry: Registry, totals: Total[], tally: string, name: 
     ...DURATION_BOUNDS.map((bound) => ({
       metricName: `${name}_bucket`,
       labels: { le: bound === Infinity ? "+Inf" : bound },
-      value: upTo(tally, bound),
+      value: upTo(counter, bound),
     })),
-    { metricName: `${name}_sum`, value: upTo(millisecondsOf(tally)) / 1000 },
-    { metricName: `${name}_count`, value: upTo(tally) },
+    { metricName: `${name}_sum`, value: upTo(millisecondsOf(counter)) / 1000 },
+    { metricName: `${name}_count`, value: upTo(counter) },
   ];
   const histogram = { name, get: async () => ({ name, help, type: "histogram", values }) };
   registry.registerMetric(histogram as unknown as Gauge);

@@ -8,7 +8,7 @@ import { keyedDigest } from "../../verifications/proofs.ts";
  * if it was right. The tight budget is one caller's on one account, so that one stranger cannot lock a person out.
  */
 export async function withinSignInBudget<Result>(
-  { db, settings, tallies }: Services,
+  { db, settings, counters }: Services,
   guess: { callerKey: string; account: string },
   attempt: () => Promise<Result>,
   wasRight: (result: Result) => boolean,
@@ -22,7 +22,7 @@ export async function withinSignInBudget<Result>(
 
   const [refusal] = await db.transaction((tx) => spendBudgets(settings, tx, [charges]));
   if (refusal) {
-    tallies.add("request.refused", refusal.budget);
+    counters.add("request.refused", refusal.budget);
     return refusal;
   }
   const result = await attempt();

@@ -55,7 +55,7 @@ export const refusals = postproof.table(
   ],
 );
 
-export const tallies = postproof.table(
+export const counters = postproof.table(
   "tallies",
   {
     minute: instant().notNull(),
@@ -63,11 +63,11 @@ export const tallies = postproof.table(
     label: identifier().notNull(),
     count: bigint({ mode: "number" }).notNull(),
   },
-  (tally) => [primaryKey({ name: "tallies_pkey", columns: [tally.minute, tally.name, tally.label] })],
+  (row) => [primaryKey({ name: "tallies_pkey", columns: [row.minute, row.name, row.label] })],
 );
 
-/** The sums of all tallies ever, purged ones included. */
-export const tallyTotals = postproof.table(
+/** The sums of all counters ever, purged ones included. */
+export const counterTotals = postproof.table(
   "tally_totals",
   {
     name: identifier().notNull(),

@@ -10,7 +10,7 @@ export const webhookOutbox = postproof.table(
   {
     /** The `webhook-id` of every try. */
     id: uuid().primaryKey().defaultRandom(),
-    /** The attempt whose move caused it, and whose history shows its tries. */
+    /** The attempt whose transition caused it, and whose history shows its tries. */
     attemptId: uuid()
       .notNull()
       .references(() => attempts.id, { onDelete: "cascade" }),

@@ -8,7 +8,7 @@ export type Lifted = { outcome: "lifted" | "not_suppressed" };
  * It takes the transaction, so that an audit row can join it.
  */
 export async function liftSuppression(
-  { log, tallies }: Services,
+  { log, counters }: Services,
   tx: Transaction,
   { addressKey, correlationId }: { addressKey: string; correlationId: string },
 ): Promise<Lifted> {
@@ -20,7 +20,7 @@ export async function liftSuppression(
   if (!row?.inForce) return { outcome: "not_suppressed" };
   const { reason, attemptId } = row;
   tx.afterCommit(() => {
-    tallies.add("suppression.lifted", reason);
+    counters.add("suppression.lifted", reason);
     log.info({ event: "suppression.lifted", correlation_id: correlationId, attempt_id: attemptId, reason });
   });
   return { outcome: "lifted" };

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { call } from "../api.ts";
 import { Form, type Values } from "../kit/forms.tsx";
 import { NewPassword } from "./fields.tsx";
-import { Door } from "./sign-in-layout.tsx";
+import { SignInLayout } from "./sign-in-layout.tsx";
 
 export function SetPassword() {
   const [isSet, setIsSet] = useState(false);
@@ -14,7 +14,7 @@ export function SetPassword() {
     setIsSet(true);
   }
   return (
-    <Door title={isSet ? "Your password is set" : "Set your password"}>
+    <SignInLayout title={isSet ? "Your password is set" : "Set your password"}>
       {isSet ? (
         <a href="/admin">Go on to sign in</a>
       ) : (
@@ -22,6 +22,6 @@ export function SetPassword() {
           <NewPassword label="Password" />
         </Form>
       )}
-    </Door>
+    </SignInLayout>
   );
 }

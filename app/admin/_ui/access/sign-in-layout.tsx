@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { Brand } from "../kit/bits.tsx";
 
 /** The frame of every page that shows without a session. */
-export const Door = ({ title, children }: { title: string; children: ReactNode }) => (
-  <main className="door">
+export const SignInLayout = ({ title, children }: { title: string; children: ReactNode }) => (
+  <main className="sign-in-layout">
     <Brand />
     <div className="card form">
       <h1>{title}</h1>

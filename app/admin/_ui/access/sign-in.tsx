@@ -5,7 +5,7 @@ import { call } from "../api.ts";
 import { Field, Form, type Values } from "../kit/forms.tsx";
 import { Failure } from "../kit/states.tsx";
 import { CurrentPassword, OneTimeCode, withoutSpaces } from "./fields.tsx";
-import { Door } from "./sign-in-layout.tsx";
+import { SignInLayout } from "./sign-in-layout.tsx";
 
 const SSO_REFUSED = new Error(
   "Single sign-on did not let you in. Your address must be on the staff, and verified by your provider.",
@@ -44,7 +44,7 @@ export function SignIn({ sso }: { sso: boolean }) {
 
   if (needsCode) {
     return (
-      <Door title="One more step">
+      <SignInLayout title="One more step">
         <Form
           key="code"
           submit="Continue"
@@ -57,11 +57,11 @@ export function SignIn({ sso }: { sso: boolean }) {
         >
           <OneTimeCode hint="From your authenticator app, or one of your backup codes." />
         </Form>
-      </Door>
+      </SignInLayout>
     );
   }
   return (
-    <Door title="Sign in to the console">
+    <SignInLayout title="Sign in to the console">
       <Form submit="Sign in" send={sendPassword}>
         <Field
           label="Email"
@@ -80,6 +80,6 @@ export function SignIn({ sso }: { sso: boolean }) {
       )}
       <Failure error={singleSignOn.error ?? (wasRefused ? SSO_REFUSED : null)} />
       <small>No account, or lost your password? An admin can give you a link.</small>
-    </Door>
+    </SignInLayout>
   );
 }
