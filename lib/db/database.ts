@@ -1,8 +1,10 @@
 import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
 import pg from "pg";
 import { redactDatabaseError, sqlstateOf } from "./errors.ts";
+import { type Run as RunStatement, type Statement, valuesOf, type Write } from "./statement.ts";
 
 export type Sql = {
+  run: RunStatement;
   query<Row = unknown>(text: string, values?: unknown[]): Promise<Row[]>;
   /** The query builder, on the same connection and with the same deadline. Its own `transaction` is not for use. */
   readonly orm: NodePgDatabase;
@@ -11,7 +13,7 @@ export type Sql = {
 /** Statements that are started together travel together, and run in the order in which they were started. */
 export type Transaction = Sql & {
   /** A statement whose result nobody needs. It costs no round trip, and its failure fails the transaction. */
-  write(text: string, values?: unknown[]): void;
+  write: Write & ((text: string, values?: unknown[]) => void);
   afterCommit(action: () => void): void;
 };
 
@@ -55,6 +57,8 @@ function sqlOver(run: Run): Sql {
   let orm: NodePgDatabase | undefined;
   const client = { query: (config: pg.QueryConfig, values: unknown[]) => run({ ...config, values }) };
   return {
+    run: async (statement, values) =>
+      (await run({ text: statement.text, values: valuesOf(statement, values) })).rows,
     query: async (text, values = []) => (await run({ text, values })).rows,
     get orm() {
       orm ??= drizzle({ client: client as unknown as pg.Client, casing: "snake_case" });
@@ -136,7 +140,12 @@ export function openDatabase(url: string): Database {
       const failures: unknown[] = [];
       const noteFailure = (error: unknown) => void failures.push(error);
       const tx = Object.assign(sqlOver(runInside), {
-        write: (text: string, values?: unknown[]) => void runInside({ text, values }).catch(noteFailure),
+        write: (what: string | Statement, values?: object) =>
+          void runInside(
+            typeof what === "string"
+              ? { text: what, values: values as unknown[] }
+              : { text: what.text, values: valuesOf(what, { ...values }) },
+          ).catch(noteFailure),
         afterCommit: (action: () => void) => void actions.push(action),
       });
       try {

@@ -20,9 +20,9 @@ test("the next slot goes to a single request, however much bulk mail waits", asy
   const claim = async () => (await claimMail(system.runtime, { free: 10, background: 8 })).claims;
   expect(await claim()).toMatchObject([{ email }]);
 
-  await system.sql("update postproof.send_pace set next_slot_at = now() + interval '1 hour'");
+  await system.sql("update postproof.routes set next_slot_at = now() + interval '1 hour'");
   expect(await claim()).toEqual([]);
   // Time without mail earns no burst.
-  await system.sql("update postproof.send_pace set next_slot_at = now() - interval '1 hour'");
+  await system.sql("update postproof.routes set next_slot_at = now() - interval '1 hour'");
   expect(await claim()).toHaveLength(1);
 });

@@ -16,8 +16,8 @@ export type Slots = {
  */
 export async function openSlots(tx: Transaction, perSecond: number): Promise<Slots> {
   const [row] = await tx.query<{ waitMs: number }>(
-    `insert into postproof.send_pace as p (next_slot_at) values (clock_timestamp())
-     on conflict (single) do update set next_slot_at = greatest(p.next_slot_at, clock_timestamp())
+    `insert into postproof.routes as p (name) values ('default')
+     on conflict (name) do update set next_slot_at = greatest(p.next_slot_at, clock_timestamp())
      returning 1000 * date_part('epoch', next_slot_at - clock_timestamp()) as "waitMs"`,
   );
   const waitMs = row?.waitMs ?? 0;
@@ -29,7 +29,7 @@ export async function openSlots(tx: Transaction, perSecond: number): Promise<Slo
       if (claims.length === 0) return;
       for (const [index, claim] of claims.entries()) claim.notBefore = firstAt + index * gapMs;
       await tx.query(
-        "update postproof.send_pace set next_slot_at = next_slot_at + $1 * interval '1 millisecond' where single",
+        "update postproof.routes set next_slot_at = next_slot_at + $1 * interval '1 millisecond' where name = 'default'",
         [claims.length * gapMs],
       );
     },

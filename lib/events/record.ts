@@ -1,4 +1,8 @@
+import { a, v } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
+import { columnsOf, int, keysOf, namesOf, nullable, omit, pick, type RowOf } from "../db/fields.ts";
+import { events as eventsTable } from "../db/schema/history.ts";
+import { recordset, statement } from "../db/statement.ts";
 import type { Services } from "../services.ts";
 
 export type EventType =
@@ -28,7 +32,8 @@ export type EventType =
   | "webhook.failed";
 
 /** What names an attempt in its history and in the log. None of it is secret. */
-export type AttemptRef = { id: string; userId: string; correlationId: string; domain: string };
+export const attemptRef = { ...pick(a, "id", "userId", "correlationId"), domain: v.domain };
+export type AttemptRef = RowOf<typeof attemptRef>;
 
 /** The columns of an `AttemptRef`, from an attempt `a` and its verification `v`. */
 export const ATTEMPT_REF_COLUMNS = `a.id, a.user_id as "userId", a.correlation_id as "correlationId", v.domain`;
@@ -41,20 +46,26 @@ export type NewEvent = {
   reason?: string;
   /** Must be scrubbed already. */
   detail?: string;
+  /** The route of the try that it tells of. */
+  route?: string;
 };
 
 // Anyone with a link or a request ID can cause these, so an attempt stores only the first few of each reason.
 const CAUSED_BY_STRANGERS = new Set<EventType>(["request.replayed", "link.opened", "token.rejected"]);
 const MAX_STORED_PER_REASON = 20;
 
+const stored = omit(columnsOf(eventsTable), "id", "at");
+
 // A link is opened without its user's lock, so its attempt may be purged or erased at that very moment.
-const INSERT = `insert into postproof.events (attempt_id, type, correlation_id, reason, detail)
-  select n.attempt, n.type, n.correlation, n.reason, n.detail
-  from json_to_recordset($1) as n(attempt uuid, type text, correlation text, reason text, detail text, ahead int)
-  where n.ahead is null or (${MAX_STORED_PER_REASON} > n.ahead + (
-    select count(*) from postproof.events e
-    where e.attempt_id = n.attempt and e.type = n.type and e.reason is not distinct from n.reason)
-    and exists (select from postproof.verification_attempts a where a.id = n.attempt for key share))`;
+const INSERT = statement(
+  { takes: { added: recordset({ ...stored, ahead: nullable(int()) }) } },
+  ({ added }) => `
+    insert into postproof.events (${namesOf(stored)}) select ${keysOf(stored)} from ${added}
+    where ahead is null or (${MAX_STORED_PER_REASON} > ahead + (
+        select count(*) from postproof.events e
+        where e.attempt_id = "attemptId" and e.type = added.type and e.reason is not distinct from added.reason)
+      and exists (select from postproof.verification_attempts a where a.id = "attemptId" for key share))`,
+);
 
 /** Stores events with the change that caused them; logs and counts them once it has committed. */
 export function recordEvents(services: Services, tx: Transaction, events: NewEvent[]): void {
@@ -69,18 +80,22 @@ export function recordEvents(services: Services, tx: Transaction, events: NewEve
     seen.set(kind, place + 1);
     return place;
   }
-  const rows = events.map(({ attempt, type, correlationId, reason, detail }) => ({
-    attempt: attempt.id,
+  const rows = events.map(({ attempt, type, correlationId, reason, detail, route }) => ({
+    attemptId: attempt.id,
     type,
-    correlation: correlationId === attempt.correlationId ? undefined : correlationId,
+    correlationId: correlationId === attempt.correlationId ? undefined : correlationId,
     reason,
     detail,
+    route,
     ahead: CAUSED_BY_STRANGERS.has(type) ? placeOf(`${attempt.id} ${type} ${reason}`) : undefined,
   }));
-  tx.write(INSERT, [JSON.stringify(rows)]);
+  tx.write(INSERT, { added: rows });
 }
 
-function announce({ log, counters }: Services, { attempt, type, correlationId, reason, detail }: NewEvent) {
+function announce(
+  { log, counters }: Services,
+  { attempt, type, correlationId, reason, detail, route }: NewEvent,
+) {
   counters.add(type, reason);
   log.info({
     event: type,
@@ -90,6 +105,7 @@ function announce({ log, counters }: Services, { attempt, type, correlationId, r
     domain: attempt.domain,
     reason,
     detail,
+    route,
   });
 }
 

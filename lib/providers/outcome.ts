@@ -1,10 +1,16 @@
-type RetryReason =
-  | "relay_unreachable"
-  | "relay_tls"
-  | "relay_auth"
-  | "sender_refused"
-  | "deferred"
+import type { REFUSALS_OF_US } from "../contract/route-reasons.ts";
+
+export type RetryReason =
+  | (typeof REFUSALS_OF_US)[number]
+  /** A 5xx of which we cannot tell whether it is about us or about the mail. */
+  | "refusal_unclear"
+  /** The connection broke before the mail was handed over. */
   | "connection_lost"
+  /** The relay did not answer for this recipient in time. */
+  | "recipient_stalled"
+  /** A 4xx for this recipient. */
+  | "deferred"
+  | "mailbox_full"
   | "secret_missing"
   | "lease_lost"
   | "internal_error";
@@ -15,7 +21,7 @@ type FailureReason =
 /** How one try ended. After `retry` and `failed`, the relay certainly did not take the mail. */
 export type Outcome = { detail?: string } & (
   | { kind: "sent"; providerMessageId?: string }
-  | { kind: "retry"; reason: RetryReason }
+  | { kind: "retry"; reason: RetryReason; retryAfterSeconds?: number }
   | { kind: "failed"; reason: FailureReason }
   | { kind: "uncertain"; reason: "no_reply" | "worker_lost" }
 );

@@ -17,6 +17,8 @@ export const events = postproof.table(
     reason: text(),
     /** Already scrubbed: an SMTP reply, for one. */
     detail: text(),
+    /** The route of the try that it tells of. */
+    route: text(),
   },
   (event) => [
     primaryKey({ name: "events_pkey", columns: [event.attemptId, event.id] }),

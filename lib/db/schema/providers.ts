@@ -1,5 +1,4 @@
-import { sql } from "drizzle-orm";
-import { boolean, check, index, text, uuid } from "drizzle-orm/pg-core";
+import { check, index, text, uuid } from "drizzle-orm/pg-core";
 import { SUPPRESSION_REASONS } from "../../contract/states.ts";
 import { identifier, instant, isOneOf, postproof, writtenAt } from "./columns.ts";
 
@@ -31,11 +30,4 @@ export const reportTokens = postproof.table(
     expiresAt: instant().notNull(),
   },
   (row) => [index("report_tokens_by_expiry").on(row.expiresAt)],
-);
-
-/** One row, through which all workers share the cap on mails per second. */
-export const sendPace = postproof.table(
-  "send_pace",
-  { single: boolean().primaryKey().default(true), nextSlotAt: instant().notNull() },
-  (row) => [check("send_pace_has_one_row", sql`${row.single}`)],
 );

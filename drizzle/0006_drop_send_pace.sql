@@ -1,0 +1,1 @@
+DROP TABLE "postproof"."send_pace" CASCADE;

@@ -1,0 +1,43 @@
+import type { Outcome } from "./outcome.ts";
+
+type Mailbox = { name: string; address: string };
+
+/** One mail in parts, since most providers take no ready MIME message. Every try of it has the same. */
+export type OutgoingMail = {
+  attemptId: string;
+  /** The idempotency key, where a provider takes one. */
+  outboxId: string;
+  /** In angle brackets. */
+  messageId: string;
+  requestedAt: Date;
+  from: Mailbox;
+  replyTo: Mailbox | undefined;
+  to: string;
+  subject: string;
+  text: string;
+  html: string;
+  /** Beyond those that the fields above give. */
+  headers: Record<string, string>;
+};
+
+/** The worker's say in a try that is under way. */
+export type TryControl = {
+  /** Asked at the last moment before the mail leaves. On false, nothing leaves. */
+  mayHandOver(): boolean;
+  /** Is given a way to end the try at once, in the outcome that its deadline would have given. */
+  onCutOff(cutOff: (cause: string) => void): void;
+};
+
+/** How one route sends: by SMTP, or by a provider's API. */
+export type Transport = {
+  /** Makes one try, within the route's deadline, and never rejects. */
+  send(mail: OutgoingMail, control: TryControl): Promise<Outcome>;
+  /** Sends no mail, and gives the refusal that a try would meet on its way, if it can find one. Never rejects. */
+  check(): Promise<Outcome | undefined>;
+  /** How many tries it can make at once: the route's setting, or less where the relay allows less. */
+  readonly connections: number;
+  /** The provider honours an idempotency key, so that a repeat by this route is no copy. */
+  readonly isIdempotent: boolean;
+  /** Ends the tries under way, and closes every connection. */
+  close(): void;
+};
