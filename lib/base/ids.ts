@@ -1,17 +1,24 @@
 import { hash, randomFillSync, randomUUID } from "node:crypto";
+import { v7 } from "uuid";
 
 // One system call fills the pool for some hundred IDs.
 const pool = Buffer.alloc(4096);
 let used = pool.length;
 
-export function randomHex(bytes: number): string {
+/** Where the next unused random bytes start in the pool. */
+function draw(bytes: number): number {
   if (used + bytes > pool.length) {
     randomFillSync(pool);
     used = 0;
   }
   used += bytes;
-  return pool.toString("hex", used - bytes, used);
+  return used - bytes;
 }
+
+export const randomHex = (bytes: number): string => pool.toString("hex", draw(bytes), used);
+
+/** A row's ID. These rise with time, so that new rows land at the end of an index. */
+export const newRowId = (): string => v7({ random: pool.subarray(draw(16), used) });
 
 export const newRequestId = () => `req_${randomHex(16)}`;
 

@@ -1,4 +1,4 @@
-import { randomUUIDv7 } from "node:crypto";
+import { newRowId } from "../base/ids.ts";
 import { OUTBOX_EVENT_TYPE } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { type AttemptRef, recordEvents } from "../events/record.ts";
@@ -13,7 +13,7 @@ export async function enqueueMail(
 ) {
   if (mails.length === 0) return;
   const rows = mails.map(({ attempt, bulk, traceparent }) => ({
-    outboxId: randomUUIDv7(),
+    outboxId: newRowId(),
     attemptId: attempt.id,
     bulk,
     traceparent,

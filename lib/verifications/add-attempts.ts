@@ -1,5 +1,4 @@
-import { randomUUIDv7 } from "node:crypto";
-import { digestOf, newRequestId, randomHex } from "../base/ids.ts";
+import { digestOf, newRequestId, newRowId, randomHex } from "../base/ids.ts";
 import { mailCharges, type RateLimited } from "../budgets/kinds.ts";
 import { spendBudgets } from "../budgets/spend.ts";
 import type { Settings } from "../config/settings.ts";
@@ -121,7 +120,7 @@ function newAttemptRow(settings: Settings, draft: Draft) {
   const seed = randomHex(16);
   const { token, code } = deriveProofs(secret, seed);
   return {
-    id: randomUUIDv7(),
+    id: newRowId(),
     verificationId: verification.id,
     userId: draft.userId,
     number: draft.attemptNumber,

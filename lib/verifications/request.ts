@@ -1,6 +1,5 @@
-import { randomUUIDv7 } from "node:crypto";
 import type { Address } from "../base/address.ts";
-import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
+import { newRowId, userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { DEFAULT_LIFETIME_SECONDS, type Method } from "../contract/states.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
@@ -81,7 +80,7 @@ export function requestVerifications(
 
 function newVerificationRow(request: VerificationRequest, userId: string) {
   return {
-    id: randomUUIDv7(),
+    id: newRowId(),
     userId,
     email: request.address.email,
     addressKey: request.address.key,
