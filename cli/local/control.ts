@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { ROLES, type Role } from "../../lib/contract/roles.ts";
 import { listen } from "../../lib/http/listen.ts";
-import { type Fault, OUTAGES } from "../../lib/testing/faults.ts";
+import { type Fault, OUTAGES, type Outage } from "../../lib/testing/faults.ts";
 import { LOOPBACK } from "./ports.ts";
 import type { Relay } from "./relay.ts";
 
@@ -18,7 +18,8 @@ export type Controls = {
   setWorker(running: boolean): Promise<void>;
 };
 
-const when = { at: z.enum(["recipient", "data"]).optional(), times: z.int().min(1).optional() };
+const count = z.int().min(1).optional();
+const when = { at: z.enum(["recipient", "data"]).optional(), times: count };
 const reply = (pattern: RegExp, example: string) =>
   z.string().max(500).regex(pattern, `must be one line such as "${example}"`).optional();
 
@@ -27,6 +28,12 @@ const faultSchema: z.ZodType<Fault> = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("reject"), reply: reply(/^5\d\d .+$/, "550 No such user"), ...when }),
   z.strictObject({ kind: z.literal("stall"), ...when }),
   z.strictObject({ kind: z.literal("drop"), delivered: z.boolean().optional(), ...when }),
+]);
+
+const outageSchema: z.ZodType<Outage> = z.union([
+  z.enum(OUTAGES),
+  faultSchema,
+  z.strictObject({ kind: z.literal("limit"), connections: count, mailsPerSecond: count }),
 ]);
 
 function relayOf({ relay }: Controls) {
@@ -42,7 +49,7 @@ const ACTIONS: Record<string, (body: unknown, controls: Controls) => unknown> = 
     relayOf(controls).setFault(recipient, fault);
   },
   "/outage": (body, controls) =>
-    relayOf(controls).setOutage(z.object({ outage: z.enum(OUTAGES).optional() }).parse(body).outage),
+    relayOf(controls).setOutage(z.object({ outage: outageSchema.optional() }).parse(body).outage),
   "/expire": (body, { expire }) => expire(z.object({ attempt_id: z.guid() }).parse(body).attempt_id),
   "/staff": (body, { addStaff }) =>
     addStaff(z.object({ email: z.string(), role: z.enum(ROLES), password: z.string() }).parse(body)),

@@ -1,9 +1,11 @@
 import { EventEmitter, once } from "node:events";
 import type { Socket } from "node:net";
 import { buffer } from "node:stream/consumers";
+import { domainToASCII } from "node:url";
 import { SMTPServer, type SMTPServerOptions, type SMTPServerSession } from "smtp-server";
 import { parseAddress } from "../../lib/base/address.ts";
 import type { Fault, Outage } from "../../lib/testing/faults.ts";
+import { type Behaviour, behaviourOf } from "./outages.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
 
 export type RelayedMail = { from: string; to: string[]; raw: Buffer };
@@ -20,6 +22,8 @@ function keyOf(recipient: string) {
   return "fault" in address ? recipient : address.key;
 }
 
+const domainOf = (recipient: string) => `@${domainToASCII(recipient.slice(recipient.lastIndexOf("@") + 1))}`;
+
 /**
  * An SMTP server on loopback that hands each mail to `deliver`, and misbehaves on request. It takes any
  * password. Text that `deliver` returns is the reply.
@@ -30,12 +34,23 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
   const tries = new Map<string, number>();
   const socketsByPort = new Map<number | undefined, Socket>();
   const changes = new EventEmitter().setMaxListeners(0);
-  let outage: Outage | undefined;
+  const seen = { connections: 0, failedSignIns: 0 };
+  let outage: Behaviour = {};
+  let takenAt: number[] = [];
+
+  const faultOf = (to: string) => outage.fault ?? faults.get(keyOf(to)) ?? faults.get(domainOf(to));
+
+  function exceedsRate() {
+    if (!outage.mailsPerSecond) return false;
+    takenAt = takenAt.filter((at) => performance.now() - at < 1000);
+    if (takenAt.length >= outage.mailsPerSecond) return true;
+    takenAt.push(performance.now());
+    return false;
+  }
 
   /** Plays the recipient's fault for this stage, and otherwise runs `proceed`. */
   async function play(stage: Fault["at"], to: string, session: SMTPServerSession, proceed?: () => unknown) {
-    const key = keyOf(to);
-    const fault = faults.get(key);
+    const fault = faultOf(to);
     if (!fault || stageOf(fault) !== stage || fault.times === 0) return proceed?.();
     if (fault.times) fault.times -= 1;
     const socket = socketsByPort.get(session.remotePort);
@@ -45,7 +60,7 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
       case "reject":
         throw refusal(fault.reply ?? `550 5.1.1 <${to}>: no such user`);
       case "stall":
-        while (faults.get(key) === fault) await once(changes, "change");
+        while (faultOf(to) === fault) await once(changes, "change");
         return socket?.writable && proceed?.();
       case "drop":
         if (fault.delivered !== false) await proceed?.();
@@ -58,14 +73,19 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
     allowInsecureAuth: true,
     disabledCommands: ["STARTTLS"],
     disableReverseLookup: true,
-    onConnect: (_session, done) => outage === "no-greeting" || done(),
-    onAuth: ({ username }, _session, done) =>
-      outage === "refuse-password"
-        ? done(refusal("535 5.7.8 Wrong password"))
-        : done(null, { user: username }),
+    onConnect(_session, done) {
+      if (outage.silent) return;
+      const isFull = socketsByPort.size > (outage.connections ?? Infinity);
+      done(isFull ? refusal("421 4.7.0 Too many connections from your host") : undefined);
+    },
+    onAuth({ username }, _session, done) {
+      if (!outage.signIn) return done(null, { user: username });
+      seen.failedSignIns++;
+      done(refusal(outage.signIn));
+    },
     onMailFrom(_address, session, done) {
-      if (outage === "refuse-password" && !session.user) return done(refusal("530 5.7.0 Sign in first"));
-      done(outage === "refuse-sender" ? refusal("550 5.7.1 Sender is not allowed") : undefined);
+      if (outage.signIn && !session.user) return done(refusal("530 5.7.0 Sign in first"));
+      done(outage.sender ? refusal(outage.sender) : undefined);
     },
     onRcptTo({ address }, session, done) {
       tries.set(keyOf(address), (tries.get(keyOf(address)) ?? 0) + 1);
@@ -75,7 +95,10 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
       const from = session.envelope.mailFrom ? session.envelope.mailFrom.address : "";
       const to = session.envelope.rcptTo.map(({ address }) => address);
       buffer(stream)
-        .then((raw) => play("data", to[0] ?? "", session, () => deliver({ from, to, raw })))
+        .then((raw) => {
+          if (exceedsRate()) throw refusal("550 Too many requests. Slow down.");
+          return play("data", to[0] ?? "", session, () => deliver({ from, to, raw }));
+        })
         .then((reply) => done(null, typeof reply === "string" ? reply : undefined), done);
     },
     ...serverOptions,
@@ -84,6 +107,7 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
   server.on("error", () => {});
   server.server.on("connection", (socket: Socket) => {
     const { remotePort } = socket.setNoDelay();
+    seen.connections++;
     socketsByPort.set(remotePort, socket);
     socket.once("close", () => socketsByPort.delete(remotePort));
   });
@@ -96,9 +120,10 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
 
   /** Starts an outage, or with `undefined` ends it. Open connections drop, so that a pool notices. */
   async function setOutage(next: Outage | undefined) {
-    outage = next;
+    outage = behaviourOf(next);
     if (next === "down" && server.server.listening) server.server.close();
     dropConnections();
+    changes.emit("change");
     if (next !== "down" && !server.server.listening) await listen();
   }
 
@@ -106,16 +131,19 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
   return {
     port,
     url: `smtp://${LOOPBACK}:${port}`,
-    /** Sets one recipient's fault, or with `undefined` clears it, which lets a stalled mail through. */
+    /** Sets the fault of a recipient or an `@domain`. `undefined` clears it, which lets a stalled mail through. */
     setFault(recipient: string, fault: Fault | undefined) {
-      if (fault) faults.set(keyOf(recipient), { ...fault });
-      else faults.delete(keyOf(recipient));
+      const key = recipient.startsWith("@") ? domainOf(recipient) : keyOf(recipient);
+      if (fault) faults.set(key, { ...fault });
+      else faults.delete(key);
       changes.emit("change");
     },
     setOutage,
     dropConnections,
     /** How often RCPT TO has named the recipient. */
     tries: (recipient: string) => tries.get(keyOf(recipient)) ?? 0,
+    /** Counts since the start. */
+    seen,
     openConnections: () => socketsByPort.size,
     stop: () => setOutage("down"),
   };

@@ -1,4 +1,4 @@
-/** What the local relay does to one recipient's mail. */
+/** What the local relay does to the mail of one recipient, or of one domain. */
 export type Fault = {
   /** Whether the relay acts at RCPT TO or after the final dot. */
   at?: "recipient" | "data";
@@ -10,7 +10,21 @@ export type Fault = {
   | { kind: "drop" /** With `false`, the mail is lost too. */; delivered?: boolean }
 );
 
-export const OUTAGES = ["down", "no-greeting", "refuse-password", "refuse-sender"] as const;
+export const OUTAGES = [
+  "down",
+  "no-greeting",
+  "refuse-greeting",
+  "refuse-password",
+  "refuse-sender",
+  "refuse-relaying",
+  "refuse-quota",
+  "refuse-rate",
+  "refuse-account",
+  "hang-up",
+] as const;
+
+/** The relay takes no more than this, and refuses the rest. */
+export type Limit = { kind: "limit"; connections?: number; mailsPerSecond?: number };
 
 /** What the local relay does to all mail. */
-export type Outage = (typeof OUTAGES)[number];
+export type Outage = (typeof OUTAGES)[number] | Fault | Limit;
