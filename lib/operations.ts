@@ -1,4 +1,5 @@
 import { createKeyCheck } from "./api-keys/keys.ts";
+import type { Caller } from "./base/caller.ts";
 import type { Charge } from "./budgets/kinds.ts";
 import { spendBudgets } from "./budgets/spend.ts";
 import { createBatcher } from "./db/batcher.ts";
@@ -20,9 +21,6 @@ import { readStatuses } from "./verifications/status.ts";
 
 export type Operations = ReturnType<typeof createOperations>;
 
-/** Who is calling without a key; it only goes into the record of a refusal. */
-type Caller = { callerKey?: string };
-
 /** Each operation as a function of one call. Calls that arrive together commit together. */
 export function createOperations(services: Services) {
   const { db, settings, tracing } = services;
@@ -38,34 +36,27 @@ export function createOperations(services: Services) {
   const allowsDomain = createDomainPolicy(settings);
   const spend = createBatcher((set: Charge[][]) => db.transaction((tx) => spendBudgets(settings, tx, set)));
 
-  const refusalOf = (
-    result: Added | Resent | DomainRefused,
-    { correlationId, callerKey }: Caller & { correlationId: string },
-  ) => ({
-    correlationId,
-    callerKey,
+  const refusalOf = (result: Added | Resent | DomainRefused, { caller }: { caller: Caller }) => ({
+    caller,
     reason: result.outcome,
     detail: "budget" in result ? result.budget : undefined,
   });
 
   return {
-    isLiveKey: createKeyCheck(db),
+    findApiKey: createKeyCheck(db),
     recordRefusal,
 
     /** Counts a call without a key against its caller, before anything else is looked at. */
-    async admit(
-      kind: "request_per_ip" | "confirm_per_ip",
-      call: Required<Caller> & { correlationId: string },
-    ) {
-      const refusal = await spend([{ kind, subject: call.callerKey }]);
-      if (refusal) await recordRefusal(refusalOf(refusal, call));
+    async admit(kind: "request_per_ip" | "confirm_per_ip", caller: Caller & { ipDigest: string }) {
+      const refusal = await spend([{ kind, subject: caller.ipDigest }]);
+      if (refusal) await recordRefusal(refusalOf(refusal, { caller }));
       return refusal;
     },
 
     request: traceCalls(
       tracing,
       "request verification",
-      async (call: VerificationRequest & Caller): Promise<Added | DomainRefused> => {
+      async (call: VerificationRequest): Promise<Added | DomainRefused> => {
         const result = allowsDomain(call.address.domain)
           ? await (call.bulk ? requestBulk : requestSingle)(call)
           : ({ outcome: "domain_not_allowed" } as const);
@@ -80,7 +71,7 @@ export function createOperations(services: Services) {
       },
     ),
 
-    resend: traceCalls(tracing, "resend verification", async (call: Resend & Caller): Promise<Resent> => {
+    resend: traceCalls(tracing, "resend verification", async (call: Resend): Promise<Resent> => {
       const result = await resend(call);
       if (result.outcome !== "accepted" && result.outcome !== "not_found") {
         const { email, addressKey: key, domain, verificationId } = result.target;

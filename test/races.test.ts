@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { startWorker } from "../worker/main.ts";
+import { hostApp } from "./support/callers.ts";
 import { systemForTest, uniqueEmail } from "./support/system.ts";
 
 const times = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
@@ -58,7 +59,7 @@ test("the database's time zone changes nothing", async () => {
   url.searchParams.set("options", "-c timezone=Pacific/Kiritimati");
   const elsewhere = await system.addRuntime({ DATABASE_URL: url.href });
   const { requestId, token } = await system.mailed();
-  const call = { requestId, keyed: true };
+  const call = { requestId, caller: hostApp() };
   expect((await elsewhere.operations.status(call)).expiresAt).toEqual(
     (await system.status(requestId)).expiresAt,
   );

@@ -2,7 +2,8 @@ import { URI } from "otpauth";
 import { expect, test } from "vitest";
 import { freePort } from "../cli/local/ports.ts";
 import { createKey } from "../lib/api-keys/keys.ts";
-import { callerKeyOf } from "../lib/budgets/caller.ts";
+import { ipDigestOf } from "../lib/budgets/ip-digest.ts";
+import { stranger } from "./support/callers.ts";
 import { startCommand } from "./support/command.ts";
 import { browserAt, newStaff, PASSWORD } from "./support/console.ts";
 import { systemForTest, uniqueEmail } from "./support/system.ts";
@@ -75,7 +76,7 @@ test("keys, users, idempotency keys and the budgets of an address outlive the se
   const limits = { POSTPROOF_LIMIT_MAIL_PER_ADDRESS: "1/1h", POSTPROOF_LIMIT_REQUEST_PER_IP: "1/1h" };
   const system = await systemForTest({ ...STEPS[0], ...limits });
   const admit = ({ operations, settings }) =>
-    operations.admit("request_per_ip", { callerKey: callerKeyOf(settings, "192.0.2.1"), correlationId: "c" });
+    operations.admit("request_per_ip", stranger({ ipDigest: ipDigestOf(settings, "192.0.2.1") }));
   const key = await createKey(system.runtime.db, "shop");
   const [email, call] = [uniqueEmail(), { externalId: "7", idempotencyKey: "once" }];
   const { requestId } = await system.request(email, call);
@@ -84,7 +85,7 @@ test("keys, users, idempotency keys and the budgets of an address outlive the se
   expect(await admit(system.runtime)).toMatchObject({ outcome: "rate_limited" });
 
   const rotated = await system.addRuntime(STEPS[3]);
-  expect(await rotated.operations.isLiveKey(key)).toBe(true);
+  expect(await rotated.operations.findApiKey(key)).toBeDefined();
   expect(await rotated.operations.readUser("7")).toMatchObject({ email });
   expect(await system.request(email, call, rotated)).toMatchObject({ requestId });
   expect(await system.request(email, {}, rotated)).toMatchObject({ outcome: "rate_limited" });

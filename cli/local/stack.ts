@@ -27,7 +27,7 @@ function keepKey({ db }: Runtime, memory: Memory) {
     await revokeKey(db, KEY_NAME);
     return createKey(db, KEY_NAME);
   }
-  return memory.keep("api-key", replaceKey, createKeyCheck(db));
+  return memory.keep("api-key", replaceKey, async (key) => (await createKeyCheck(db)(key)) !== undefined);
 }
 
 /** Starts what `given` does not bring, then web and worker. Each part that starts is added to `running`. */

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { type Caller, DEFAULT_APP } from "../base/caller.ts";
 import type { RateLimited } from "../budgets/kinds.ts";
 import { resetBudgets } from "../budgets/reset.ts";
 import type { AuditAction } from "../contract/audit-actions.ts";
@@ -28,14 +29,14 @@ export type Acted =
   | RateLimited;
 
 /** Staff name an attempt. The request ID that the operations take never leaves the server. */
-type Target = { requestId: string; addressKey: string; correlationId: string };
+type Target = { requestId: string; addressKey: string; caller: Caller };
 type Perform = (tx: Transaction, target: Target, act: Act) => Promise<Acted | Locked>;
 
 /** Runs an operation and writes its audit row in one transaction. */
 function audited({ db }: Services, action: AuditAction, perform: Perform) {
   const once = (act: Act) =>
     db.transaction(async (tx): Promise<Acted | Locked> => {
-      const [found] = await tx.query<Omit<Target, "correlationId">>(
+      const [found] = await tx.query<Omit<Target, "caller">>(
         `select a.request_id as "requestId", v.address_key as "addressKey" from postproof.verification_attempts a
          join postproof.verifications v on v.id = a.verification_id where a.id = $1`,
         [act.attempt_id],
@@ -43,7 +44,8 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
       if (!found) return { outcome: "not_found" };
       // It ties the step in the timeline to its row in the audit log.
       const correlationId = `console-${randomUUID()}`;
-      const result = await perform(tx, { ...found, correlationId }, act);
+      const caller = { app: DEFAULT_APP, correlationId, staff: act.actor };
+      const result = await perform(tx, { ...found, caller }, act);
       if (result === LOCKED) return LOCKED;
       await audit(tx, { ...act, action, target: act.attempt_id, detail: result.outcome, correlationId });
       return result;
@@ -58,7 +60,7 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
 export function createActions(services: Services) {
   return {
     resend: audited(services, "verification.resend", async (tx, target, act) => {
-      const call = { ...target, keyed: true, idempotencyKey: act.idempotency_key };
+      const call = { ...target, idempotencyKey: act.idempotency_key };
       const [result = LOCKED] = await resendVerifications(services, tx, [call]);
       if (result === LOCKED || result.outcome === "rate_limited") return result;
       return { outcome: result.outcome === "accepted" ? "done" : result.outcome };
@@ -75,13 +77,13 @@ export function createActions(services: Services) {
       return { outcome: outcome === "lifted" ? "done" : outcome };
     }),
 
-    resendWebhook: audited(services, "webhook.resend", async (tx, { correlationId }, act) => {
-      const result = await sendWebhookAgain(services, tx, { attemptId: act.attempt_id, correlationId });
+    resendWebhook: audited(services, "webhook.resend", async (tx, { caller }, act) => {
+      const result = await sendWebhookAgain(services, tx, { attemptId: act.attempt_id, caller });
       if (result === LOCKED) return LOCKED;
       return { outcome: result.outcome === "queued" ? "done" : result.outcome };
     }),
 
-    resetBudgets: audited(services, "budgets.reset", async (tx, { addressKey, correlationId }) => {
+    resetBudgets: audited(services, "budgets.reset", async (tx, { addressKey, caller }) => {
       const open = await tx.query<AttemptRef & { verificationId: string }>(
         `select ${ATTEMPT_REF_COLUMNS}, v.id as "verificationId" from postproof.verifications v,
          lateral (select * from postproof.verification_attempts where verification_id = v.id
@@ -92,7 +94,7 @@ export function createActions(services: Services) {
       recordEvents(
         services,
         tx,
-        open.map((attempt) => ({ attempt, type: "budgets.reset", correlationId })),
+        open.map((attempt) => ({ attempt, type: "budgets.reset", caller })),
       );
       await resetBudgets(tx, [addressKey, ...open.map((attempt) => attempt.verificationId)]);
       return { outcome: "done" };

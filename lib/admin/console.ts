@@ -30,18 +30,18 @@ export function createConsole(services: Services) {
     ...createActions(services),
     staffOf: signIn.staffOf,
 
-    authenticate(call: AuthCall, callerKey: string) {
+    authenticate(call: AuthCall, ipDigest: string) {
       const account = call.path === "sign-in/email" ? asStored(call.body?.email) : "";
       const body = account ? { ...call.body, email: account } : call.body;
       const attempt = () => signIn.forward({ ...call, body });
       if (call.path === "sign-out") return attempt();
-      return withinSignInBudget(services, { callerKey, account }, attempt, ({ status }) => status < 400);
+      return withinSignInBudget(services, { ipDigest, account }, attempt, ({ status }) => status < 400);
     },
 
-    setPassword: (input: { token: string; password: string }, callerKey: string) =>
+    setPassword: (input: { token: string; password: string }, ipDigest: string) =>
       withinSignInBudget(
         services,
-        { callerKey, account: "" },
+        { ipDigest, account: "" },
         () => setPasswordByLink(db, input),
         () => true,
       ),

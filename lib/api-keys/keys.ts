@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, isNull, sql } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
+import type { ApiKey } from "../base/caller.ts";
 import { digestOf, randomHex } from "../base/ids.ts";
 import { OperatorError } from "../base/operator-error.ts";
 import type { Sql } from "../db/database.ts";
@@ -47,22 +48,27 @@ export async function revokeKey(db: Sql, name: string): Promise<boolean> {
 /** After this, no process accepts a key that was revoked before it. */
 export const untilKeysAreRechecked = () => sleep(TRUST_MS + 10);
 
-export function createKeyCheck(db: Sql): (key: string) => Promise<boolean> {
-  const answers = new LRUCache<string, Promise<boolean>>({ max: 1000, ttl: TRUST_MS, ttlResolution: 0 });
+/** Gives the function that finds a live key by its secret. */
+export function createKeyCheck(db: Sql): (key: string) => Promise<ApiKey | undefined> {
+  const answers = new LRUCache<string, Promise<ApiKey | undefined>>({
+    max: 1000,
+    ttl: TRUST_MS,
+    ttlResolution: 0,
+  });
 
-  async function isLive(key: string) {
+  async function find(key: string) {
     const found = await db.orm
-      .select({ id: apiKeys.id })
+      .select({ id: apiKeys.id, name: apiKeys.name })
       .from(apiKeys)
       .where(and(eq(apiKeys.digest, digestOf(key)), isNull(apiKeys.revokedAt)));
-    return found.length > 0;
+    return found[0];
   }
 
   return (key) => {
-    if (!KEY.test(key)) return Promise.resolve(false);
+    if (!KEY.test(key)) return Promise.resolve(undefined);
     let answer = answers.get(key);
     if (!answer) {
-      answer = isLive(key);
+      answer = find(key);
       answers.set(key, answer);
     }
     return answer;

@@ -1,3 +1,4 @@
+import { type Caller, isPublic } from "../base/caller.ts";
 import type { Settings } from "../config/settings.ts";
 
 const SETTING_OF_KIND = {
@@ -60,9 +61,9 @@ export function longestWait(windows: Window[], uses: Map<string, Use>): RateLimi
 /** What one more mail of a verification costs. */
 export function mailCharges(
   verification: { id: string; addressKey: string; begunWithKey: boolean },
-  call: { keyed: boolean; resend: boolean },
+  call: { caller: Caller; resend: boolean },
 ): Charge[] {
-  const kind = call.keyed ? "mail_per_address_with_key" : "mail_per_address_without_key";
+  const kind = isPublic(call.caller) ? "mail_per_address_without_key" : "mail_per_address_with_key";
   const charges: Charge[] = [{ kind, subject: verification.addressKey }];
   if (call.resend) charges.push({ kind: "resend", subject: verification.id });
   if (!verification.begunWithKey) charges.push({ kind: "public_mail", subject: "all" });

@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import type { AttemptStatus } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import type { AttemptRef } from "../events/record.ts";
@@ -6,7 +7,7 @@ import { failAttempts, revokeAttempts } from "./transitions.ts";
 
 export type Overtaken = {
   attempt: AttemptRef & { status: AttemptStatus; uncertainTries: number };
-  correlationId?: string;
+  caller?: Caller;
 };
 
 /** Ends the delivery of attempts that a newer one of the same user has overtaken, with no claim left on them. */

@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import type { MailProvider } from "../contract/states.ts";
 import { createBatcher } from "../db/batcher.ts";
 import { generic } from "../providers/generic/reports.ts";
@@ -20,19 +21,17 @@ export function createReportReceiver(services: Services) {
   const readers = new Map(Object.entries(ADAPTERS).map(([name, adapter]) => [name, adapter(settings)]));
   const record = createBatcher((set: ReceivedReport[]) => recordReports(services, set));
 
-  return async (provider: string, posted: Posted, correlationId: string): Promise<Received> => {
+  return async (provider: string, posted: Posted, caller: Caller): Promise<Received> => {
     const reading =
       (await readers.get(provider)?.(posted, services)) ?? ({ refused: "provider_off" } as const);
     if ("refused" in reading) {
       // The name is the caller's own text unless it is a provider's.
       const facts = { provider: readers.has(provider) ? provider : undefined, reason: reading.refused };
       counters.add("report.refused", reading.refused);
-      log.warn({ event: "report.refused", correlation_id: correlationId, ...facts });
+      log.warn({ event: "report.refused", correlation_id: caller.correlationId, ...facts });
       return reading;
     }
-    const results = await Promise.all(
-      reading.map((report) => report && record({ ...report, correlationId })),
-    );
+    const results = await Promise.all(reading.map((report) => report && record({ ...report, caller })));
     const recorded = results.filter((result) => result === "recorded").length;
     const ignored = results.length - recorded;
     if (ignored > 0) counters.add("report.ignored", provider, ignored);

@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { stranger } from "../../test/support/callers.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { createBatcher } from "../db/batcher.ts";
@@ -13,7 +14,7 @@ const reportTo = ({ runtime }) =>
   createBatcher((set) =>
     recordReports(
       runtime,
-      set.map((one) => ({ correlationId: "r", ...one })),
+      set.map((one) => ({ caller: stranger({ correlationId: "r" }), ...one })),
     ),
   );
 const report = reportTo(idle);

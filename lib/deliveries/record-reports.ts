@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import { scrub } from "../base/redact.ts";
 import type { AttemptStatus } from "../contract/states.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
@@ -9,7 +10,7 @@ import { locateReported, providerIdOf, type Reported } from "./locate-reported.t
 import { markBounced, markReported } from "./reported-transitions.ts";
 import { type SuppressionCause, suppressAddresses } from "./suppressions/suppress.ts";
 
-export type ReceivedReport = Report & { correlationId: string };
+export type ReceivedReport = Report & { caller: Caller };
 
 type Said = { type: string; reason?: string | null; detail?: string | null };
 type Standing = { status: AttemptStatus; tries: number; said: Said[] };
@@ -30,12 +31,12 @@ function isNews({ type, reason, detail }: Said, said: Said[]): boolean {
   );
 }
 
-function eventOf(attempt: Reported, { type, reason, detail, correlationId }: ReceivedReport): NewEvent {
+function eventOf(attempt: Reported, { type, reason, detail, caller }: ReceivedReport): NewEvent {
   const localPart = attempt.email.slice(0, attempt.email.lastIndexOf("@"));
   return {
     attempt,
     type,
-    correlationId,
+    caller,
     reason: type === "provider.bounced" ? reason : undefined,
     // A bounce may quote the mail, whose code is no longer known here.
     detail: scrub(detail ?? "", [localPart]).replace(/(?<![\w.-])\d{6}(?![\w-])/g, "***") || undefined,

@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import type { AttemptStatus, WebhookType } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { type AttemptRef, type EventType, recordEvents } from "../events/record.ts";
@@ -10,7 +11,7 @@ import { enqueueWebhooks } from "../webhooks/enqueue.ts";
 export type Ending<Reason extends string> = {
   attempt: AttemptRef;
   reason: Reason;
-  correlationId?: string;
+  caller?: Caller;
   detail?: string;
 };
 

@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import { a, v } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
 import { columnsOf, int, keysOf, namesOf, nullable, omit, pick, type RowOf } from "../db/fields.ts";
@@ -41,8 +42,8 @@ export const ATTEMPT_REF_COLUMNS = `a.id, a.user_id as "userId", a.correlation_i
 export type NewEvent = {
   attempt: AttemptRef;
   type: EventType;
-  /** Of the call that caused it; the attempt's own where there is none. */
-  correlationId?: string;
+  /** Who caused it. Without one, it is told under the attempt's own correlation ID. */
+  caller?: Caller;
   reason?: string;
   /** Must be scrubbed already. */
   detail?: string;
@@ -80,10 +81,10 @@ export function recordEvents(services: Services, tx: Transaction, events: NewEve
     seen.set(kind, place + 1);
     return place;
   }
-  const rows = events.map(({ attempt, type, correlationId, reason, detail, route }) => ({
+  const rows = events.map(({ attempt, type, caller, reason, detail, route }) => ({
     attemptId: attempt.id,
     type,
-    correlationId: correlationId === attempt.correlationId ? undefined : correlationId,
+    correlationId: caller?.correlationId === attempt.correlationId ? undefined : caller?.correlationId,
     reason,
     detail,
     route,
@@ -92,14 +93,11 @@ export function recordEvents(services: Services, tx: Transaction, events: NewEve
   tx.write(INSERT, { added: rows });
 }
 
-function announce(
-  { log, counters }: Services,
-  { attempt, type, correlationId, reason, detail, route }: NewEvent,
-) {
+function announce({ log, counters }: Services, { attempt, type, caller, reason, detail, route }: NewEvent) {
   counters.add(type, reason);
   log.info({
     event: type,
-    correlation_id: correlationId ?? attempt.correlationId,
+    correlation_id: caller?.correlationId ?? attempt.correlationId,
     attempt_id: attempt.id,
     internal_user_id: attempt.userId,
     domain: attempt.domain,
@@ -113,7 +111,7 @@ function announce(
 export function noteStrayProof(
   { log, counters }: Services,
   reason: "malformed" | "unknown",
-  correlationId: string,
+  { correlationId }: Caller,
 ) {
   counters.add("token.rejected", reason);
   log.info({ event: "token.rejected", correlation_id: correlationId, reason });

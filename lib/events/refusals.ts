@@ -1,23 +1,25 @@
 import { type Address, maskAddress } from "../base/address.ts";
+import type { Caller } from "../base/caller.ts";
 import type { Services } from "../services.ts";
 
 /** A call that was turned away. It has no attempt, so this is the only trace that support can find. */
 export type RefusedCall = {
-  correlationId: string;
+  caller: Caller;
   reason: string;
   detail?: string;
   address?: Address;
   userKey?: string;
   verificationId?: string;
-  callerKey?: string;
 };
 
 export async function recordRefusals(
   { db, log, counters }: Services,
   calls: RefusedCall[],
 ): Promise<undefined[]> {
-  const rows = calls.map(({ address, ...call }) => ({
+  const rows = calls.map(({ address, caller, ...call }) => ({
     ...call,
+    correlationId: caller.correlationId,
+    callerKey: caller.ipDigest,
     masked: address && maskAddress(address.email),
     domain: address?.domain,
     addressKey: address?.key,

@@ -8,7 +8,10 @@ import { about, goOn, goToRequest, restOfPath, show, type Visit } from "./visit.
 const requestIdOf = (visit: Visit) => restOfPath(visit, "/r/");
 
 async function showStatus(visit: Visit, remark?: Remark): Promise<Response> {
-  const found = await visit.runtime.operations.status({ requestId: requestIdOf(visit), keyed: false });
+  const found = await visit.runtime.operations.status({
+    requestId: requestIdOf(visit),
+    caller: visit.caller,
+  });
   if (!found) return show(visit, notFoundPage);
   const own = about(visit, found);
   if (found.status === "verified") {
@@ -23,21 +26,19 @@ export const showInbox = (visit: Visit) =>
   showStatus(visit, visit.query.has("resent") ? "resent" : undefined);
 
 export async function submitCode(post: Submission): Promise<Response> {
-  const { runtime, form, correlationId } = post;
+  const { runtime, form, caller } = post;
   const code = form.get("code") ?? "";
-  const result = await runtime.operations.confirm({ requestId: requestIdOf(post), code, correlationId });
+  const result = await runtime.operations.confirm({ requestId: requestIdOf(post), code, caller });
   if (result.outcome === "verified") return goOn(post, result.target);
   if (result.outcome === "rate_limited") return showStatus(post, "codes_spent");
   return showStatus(post, result.reason === "malformed" ? "not_a_code" : "wrong_code");
 }
 
 export async function sendAgain(post: Submission): Promise<Response> {
-  const { runtime, form, correlationId, callerKey } = post;
+  const { runtime, form, caller } = post;
   const result = await runtime.operations.resend({
     requestId: requestIdOf(post),
-    keyed: false,
-    correlationId,
-    callerKey,
+    caller,
     idempotencyKey: postedFormKey(form),
   });
   if (result.outcome === "accepted") return goToRequest(post, result.requestId, { resent: "1" });

@@ -6,15 +6,15 @@ import { about, goOn, restOfPath, show, type Visit } from "./visit.ts";
 const tokenOf = (visit: Visit) => restOfPath(visit, "/v/");
 
 export async function showLink(visit: Visit): Promise<Response> {
-  const { runtime, correlationId } = visit;
-  const found = await runtime.operations.openLink({ token: tokenOf(visit), correlationId });
+  const { runtime, caller } = visit;
+  const found = await runtime.operations.openLink({ token: tokenOf(visit), caller });
   if (found?.status === "verified") return show(about(visit, found), verifiedPage, found, "before");
   return found?.usable ? show(about(visit, found), confirmPage, found) : show(visit, deadLinkPage);
 }
 
 export async function confirmLink(post: Submission): Promise<Response> {
-  const { runtime, correlationId } = post;
-  const result = await runtime.operations.confirm({ token: tokenOf(post), correlationId });
+  const { runtime, caller } = post;
+  const result = await runtime.operations.confirm({ token: tokenOf(post), caller });
   // A browser shows the answer to the second half of a double click, so that one moves on as well.
   const hasSucceeded = result.outcome === "verified" || ("reason" in result && result.reason === "used");
   return hasSucceeded && result.target ? goOn(post, result.target) : show(post, deadLinkPage);
@@ -22,8 +22,8 @@ export async function confirmLink(post: Submission): Promise<Response> {
 
 /** Answers alike whatever came of it, so that it tells nobody which links are real. */
 export async function renewLink(post: Submission): Promise<Response> {
-  const { runtime, form, correlationId, callerKey } = post;
-  const call = { keyed: false, correlationId, callerKey, idempotencyKey: postedFormKey(form) };
+  const { runtime, form, caller } = post;
+  const call = { caller, idempotencyKey: postedFormKey(form) };
   await runtime.operations.resend({ ...call, token: tokenOf(post) });
   return show(post, renewedPage);
 }

@@ -1,11 +1,11 @@
 import { within } from "../base/unavailable.ts";
 import { readBody } from "../http/body.ts";
-import { ANSWER_DEADLINE_MS, callerKeyOfCall, callOf, noteFault } from "../http/call.ts";
+import { ANSWER_DEADLINE_MS, callOf, ipDigestOfCall, noteFault } from "../http/call.ts";
 import { limitPage, refusedPage, unavailablePage } from "./views/trouble.ts";
 import { show, type Visit, visitOf } from "./visit.ts";
 
 /** A posted form that has been counted against its caller. */
-export type Submission = Visit & { callerKey: string };
+export type Submission = Visit & { caller: { ipDigest: string } };
 
 type Action = { perIp: "request_per_ip" | "confirm_per_ip"; handle(post: Submission): Promise<Response> };
 
@@ -32,8 +32,8 @@ function isFromElsewhere({ request, site }: Visit): boolean {
 }
 
 async function admitAndHandle(visit: Visit, { perIp, handle }: Action, isWhole: boolean) {
-  const post = { ...visit, callerKey: callerKeyOfCall(visit) };
-  const refusal = await visit.runtime.operations.admit(perIp, post);
+  const post = { ...visit, caller: { ...visit.caller, ipDigest: ipDigestOfCall(visit) } };
+  const refusal = await visit.runtime.operations.admit(perIp, post.caller);
   if (refusal) return show(visit, limitPage, refusal.retryAfterSeconds, visit.form);
   if (!isWhole) return show(visit, refusedPage, 413);
   return isFromElsewhere(visit) ? show(visit, refusedPage, 403) : handle(post);

@@ -11,13 +11,13 @@ export const showForm = async (visit: Visit) =>
   visit.site.settings.POSTPROOF_PUBLIC_REQUESTS ? show(visit, formPage) : show(visit, startInAppPage);
 
 export async function submitAddress(post: Submission): Promise<Response> {
-  const { runtime, form, correlationId, callerKey } = post;
+  const { runtime, form, caller } = post;
   if (!runtime.settings.POSTPROOF_PUBLIC_REQUESTS) return show(post, startInAppPage);
   const typed = form.get("email") ?? "";
   const address = parseAddress(typed);
   if ("fault" in address) {
     const detail = `email ${ADDRESS_FAULTS[address.fault]}`;
-    await runtime.operations.recordRefusal({ correlationId, callerKey, reason: "invalid_input", detail });
+    await runtime.operations.recordRefusal({ caller, reason: "invalid_input", detail });
     return show(post, formPage, { typed, fault: address.fault, suggestion: suggestAddress(typed) });
   }
   // `hinted` is the address whose hint the person has seen. Only the form itself posts that field.
@@ -25,9 +25,7 @@ export async function submitAddress(post: Submission): Promise<Response> {
   if (suggestion) return show(post, formPage, { typed, suggestion });
 
   const result = await runtime.operations.request({
-    keyed: false,
-    correlationId,
-    callerKey,
+    caller,
     idempotencyKey: postedFormKey(form),
     address,
     locale: post.locale,

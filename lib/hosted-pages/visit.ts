@@ -23,7 +23,7 @@ export function visitOf(call: Call): Visit {
   const locale = /^[\w.@-]{1,40}$/.exec(query.get("locale")?.trim() ?? "")?.[0];
   const language = site.chooseLanguage(locale ?? acceptLanguageOf(call));
   const form = new URLSearchParams();
-  return { ...call, site, language, reference: call.correlationId, path, locale, query, form };
+  return { ...call, site, language, reference: call.caller.correlationId, path, locale, query, form };
 }
 
 /** Unlike a router's decoding, this does not throw at a stray `%` that a mail client pulled into a link. */

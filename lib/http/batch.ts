@@ -18,7 +18,7 @@ export async function answerBatch(call: ApiCall): Promise<Reply> {
   if (data.items.length === 0) return ok({ results: [] });
 
   const errors: FieldError[] = [];
-  const batchKey = readIdempotencyKey(call.request.headers.get("idempotency-key"), call.keyed, errors);
+  const batchKey = readIdempotencyKey(call.request.headers.get("idempotency-key"), call.caller, errors);
   if (errors.length > 0) return invalidInput(errors);
 
   const submit = createSubmit(call);
@@ -61,9 +61,9 @@ function createSubmit({ runtime: { operations } }: ApiCall) {
       repliesByUser.set(userKey, [...replies, reply]);
       return reply;
     }
-    const { correlationId, address } = request;
+    const { caller, address } = request;
     const refusal = {
-      correlationId,
+      caller,
       address,
       userKey,
       reason: "rate_limited",

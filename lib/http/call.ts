@@ -1,7 +1,8 @@
+import { type Caller, DEFAULT_APP } from "../base/caller.ts";
 import { correlationIdFrom } from "../base/ids.ts";
 import { describeError } from "../base/redact.ts";
 import { isUnavailable } from "../base/unavailable.ts";
-import { callerKeyOf } from "../budgets/caller.ts";
+import { ipDigestOf } from "../budgets/ip-digest.ts";
 import { faultOf } from "../db/errors.ts";
 import type { Runtime } from "../runtime.ts";
 import { sharedRuntime } from "./shared-runtime.ts";
@@ -14,15 +15,16 @@ export const CORRELATION_HEADER = "x-correlation-id";
 export const ANSWER_DEADLINE_MS = 4500;
 
 /** What any handler, of the API or of a page, knows about a request. */
-export type Call = { request: Request; runtime: Runtime; correlationId: string };
+export type Call = { request: Request; runtime: Runtime; caller: Caller };
 
 export function callOf(request: Request): Call {
   const correlationId = correlationIdFrom(request.headers.get(CORRELATION_HEADER));
-  return { request, runtime: sharedRuntime(), correlationId };
+  const traceparent = request.headers.get("traceparent") ?? undefined;
+  return { request, runtime: sharedRuntime(), caller: { app: DEFAULT_APP, correlationId, traceparent } };
 }
 
-export const callerKeyOfCall = ({ request, runtime }: Call) =>
-  callerKeyOf(runtime.settings, request.headers.get(CALLER_HEADER) ?? "");
+export const ipDigestOfCall = ({ request, runtime }: Call) =>
+  ipDigestOf(runtime.settings, request.headers.get(CALLER_HEADER) ?? "");
 
 export function acceptLanguageOf({ request }: Call): string | undefined {
   const value = request.headers.get("accept-language")?.slice(0, 200);
@@ -30,12 +32,9 @@ export function acceptLanguageOf({ request }: Call): string | undefined {
 }
 
 /** Logs and counts a fault, and says whether asking again may help. */
-export function noteFault(
-  { runtime, correlationId }: Call,
-  error: unknown,
-): "unavailable" | "internal_error" {
+export function noteFault({ runtime, caller }: Call, error: unknown): "unavailable" | "internal_error" {
   const unavailable = isUnavailable(error);
   runtime.counters.add("fault", faultOf(error));
-  runtime.log.error({ correlation_id: correlationId, error: describeError(error) }, "call failed");
+  runtime.log.error({ correlation_id: caller.correlationId, error: describeError(error) }, "call failed");
   return unavailable ? "unavailable" : "internal_error";
 }

@@ -1,12 +1,10 @@
+import type { Caller } from "../base/caller.ts";
 import { within } from "../base/unavailable.ts";
 import { MAX_BODY_BYTES, parseJson, readBody } from "./body.ts";
-import { ANSWER_DEADLINE_MS, type Call, callerKeyOfCall, callOf, noteFault } from "./call.ts";
+import { ANSWER_DEADLINE_MS, type Call, callOf, ipDigestOfCall, noteFault } from "./call.ts";
 import { faultReply, headersOf, problemReply, type Reply, refusalReply } from "./reply.ts";
 
 export type ApiCall<Params = unknown> = Call & {
-  keyed: boolean;
-  /** Set where a call without a key was counted against its caller. */
-  callerKey?: string;
   params: Params;
   /** The parsed JSON, where the endpoint takes a body. */
   body: unknown;
@@ -35,21 +33,22 @@ export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) =
     const isSigned = rules.key === "signature";
     const authorization = isSigned ? null : call.request.headers.get("authorization");
     const key = /^\s*bearer\s+(\S+)\s*$/i.exec(authorization ?? "")?.[1];
-    const keyed = key !== undefined && (await operations.isLiveKey(key));
+    const apiKey = key === undefined ? undefined : await operations.findApiKey(key);
 
-    let callerKey: string | undefined;
-    if (rules.perIp && !keyed) {
-      callerKey = callerKeyOfCall(call);
-      const refusal = await operations.admit(rules.perIp, { callerKey, correlationId: call.correlationId });
+    let caller: Caller = { ...call.caller, apiKey };
+    if (rules.perIp && !apiKey) {
+      const counted = { ...caller, ipDigest: ipDigestOfCall(call) };
+      const refusal = await operations.admit(rules.perIp, counted);
       if (refusal) return refusalReply(refusal);
+      caller = counted;
     }
     // A wrong key is never treated as no key.
-    if (!keyed && (authorization !== null || rules.key === "required")) return problemReply("unauthorized");
+    if (!apiKey && (authorization !== null || rules.key === "required")) return problemReply("unauthorized");
 
     if (!bytes) return problemReply("body_too_large", { detail: `The limit is ${maxBytes} bytes` });
     const body = rules.body && !isSigned ? parseJson(bytes) : undefined;
     if (rules.body && body === undefined && !isSigned) return problemReply("invalid_json");
-    return handle({ ...call, keyed, callerKey, params, body, bytes });
+    return handle({ ...call, caller, params, body, bytes });
   }
 
   return async (request: Request, context: { params: Promise<Params> }): Promise<Response> => {

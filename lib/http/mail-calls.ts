@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { type Caller, isPublic } from "../base/caller.ts";
 import { userKeyOfId } from "../base/ids.ts";
 import { scrub } from "../base/redact.ts";
 import {
@@ -42,7 +43,7 @@ export function mailReply(result: Added | Resent | DomainRefused): MailReply {
 /** Reads an idempotency key, if one is given. A fault joins `errors`. */
 export function readIdempotencyKey(
   given: unknown,
-  keyed: boolean,
+  caller: Caller,
   errors: FieldError[],
   field = "Idempotency-Key",
 ) {
@@ -50,7 +51,7 @@ export function readIdempotencyKey(
   const key = idempotencyKeyField.safeParse(given);
   if (key.error) errors.push(...fieldErrorsOf(key.error, field));
   // Without a key, whoever guesses it is given the request ID.
-  else if (!keyed && key.data.length < MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH) {
+  else if (isPublic(caller) && key.data.length < MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH) {
     errors.push({
       field,
       message: `needs ${MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH} or more characters without an API key`,
@@ -66,11 +67,11 @@ export async function answerRequest(
   givenKey: unknown,
   submitItem?: (request: VerificationRequest) => Promise<MailReply>,
 ): Promise<MailReply> {
-  const { runtime, keyed, correlationId, callerKey } = call;
+  const { runtime, caller } = call;
   const { data: input, error } = requestBody.safeParse(body);
   const errors = error ? fieldErrorsOf(error) : [];
-  const idempotencyKey = readIdempotencyKey(givenKey, keyed, errors, submitItem && "idempotency_key");
-  if (input && !keyed) {
+  const idempotencyKey = readIdempotencyKey(givenKey, caller, errors, submitItem && "idempotency_key");
+  if (input && isPublic(caller)) {
     const forbidden = FIELDS_THAT_NEED_A_KEY.filter((field) => input[field] !== undefined);
     errors.push(...forbidden.map((field) => ({ field, message: "needs an API key" })));
   } else if (
@@ -85,9 +86,7 @@ export async function answerRequest(
   if (!input || errors.length > 0) return refuseInput(call, body, errors);
 
   const request = {
-    keyed,
-    correlationId,
-    callerKey,
+    caller,
     idempotencyKey,
     address: input.email,
     externalId: input.user_id,
@@ -97,23 +96,17 @@ export async function answerRequest(
     metadata: input.metadata,
     locale: input.locale,
     acceptLanguage: acceptLanguageOf(call),
-    callerTraceparent: call.request.headers.get("traceparent"),
   };
   return submitItem ? submitItem(request) : mailReply(await runtime.operations.request(request));
 }
 
 /** Keeps the refusal under whatever of the body is sound, so that a search for the person finds it. */
-async function refuseInput(
-  { runtime, keyed, correlationId, callerKey }: ApiCall,
-  body: unknown,
-  errors: FieldError[],
-) {
+async function refuseInput({ runtime, caller }: ApiCall, body: unknown, errors: FieldError[]) {
   const given: { email?: unknown; user_id?: unknown } = Object(body);
-  const externalId = keyed ? userIdField.safeParse(given.user_id).data : undefined;
+  const externalId = isPublic(caller) ? undefined : userIdField.safeParse(given.user_id).data;
   const reply = invalidInput(errors);
   await runtime.operations.recordRefusal({
-    correlationId,
-    callerKey,
+    caller,
     reason: "invalid_input",
     detail: scrub(reply.body.detail ?? ""),
     address: emailField.safeParse(given.email).data,

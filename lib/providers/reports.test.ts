@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventWebhook } from "@sendgrid/eventwebhook";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { stranger } from "../../test/support/callers.ts";
 import { SNS_ORIGIN, STAND_INS } from "../../test/support/providers.ts";
 import { standInForSns } from "../../test/support/sns-host.ts";
 import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
@@ -102,7 +103,7 @@ test("a provider is off until its secret is set", async () => {
   );
   for (const name of Object.keys(STAND_INS)) {
     const posted = { headers: new Headers(), bytes: new Uint8Array(), readJson: () => ({}) };
-    expect(await operations.receiveReports(name, posted, "c")).toEqual({ refused: "provider_off" });
+    expect(await operations.receiveReports(name, posted, stranger())).toEqual({ refused: "provider_off" });
   }
   expect((await post("constructor", { body: "{}" })).status).toBe(404);
 });

@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { age } from "../../test/support/age.ts";
+import { stranger } from "../../test/support/callers.ts";
 import { newStaff } from "../../test/support/console.ts";
 import { dumpDatabase, otherConnection } from "../../test/support/database.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
@@ -226,8 +227,7 @@ test("workers share one pace: a purge that is not due does nothing in another pr
 
 test("the budgets of a flood of callers go when their windows close, and open ones keep their count", async () => {
   const system = await systemForTest({ POSTPROOF_LIMIT_REQUEST_PER_IP: "1/10m" }, { worker: false });
-  const admit = (callerKey) =>
-    system.runtime.operations.admit("request_per_ip", { callerKey, correlationId: "c" });
+  const admit = (ipDigest) => system.runtime.operations.admit("request_per_ip", stranger({ ipDigest }));
   await Promise.all(Array.from({ length: ROWS_PER_BATCH + 50 }, (_, index) => admit(`caller-${index}`)));
   await age(system, "11 minutes");
   await admit("caller-0");
@@ -241,7 +241,7 @@ test("a link that is opened while its verification is being removed gets an answ
   const { token } = await system.mailed();
   const remover = await otherConnection(system);
   await remover.query("begin; delete from postproof.verifications");
-  const opened = system.runtime.operations.openLink({ token, correlationId: "c" });
+  const opened = system.runtime.operations.openLink({ token, caller: stranger() });
   const waiting =
     "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
   await expect.poll(() => system.sql(waiting)).not.toEqual([]);

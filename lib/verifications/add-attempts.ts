@@ -1,3 +1,4 @@
+import { isPublic } from "../base/caller.ts";
 import { digestOf, newRequestId, newRowId, randomHex } from "../base/ids.ts";
 import { mailCharges, type RateLimited } from "../budgets/kinds.ts";
 import { spendBudgets } from "../budgets/spend.ts";
@@ -52,7 +53,7 @@ export async function addAttempts(services: Services, tx: Transaction, drafts: D
     services.settings,
     tx,
     fresh.map(({ draft }) =>
-      mailCharges(draft.verification, { keyed: draft.call.keyed, resend: isResend(draft) }),
+      mailCharges(draft.verification, { caller: draft.call.caller, resend: isResend(draft) }),
     ),
   );
   const refusalOf = new Map(fresh.map(({ row }, index) => [row.id, refusals[index]]));
@@ -97,7 +98,7 @@ function idempotencyOf({ call, asked }: Pick<Draft, "call" | "asked">) {
   // A stranger who guesses the host app's key must not be handed its request ID.
   return {
     idempotencyKey: digestOf(call.idempotencyKey),
-    fingerprint: digestOf(JSON.stringify([call.keyed, asked])),
+    fingerprint: digestOf(JSON.stringify([!isPublic(call.caller), asked])),
   };
 }
 
@@ -110,7 +111,7 @@ export function answerRepeat(
   const first = draft.older.find((attempt) => attempt.idempotencyKey === idempotencyKey);
   if (!first) return undefined;
   if (first.fingerprint !== fingerprint) return { outcome: "idempotency_key_reused" };
-  events.push({ attempt: first, type: "request.replayed", correlationId: draft.call.correlationId });
+  events.push({ attempt: first, type: "request.replayed", caller: draft.call.caller });
   return { outcome: "accepted", requestId: first.requestId, replayed: true };
 }
 
@@ -125,7 +126,7 @@ function newAttemptRow(settings: Settings, draft: Draft) {
     userId: draft.userId,
     number: draft.attemptNumber,
     requestId: newRequestId(),
-    correlationId: draft.call.correlationId,
+    correlationId: draft.call.caller.correlationId,
     seed,
     token: tokenDigest(secret, token),
     code: verification.method === "link" ? null : codeDigest(secret, verification.id, code),
@@ -163,7 +164,7 @@ async function insertAttempts(
 async function overtakeOlder(services: Services, tx: Transaction, drafts: Draft[]) {
   const supersedes = services.settings.POSTPROOF_RESEND_POLICY === "supersede";
   const older = drafts.flatMap(({ call, verification, older }) =>
-    older.map((attempt) => ({ attempt, verification, correlationId: call.correlationId })),
+    older.map((attempt) => ({ attempt, verification, caller: call.caller })),
   );
   const {
     replaced = [],

@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import type { Services } from "../services.ts";
@@ -5,7 +6,7 @@ import { attemptsOfUsers } from "./attempts-of-users.ts";
 import { type Closing, closeVerifications } from "./close.ts";
 import { locateAndLock, userIdsOf } from "./locate.ts";
 
-export type Cancellation = { requestId: string; correlationId: string };
+export type Cancellation = { requestId: string; caller: Caller };
 
 /** A proof that has happened stays: `already_verified` changes nothing. */
 export type Cancelled = { outcome: "cancelled" | "already_verified" | "not_found" };
@@ -19,14 +20,14 @@ export async function cancelVerifications(
   const targets = await locateAndLock(services.settings, tx, cancellations);
   const attemptsByUser = await attemptsOfUsers(tx, userIdsOf(targets));
   const closings: Closing[] = [];
-  const results = cancellations.map(({ correlationId }, index): Cancelled | Locked => {
+  const results = cancellations.map(({ caller }, index): Cancelled | Locked => {
     const target = targets[index];
     if (target === LOCKED) return LOCKED;
     if (!target) return { outcome: "not_found" };
     const attempts = (attemptsByUser.get(target.userId) ?? []).filter(
       (attempt) => attempt.verificationId === target.verificationId,
     );
-    closings.push({ attempts, state: "cancelled", reason: "cancelled", correlationId });
+    closings.push({ attempts, state: "cancelled", reason: "cancelled", caller });
     return { outcome: attempts[0]?.verificationState === "verified" ? "already_verified" : "cancelled" };
   });
   await closeVerifications(services, tx, closings);

@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import { isFinal, type VerificationState } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { type RevokeReason, revokeAttempts } from "../deliveries/transitions.ts";
@@ -9,7 +10,7 @@ export type Closing = {
   attempts: StoredAttempt[];
   state: Extract<VerificationState, "cancelled" | "replaced">;
   reason: RevokeReason;
-  correlationId: string;
+  caller: Caller;
 };
 
 /** Ends open verifications for good, expired ones too: their links die, and no resend revives them. */
@@ -29,10 +30,8 @@ export async function closeVerifications(services: Services, tx: Transaction, cl
     revokeAttempts(
       services,
       tx,
-      closings.flatMap(({ attempts, reason, correlationId }) =>
-        attempts
-          .filter(({ status }) => !isFinal(status))
-          .map((attempt) => ({ attempt, reason, correlationId })),
+      closings.flatMap(({ attempts, reason, caller }) =>
+        attempts.filter(({ status }) => !isFinal(status)).map((attempt) => ({ attempt, reason, caller })),
       ),
     ),
   ]);

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { expireNow } from "../../cli/local/expire-now.ts";
+import { stranger } from "../../test/support/callers.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
 
 const system = await systemForFile();
@@ -110,7 +111,7 @@ test("a cancel kills link and code, but takes no proof back", async () => {
 
 test("what a stranger adds to one history is bounded", async () => {
   const { token, requestId } = await system.mailed();
-  const open = () => system.runtime.operations.openLink({ token, correlationId: randomUUID() });
+  const open = () => system.runtime.operations.openLink({ token, caller: stranger() });
   await Promise.all(Array.from({ length: 200 }, open));
   const [{ events }] = await system.story(requestId);
   expect(events.filter(({ type }) => type === "link.opened")).toHaveLength(20);

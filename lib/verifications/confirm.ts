@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import { parseRequestId } from "../base/ids.ts";
 import { codeCharges, type RateLimited } from "../budgets/kinds.ts";
 import { spendBudgets } from "../budgets/spend.ts";
@@ -14,10 +15,7 @@ import { type Located, locateAndLock, userIdsOf } from "./locate.ts";
 import { codeDigest, parseCode, parseToken } from "./proofs.ts";
 
 /** As typed: a link's token, or a request ID and a code. */
-export type Confirmation = { correlationId: string } & (
-  | { token: string }
-  | { requestId: string; code: string }
-);
+export type Confirmation = { caller: Caller } & ({ token: string } | { requestId: string; code: string });
 
 type Rejection = "expired" | "used" | "revoked" | "wrong_code" | "malformed" | "unknown";
 
@@ -68,7 +66,7 @@ export function confirmVerifications(
       const { call, target } = one;
       const [refusal, match] = [refusals[index], matches[index]];
       const proof = match && proofs.get(match.id);
-      const event = { attempt: match ?? target, correlationId: call.correlationId };
+      const event = { attempt: match ?? target, caller: call.caller };
       if (proof) {
         won.push({ ...one, winner: match });
         tx.afterCommit(() => services.counters.addDuration("seconds_to_confirm", match.ageSeconds));
@@ -97,7 +95,7 @@ export function confirmVerifications(
 function rejectStray(services: Services, tx: Transaction, call: Confirmation): Confirmed {
   const isWellFormed = "token" in call ? parseToken(call.token) : parseRequestId(call.requestId);
   const reason = isWellFormed ? "unknown" : "malformed";
-  tx.afterCommit(() => noteStrayProof(services, reason, call.correlationId));
+  tx.afterCommit(() => noteStrayProof(services, reason, call.caller));
   return { outcome: "rejected", reason };
 }
 
@@ -141,12 +139,12 @@ async function consume(tx: Transaction, attemptIds: string[]): Promise<Map<strin
 }
 
 async function revokeOthers(services: Services, tx: Transaction, won: (Try & { winner: StoredAttempt })[]) {
-  const others = won.flatMap(({ call: { correlationId }, attempts, winner }) =>
+  const others = won.flatMap(({ call: { caller }, attempts, winner }) =>
     attempts
       .filter((attempt) => attempt !== winner)
       .map((attempt) => ({
         attempt,
-        correlationId,
+        caller,
         isSibling: attempt.verificationId === winner.verificationId,
       })),
   );

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { hostApp, stranger } from "../../test/support/callers.ts";
 import { dumpDatabase } from "../../test/support/database.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
@@ -11,7 +12,7 @@ const shared = await systemForFile();
 const { api } = await addWeb(shared);
 
 const erase = ({ runtime }, externalId) =>
-  runtime.operations.eraseUser({ externalId, correlationId: "erasure" });
+  runtime.operations.eraseUser({ externalId, caller: hostApp({ correlationId: "erasure" }) });
 
 test.each(["42", "auth0|5f7c", "a/b c?d#e", "100%25", "zoë@example.test"])(
   "user %s is read and erased over HTTP",
@@ -110,7 +111,10 @@ test("erasure buys no fresh mail to an address that the user never proved, and l
   }
   expect(await shared.request(email, { externalId: "pest" })).toMatchObject({ outcome: "rate_limited" });
   await erase(shared, "pest");
-  await shared.runtime.operations.eraseUser({ address: parseAddress(email), correlationId: "erasure" });
+  await shared.runtime.operations.eraseUser({
+    address: parseAddress(email),
+    caller: hostApp({ correlationId: "erasure" }),
+  });
   expect(await dumpDatabase(shared.environment.DATABASE_URL)).not.toContain(parseAddress(email).key);
 });
 
@@ -135,7 +139,7 @@ test("erasures that race with the user's own calls all end well", async () => {
       const { requestId } = await shared.request(email, { externalId });
       const { token } = await shared.mailTo(email);
       await Promise.all([
-        shared.runtime.operations.openLink({ token, correlationId: "visit" }),
+        shared.runtime.operations.openLink({ token, caller: hostApp({ correlationId: "visit" }) }),
         shared.resend(requestId),
         erase({ runtime: other }, externalId),
         shared.confirm({ token }),
@@ -147,7 +151,7 @@ test("erasures that race with the user's own calls all end well", async () => {
 
 test("what was asked without a user ID is erased by its address, and a user of that address stays", async () => {
   const [alone, ofUser] = [uniqueEmail(), uniqueEmail()];
-  await shared.request(alone, { keyed: false });
+  await shared.request(alone, { caller: stranger() });
   await shared.confirm({ token: (await shared.mailTo(alone)).token });
   await api("POST", "/verifications", { email: alone, method: "wrong" });
   const { requestId } = await shared.request(ofUser, { externalId: "has-an-id" });

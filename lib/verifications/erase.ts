@@ -1,4 +1,5 @@
 import type { Address } from "../base/address.ts";
+import type { Caller } from "../base/caller.ts";
 import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { forgetBudgets } from "../budgets/forget.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
@@ -7,7 +8,7 @@ import { triesUserLock } from "../db/user-locks.ts";
 import type { Services } from "../services.ts";
 
 /** `address` names the user of requests that gave no `user_id`. */
-export type Erasure = { correlationId: string } & ({ externalId: string } | { address: Address });
+export type Erasure = { caller: Caller } & ({ externalId: string } | { address: Address });
 
 /**
  * Deletes all that is held on each user. Jobs hold an attempt's ID alone, and are dropped when they come due;
@@ -36,7 +37,10 @@ export async function eraseUsers(
 
   return keys.map((key, index) => {
     if (!isFree(key)) return LOCKED;
-    const ids = { correlation_id: erasures[index]?.correlationId, internal_user_id: users.get(key)?.id };
+    const ids = {
+      correlation_id: erasures[index]?.caller.correlationId,
+      internal_user_id: users.get(key)?.id,
+    };
     tx.afterCommit(() => {
       counters.add("user.erased");
       log.info({ event: "user.erased", ...ids });

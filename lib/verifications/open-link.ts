@@ -1,20 +1,19 @@
+import type { Caller } from "../base/caller.ts";
 import { type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { parseToken } from "./proofs.ts";
 import { readStandings, type Standing } from "./status.ts";
 
-export type LinkVisit = { token: string; correlationId: string };
+export type LinkVisit = { token: string; caller: Caller };
 
 /** Notes that each link was opened, and says where it stands. It spends nothing: scanners open links too. */
 export function openLinks(services: Services, visits: LinkVisit[]): Promise<(Standing | undefined)[]> {
   return services.db.transaction(async (tx) => {
     const standings = await readStandings(services, tx, visits);
-    const events = visits.flatMap(({ token, correlationId }, index): NewEvent[] => {
+    const events = visits.flatMap(({ token, caller }, index): NewEvent[] => {
       const attempt = standings[index];
-      if (attempt) return [{ attempt, type: "link.opened", correlationId, reason: deadReasonOf(attempt) }];
-      tx.afterCommit(() =>
-        noteStrayProof(services, parseToken(token) ? "unknown" : "malformed", correlationId),
-      );
+      if (attempt) return [{ attempt, type: "link.opened", caller, reason: deadReasonOf(attempt) }];
+      tx.afterCommit(() => noteStrayProof(services, parseToken(token) ? "unknown" : "malformed", caller));
       return [];
     });
     recordEvents(services, tx, events);

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { stranger } from "../../test/support/callers.ts";
 import { otherConnection } from "../../test/support/database.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { parseAddress } from "../base/address.ts";
@@ -85,7 +86,7 @@ test("a refused request leaves no user behind, and does not lengthen the wait", 
 
 test("strangers cannot spend the host app's mail budget for an address", async () => {
   const email = uniqueEmail();
-  const strangers = await times(6, () => system.request(email, { keyed: false }));
+  const strangers = await times(6, () => system.request(email, { caller: stranger() }));
   expect(strangers.at(-1)).toMatchObject({ budget: "mail_per_address_without_key" });
   expect(await system.request(email)).toMatchObject({ outcome: "accepted" });
 });
@@ -125,7 +126,7 @@ test("without a key, a new, a pending, a verified and a suppressed address take 
     const { db } = system.runtime;
     const transaction = (work) =>
       db.transaction((tx) => work({ ...tx, query: noting(tx.query), write: noting(tx.write) }));
-    const request = { keyed: false, correlationId: "stranger", address: parseAddress(email) };
+    const request = { caller: stranger(), address: parseAddress(email) };
     const answers = await requestVerifications({ ...system.runtime, db: { transaction } }, [request]);
     expect(answers).toMatchObject([{ outcome: "accepted" }]);
     return texts;

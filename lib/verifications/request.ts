@@ -1,4 +1,5 @@
 import type { Address } from "../base/address.ts";
+import { isPublic } from "../base/caller.ts";
 import { newRowId, userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { DEFAULT_LIFETIME_SECONDS, type Method } from "../contract/states.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
@@ -43,7 +44,9 @@ export function requestVerifications(
     const older = await attemptsOfUsers(
       tx,
       // A new user has none. Without a key it is asked all the same, or the time would tell which addresses are known.
-      admitted.filter(({ request, user }) => !user.created || !request.keyed).map(({ user }) => user.id),
+      admitted
+        .filter(({ request, user }) => !user.created || isPublic(request.caller))
+        .map(({ user }) => user.id),
     );
 
     insertVerifications(
@@ -87,7 +90,7 @@ function newVerificationRow(request: VerificationRequest, userId: string) {
     domain: request.address.domain,
     method: request.method ?? "both",
     lifetimeSeconds: request.lifetimeSeconds ?? DEFAULT_LIFETIME_SECONDS,
-    begunWithKey: request.keyed,
+    begunWithKey: !isPublic(request.caller),
     locale: request.locale ?? request.acceptLanguage,
     redirectUrl: request.redirectUrl,
     metadata: request.metadata,

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { expireNow } from "../../cli/local/expire-now.ts";
+import { stranger } from "../../test/support/callers.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
 
 const system = await systemForFile();
@@ -66,7 +67,7 @@ test("the stranger at a mistyped, expired address cannot revive it", async () =>
   await expireNow(system.runtime.db, mistyped.attemptId);
   const right = await system.mailed({ externalId });
   await system.confirm({ token: right.token });
-  const revival = { token: mistyped.token, keyed: false, correlationId: randomUUID() };
+  const revival = { token: mistyped.token, caller: stranger() };
   expect(await system.runtime.operations.resend(revival)).toMatchObject({ outcome: "not_resendable" });
   expect(await system.story(mistyped.requestId)).toHaveLength(1);
   expect(await system.status(right.requestId)).toMatchObject({ status: "verified", current: true });

@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import { codeCharges, mailCharges } from "../budgets/kinds.ts";
 import { peekBudgets } from "../budgets/peek.ts";
 import type { AttemptStatus, VerificationState } from "../contract/states.ts";
@@ -61,15 +62,16 @@ export async function readStandings(services: Services, tx: Transaction, handles
 }
 
 /** Each request ID's verification, and how long its caller must wait to resend or to try a code. */
-export function readStatuses(services: Services, calls: { requestId: string; keyed: boolean }[]) {
+export function readStatuses(services: Services, calls: { requestId: string; caller: Caller }[]) {
   return services.db.transaction(async (tx): Promise<(Status | undefined)[]> => {
     const standings = await readStandings(services, tx, calls);
     const waits = await peekBudgets(
       services.settings,
       tx,
-      standings.flatMap((standing, index) => {
+      calls.flatMap(({ caller }, index) => {
+        const standing = standings[index];
         if (!standing?.resendable) return [[], []];
-        const call = { keyed: calls[index]?.keyed ?? false, resend: true };
+        const call = { caller, resend: true };
         return [
           mailCharges({ ...standing, id: standing.verificationId }, call),
           codeCharges(standing.addressKey),

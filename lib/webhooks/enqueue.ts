@@ -1,10 +1,11 @@
+import type { Caller } from "../base/caller.ts";
 import type { WebhookType } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { type AttemptRef, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 
 /** An attempt that has just moved, under its user's lock. */
-type Cause = { attempt: AttemptRef; correlationId?: string };
+type Cause = { attempt: AttemptRef; caller?: Caller };
 
 const INSERT = "insert into postproof.webhook_outbox (attempt_id, type)";
 
@@ -41,9 +42,9 @@ export async function enqueueWebhooks(
     tx,
     causes
       .filter(({ attempt }) => queuedIds.has(attempt.id))
-      .map(({ attempt, correlationId }) => ({
+      .map(({ attempt, caller }) => ({
         attempt,
-        correlationId,
+        caller,
         type: "webhook.queued",
         reason: type,
       })),

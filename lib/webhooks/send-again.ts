@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { triesUserLock } from "../db/user-locks.ts";
@@ -13,7 +14,7 @@ export type SentAgain = { outcome: "queued" | "not_found" | "webhooks_off" };
 export async function sendWebhookAgain(
   services: Services,
   tx: Transaction,
-  { attemptId, correlationId }: { attemptId: string; correlationId: string },
+  { attemptId, caller }: { attemptId: string; caller: Caller },
 ): Promise<SentAgain | Locked> {
   if (!services.settings.POSTPROOF_WEBHOOK_URL) return { outcome: "webhooks_off" };
   const [attempt] = await tx.query<AttemptRef & { locked: boolean }>(
@@ -34,7 +35,7 @@ export async function sendWebhookAgain(
   );
   if (!webhook) return { outcome: "not_found" };
   recordEvents(services, tx, [
-    { attempt, correlationId, type: "webhook.queued", reason: webhook.type, detail: "Sent again" },
+    { attempt, caller, type: "webhook.queued", reason: webhook.type, detail: "Sent again" },
   ]);
   return { outcome: "queued" };
 }

@@ -1,6 +1,7 @@
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { freePort } from "../../cli/local/ports.ts";
+import { hostApp } from "../../test/support/callers.ts";
 import { dumpDatabase } from "../../test/support/database.ts";
 import { newSigningSecret, startHostApp, systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
@@ -29,7 +30,7 @@ const webhookHistory = async (system, requestId) =>
 const sendAgain = ({ runtime }, attemptId) =>
   createBatcher(async () => [
     await runtime.db.transaction((tx) =>
-      sendWebhookAgain(runtime, tx, { attemptId, correlationId: "support-1" }),
+      sendWebhookAgain(runtime, tx, { attemptId, caller: hostApp({ correlationId: "support-1" }) }),
     ),
   ])();
 

@@ -37,7 +37,7 @@ test("the documented backup, taken with mail in flight, restores to a database w
   await shell("pg_restore", url);
   expect(await administer(url, "select to_regclass('public.host_app') as table")).toEqual([{ table: null }]);
   const restored = await systemForTest({ DATABASE_URL: url });
-  expect(await restored.runtime.operations.isLiveKey(key)).toBe(true);
+  expect(await restored.runtime.operations.findApiKey(key)).toBeDefined();
   expect(await restored.runtime.operations.readUser("7")).toMatchObject({ email: proven });
   expect(await restored.request(mailed, { idempotencyKey: "once" })).toMatchObject({
     requestId: first.requestId,

@@ -8,6 +8,7 @@ import { findAttempts } from "../../lib/history/attempts.ts";
 import { createLog } from "../../lib/observability/log.ts";
 import { createRuntime } from "../../lib/runtime.ts";
 import { startWorker } from "../../worker/main.ts";
+import { hostApp } from "./callers.ts";
 import { createDatabase } from "./database.ts";
 
 export const uniqueEmail = () => `person-${randomUUID().slice(0, 13)}@example.test`;
@@ -81,7 +82,7 @@ async function startSystem(
   const mailsTo = (email) => mails.filter((mail) => mail.to[0].toLowerCase() === email.toLowerCase());
   const story = async (requestId) =>
     (await findAttempts(runtime.db, { by: "requestId", value: requestId })).attempts;
-  const call = (more) => ({ keyed: true, correlationId: randomUUID(), ...more });
+  const call = (more) => ({ caller: hostApp(), ...more });
 
   const system = {
     runtime,

@@ -9,14 +9,14 @@ import { keyedDigest } from "../../verifications/proofs.ts";
  */
 export async function withinSignInBudget<Result>(
   { db, settings, counters }: Services,
-  guess: { callerKey: string; account: string },
+  guess: { ipDigest: string; account: string },
   attempt: () => Promise<Result>,
   wasRight: (result: Result) => boolean,
 ): Promise<Result | RateLimited> {
   const account = keyedDigest(settings.POSTPROOF_SECRET[0], `account:${guess.account}`);
   const charges: Charge[] = [
-    { kind: "sign_in", subject: `${guess.callerKey}:${account}` },
-    { kind: "sign_in_total", subject: guess.callerKey },
+    { kind: "sign_in", subject: `${guess.ipDigest}:${account}` },
+    { kind: "sign_in_total", subject: guess.ipDigest },
   ];
   if (guess.account) charges.push({ kind: "sign_in_total", subject: account });
 

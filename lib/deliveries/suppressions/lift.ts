@@ -1,3 +1,4 @@
+import type { Caller } from "../../base/caller.ts";
 import type { Transaction } from "../../db/database.ts";
 import type { Services } from "../../services.ts";
 
@@ -10,7 +11,7 @@ export type Lifted = { outcome: "lifted" | "not_suppressed" };
 export async function liftSuppression(
   { log, counters }: Services,
   tx: Transaction,
-  { addressKey, correlationId }: { addressKey: string; correlationId: string },
+  { addressKey, caller }: { addressKey: string; caller: Caller },
 ): Promise<Lifted> {
   const [row] = await tx.query<{ reason: string; attemptId: string; inForce: boolean }>(
     `delete from postproof.suppressions where address_key = $1
@@ -21,7 +22,12 @@ export async function liftSuppression(
   const { reason, attemptId } = row;
   tx.afterCommit(() => {
     counters.add("suppression.lifted", reason);
-    log.info({ event: "suppression.lifted", correlation_id: correlationId, attempt_id: attemptId, reason });
+    log.info({
+      event: "suppression.lifted",
+      correlation_id: caller.correlationId,
+      attempt_id: attemptId,
+      reason,
+    });
   });
   return { outcome: "lifted" };
 }

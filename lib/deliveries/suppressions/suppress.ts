@@ -1,3 +1,4 @@
+import type { Caller } from "../../base/caller.ts";
 import type { SuppressionReason } from "../../contract/states.ts";
 import type { Transaction } from "../../db/database.ts";
 import { type AttemptRef, recordEvents } from "../../events/record.ts";
@@ -8,7 +9,7 @@ export type SuppressionCause = {
   reason: SuppressionReason;
   /** Must be scrubbed already. */
   detail?: string;
-  correlationId?: string;
+  caller?: Caller;
 };
 
 const DAYS_SETTING = {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { hostApp, stranger } from "../../../test/support/callers.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../../test/support/system.ts";
 import { parseAddress } from "../../base/address.ts";
 import { liftSuppression } from "./lift.ts";
@@ -31,7 +32,7 @@ test("a dead mailbox gets no more mail, in any spelling, until support lifts it"
   expect(shared.mailsTo(email)).toEqual([]);
 
   const lift = () =>
-    runtime.db.transaction((tx) => liftSuppression(runtime, tx, { addressKey, correlationId: "c" }));
+    runtime.db.transaction((tx) => liftSuppression(runtime, tx, { addressKey, caller: hostApp() }));
   expect([await lift(), await lift()]).toEqual([{ outcome: "lifted" }, { outcome: "not_suppressed" }]);
   await shared.resend(requestId);
   await shared.mailTo(email);
@@ -65,7 +66,7 @@ test("0 days turns it off", async () => {
 
 test("without a key, withheld mail looks like mail that left", async () => {
   const { email, addressKey } = await refusedOnce(shared, DEAD);
-  const { requestId } = await shared.request(email, { keyed: false });
+  const { requestId } = await shared.request(email, { caller: stranger() });
   const withheld = await shared.attemptOnce(requestId, { reason: "suppressed" });
   expect(await shared.status(requestId)).toMatchObject({ status: "pending", resendable: true, addressKey });
   // The lifetime starts when the worker comes to it, as for any other mail.

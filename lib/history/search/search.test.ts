@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import pWaitFor from "p-wait-for";
 import { expect, test } from "vitest";
 import { seedAttempts } from "../../../bench/seed.ts";
+import { hostApp } from "../../../test/support/callers.ts";
 import { runCommand } from "../../../test/support/command.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../../test/support/system.ts";
 import { readStory } from "../story.ts";
@@ -15,7 +16,10 @@ const { db } = system.runtime;
 const idsOf = async (q) => (await search(db, { q })).rows.map((row) => row.id);
 
 const EMAIL = "O'Neil+shop@bücher.example.test";
-const { requestId } = await system.request(EMAIL, { externalId: "Customer-7", correlationId: "signup-1" });
+const { requestId } = await system.request(EMAIL, {
+  externalId: "Customer-7",
+  caller: hostApp({ correlationId: "signup-1" }),
+});
 await pWaitFor(async () => (await system.story(requestId))[0].status === "sent");
 const [{ id, outbox, verification_id }] = await system.story(requestId);
 await system.sql("update postproof.verification_attempts set provider_message_id = '4F2a9X' where id = $1", [
@@ -114,7 +118,7 @@ test("pages hold every match once, newest first, under every filter and where ti
 
 test("the export is redacted, and a spreadsheet runs none of its cells", async () => {
   const email = `=cmd${uniqueEmail()}`;
-  const request = await system.request(email, { correlationId: "-2-3" });
+  const request = await system.request(email, { caller: hostApp({ correlationId: "-2-3" }) });
   const { csv, complete } = await exportCsv(db, { q: email });
   expect(complete).toBe(true);
   expect(parse(csv, { columns: true, bom: true })).toMatchObject([
@@ -124,7 +128,7 @@ test("the export is redacted, and a spreadsheet runs none of its cells", async (
 });
 
 test("a request ID that the host app passes on as a correlation ID is shortened too", async () => {
-  await system.resend(requestId, { correlationId: `resend:${requestId}` });
+  await system.resend(requestId, { caller: hostApp({ correlationId: `resend:${requestId}` }) });
   expect(
     JSON.stringify([await search(db, { q: `resend:${requestId}` }), await readStory(db, id)]),
   ).not.toContain(requestId);
@@ -138,7 +142,7 @@ test.each([
 ])("the user ID %s is masked", (userId) => expect(maskUserId(userId)).toMatch(/^\w?\*\*\*@example.test$/));
 
 test("trace prints the console's story, as text and as JSON", async () => {
-  const request = await system.request(uniqueEmail(), { correlationId: "trace-me" });
+  const request = await system.request(uniqueEmail(), { caller: hostApp({ correlationId: "trace-me" }) });
   const attempt = await system.attemptOnce(request.requestId, { status: "sent" });
   const trace = (...args) =>
     runCommand(["trace", ...args], { DATABASE_URL: system.environment.DATABASE_URL });

@@ -1,11 +1,10 @@
+import { type Caller, isPublic } from "../../base/caller.ts";
 import type { Outcome } from "../../providers/outcome.ts";
 import type { Tracing } from "./tracing.ts";
 
-/** A call that may lead to a mail. `callerTraceparent` is the host app's; `traceparent` goes onto the outbox row. */
+/** A call that may lead to a mail. `traceparent` is its own span's, and goes onto the outbox row. */
 export type TracedCall = {
-  correlationId: string;
-  keyed: boolean;
-  callerTraceparent?: string | null;
+  caller: Caller;
   traceparent?: string;
 };
 
@@ -18,14 +17,17 @@ export function traceCalls<Call extends TracedCall, Result extends { outcome: st
   if (!tracing) return operation;
   return async (call) => {
     // A stranger decides neither which trace grows nor what is sampled.
-    const span = tracing.start(name, "producer", call.keyed ? call.callerTraceparent : undefined);
+    const span = tracing.start(name, "producer", isPublic(call.caller) ? undefined : call.caller.traceparent);
     let outcome: string | undefined;
     try {
       const result = await operation({ ...call, traceparent: span.traceparent });
       outcome = result.outcome;
       return result;
     } finally {
-      const attributes = { "postproof.correlation_id": call.correlationId, "postproof.outcome": outcome };
+      const attributes = {
+        "postproof.correlation_id": call.caller.correlationId,
+        "postproof.outcome": outcome,
+      };
       span.end(attributes, outcome ? undefined : "the call failed");
     }
   };

@@ -1,7 +1,7 @@
 import { setPasswordInput } from "../../../../lib/contract/console.ts";
-import { callerKeyOfCall } from "../../../../lib/http/call.ts";
+import { ipDigestOfCall } from "../../../../lib/http/call.ts";
 import { actedResponse, consoleEndpoint } from "../../../../lib/http/console-endpoint.ts";
 
 export const POST = consoleEndpoint("anyone", setPasswordInput, async (console, input, call) =>
-  actedResponse((await console.setPassword(input, callerKeyOfCall(call))) ?? { outcome: "done" }),
+  actedResponse((await console.setPassword(input, ipDigestOfCall(call))) ?? { outcome: "done" }),
 );

@@ -3,7 +3,8 @@ import { answerRequest } from "../../../../lib/http/mail-calls.ts";
 import { problemReply } from "../../../../lib/http/reply.ts";
 
 export const POST = endpoint({ key: "optional", perIp: "request_per_ip", body: JSON_BODY }, async (call) => {
-  if (!call.keyed && !call.runtime.settings.POSTPROOF_PUBLIC_REQUESTS) return problemReply("unauthorized");
+  if (!call.caller.apiKey && !call.runtime.settings.POSTPROOF_PUBLIC_REQUESTS)
+    return problemReply("unauthorized");
   return answerRequest(call, call.body, call.request.headers.get("idempotency-key"));
 });
 

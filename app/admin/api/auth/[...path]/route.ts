@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CALLER_HEADER, callerKeyOfCall } from "../../../../../lib/http/call.ts";
+import { CALLER_HEADER, ipDigestOfCall } from "../../../../../lib/http/call.ts";
 import { actedResponse, consoleEndpoint, refuse } from "../../../../../lib/http/console-endpoint.ts";
 
 /** The only calls of Better Auth that can be reached, and the only fields that reach them. */
@@ -39,7 +39,7 @@ export const POST = consoleEndpoint("anyone", authInput, async (console, given, 
 
   const body = request.method === "POST" ? pick(given, fields) : undefined;
   const callerAddress = request.headers.get(CALLER_HEADER) ?? "";
-  const response = await console.authenticate({ path, request, callerAddress, body }, callerKeyOfCall(call));
+  const response = await console.authenticate({ path, request, callerAddress, body }, ipDigestOfCall(call));
   if ("outcome" in response) return actedResponse(response);
   const answer = pick((await response.json().catch(() => null)) ?? {}, ANSWERED);
   const headers = new Headers(response.headers);

@@ -11,12 +11,12 @@ const CAUSES = {
 
 export const POST = endpoint<{ provider: string }>(
   { key: "signature", body: MAX_BULK_BODY_BYTES },
-  async ({ runtime, request: { headers }, params, bytes = new Uint8Array(), correlationId }) => {
+  async ({ runtime, request: { headers }, params, bytes = new Uint8Array(), caller }) => {
     const readJson = () => parseJson(bytes);
     const received = await runtime.operations.receiveReports(
       params.provider,
       { headers, bytes, readJson },
-      correlationId,
+      caller,
     );
     if (!("refused" in received)) return ok(received);
     switch (received.refused) {

@@ -15,7 +15,7 @@ export const GET = userEndpoint(async ({ runtime }, externalId) => {
 });
 
 // An unknown user is erased too: refusals may name them, and a repeat of the call must succeed.
-export const DELETE = userEndpoint(async ({ runtime, correlationId }, externalId) => {
-  await runtime.operations.eraseUser({ externalId, correlationId });
+export const DELETE = userEndpoint(async ({ runtime, caller }, externalId) => {
+  await runtime.operations.eraseUser({ externalId, caller });
   return ok({ status: "erased", user_id: externalId });
 });

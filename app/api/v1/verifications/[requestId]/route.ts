@@ -4,15 +4,19 @@ import { ok, problemReply } from "../../../../../lib/http/reply.ts";
 
 export const GET = endpoint<{ requestId: string }>(
   { key: "optional" },
-  async ({ runtime, params, keyed }) => {
-    const found = await runtime.operations.status({ requestId: params.requestId, keyed });
+  async ({ runtime, params, caller }) => {
+    const found = await runtime.operations.status({ requestId: params.requestId, caller });
     if (!found) return problemReply("not_found");
     return ok({
       request_id: found.requestId,
       status: found.status,
       expires_at: found.expiresAt.toISOString(),
       resend_after_seconds: found.resendAfterSeconds,
-      ...(keyed && { ...proofDetails(found, found), delivery: found.delivery, current: found.current }),
+      ...(caller.apiKey && {
+        ...proofDetails(found, found),
+        delivery: found.delivery,
+        current: found.current,
+      }),
     });
   },
 );

@@ -11,18 +11,18 @@ import {
 
 export const POST = endpoint(
   { key: "optional", perIp: "confirm_per_ip", body: JSON_BODY },
-  async ({ runtime, body, keyed, correlationId }) => {
+  async ({ runtime, body, caller }) => {
     const input = confirmBody.safeParse(body);
     if (input.error) return invalidInput(fieldErrorsOf(input.error));
-    const result = await runtime.operations.confirm({ ...input.data, correlationId });
+    const result = await runtime.operations.confirm({ ...input.data, caller });
     if (result.outcome === "rate_limited") return refusalReply(result);
     if (result.outcome === "rejected")
-      return problemReply("invalid_or_expired", keyed ? { reason: result.reason } : {});
+      return problemReply("invalid_or_expired", caller.apiKey ? { reason: result.reason } : {});
     const { target } = result;
     return ok({
       status: "verified",
       request_id: target.requestId,
-      ...(keyed && proofDetails(target, result)),
+      ...(caller.apiKey && proofDetails(target, result)),
     });
   },
 );

@@ -5,18 +5,15 @@ import { invalidInput } from "../../../../../../lib/http/reply.ts";
 
 export const POST = endpoint<{ requestId: string }>(
   { key: "optional", perIp: "request_per_ip" },
-  async ({ runtime, request, params: { requestId }, keyed, correlationId, callerKey }) => {
+  async ({ runtime, request, params: { requestId }, caller }) => {
     const errors: FieldError[] = [];
-    const idempotencyKey = readIdempotencyKey(request.headers.get("idempotency-key"), keyed, errors);
+    const idempotencyKey = readIdempotencyKey(request.headers.get("idempotency-key"), caller, errors);
     if (errors.length > 0) return invalidInput(errors);
     return mailReply(
       await runtime.operations.resend({
         requestId,
-        keyed,
-        correlationId,
-        callerKey,
+        caller,
         idempotencyKey,
-        callerTraceparent: request.headers.get("traceparent"),
       }),
     );
   },
