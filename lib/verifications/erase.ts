@@ -1,7 +1,7 @@
 import type { Address } from "../base/address.ts";
 import type { Caller } from "../base/caller.ts";
 import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
-import { forgetBudgets } from "../budgets/forget.ts";
+import { resetBudgets } from "../budgets/reset.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { triesUserLock } from "../db/user-locks.ts";
@@ -84,7 +84,7 @@ async function erase(tx: Transaction, userIds: string[], userKeys: string[], nam
     ]),
     tx.query("delete from postproof.suppressions where address_key = any($1)", [ownKeys]),
     tx.query("update postproof.suppressions set detail = null where address_key = any($1)", [addressKeys]),
-    forgetBudgets(tx, [...verificationIds, ...ownKeys]),
+    resetBudgets(tx, [...verificationIds, ...ownKeys]),
   ]);
 }
 
