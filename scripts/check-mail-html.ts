@@ -6,6 +6,7 @@ import { readSettings } from "../lib/config/settings.ts";
 import { METHODS } from "../lib/contract/states.ts";
 import { createComposer } from "../lib/mail/compose.ts";
 import { sampleMail } from "../lib/mail/sample-mail.ts";
+import { createMessageWriter } from "../lib/providers/message.ts";
 
 const LEAST_PERCENT = 90;
 
@@ -24,9 +25,10 @@ for (const logo of [undefined, "logo.png"]) {
     POSTPROOF_SUPPORT_CONTACT: "help@acme.example",
     POSTPROOF_LOGO_FILE: logo,
   });
+  const [route] = settings.routes;
   for (const method of METHODS) {
     const mail = sampleMail(method, "en");
-    const raw = await createComposer(settings).compose(mail);
+    const raw = await createMessageWriter(route, settings)(createComposer(settings).compose(mail, route));
     const envelope = { from: settings.MAIL_FROM.address, to: mail.to };
     await createTransport(inbox.smtpUrl).sendMail({ envelope, raw });
     const { Total } = await (await fetch(`${inbox.url}/api/v1/message/latest/html-check`)).json();

@@ -8,8 +8,8 @@ import { type FinishedTry, recordOutcomes } from "../lib/deliveries/record-outco
 import { sendMail } from "../lib/deliveries/send.ts";
 import { createComposer } from "../lib/mail/compose.ts";
 import { traceTry } from "../lib/observability/tracing/spans.ts";
+import { openTransport } from "../lib/providers/open-transport.ts";
 import type { Outcome } from "../lib/providers/outcome.ts";
-import { openRelay } from "../lib/providers/smtp/pool.ts";
 import type { Stoppable } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
 import { keepLeases } from "./leases.ts";
@@ -28,14 +28,15 @@ const GATHER_MS = 2;
 export async function startDelivery(services: Services): Promise<Stoppable> {
   const { settings, log } = services;
   const composer = createComposer(settings);
-  const mailer = { settings, composer, relay: openRelay(settings) };
+  const [route] = settings.routes;
+  const mailer = { settings, composer, route, transport: openTransport(route, settings) };
   const leases = keepLeases(services);
   const record = createBatcher(
     (set: FinishedTry[]) => recordOutcomes(services, set),
     undefined,
     RECORD_GAP_MS,
   );
-  const connections = settings.POSTPROOF_SMTP_CONNECTIONS;
+  const connections = route.POSTPROOF_SMTP_CONNECTIONS;
   const room = { free: connections, background: Math.max(1, Math.floor(connections * (1 - RESERVED_SHARE))) };
   const inHand = new Set<Promise<void>>();
   let cutOff = false;
@@ -109,7 +110,7 @@ export async function startDelivery(services: Services): Promise<Stoppable> {
       await poller.stop();
       await within(FINISH_MS, Promise.all(inHand)).catch(() => {});
       cutOff = true;
-      mailer.relay.close();
+      mailer.transport.close();
       await Promise.all(inHand);
       await leases.stop();
     },

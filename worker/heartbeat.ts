@@ -5,7 +5,11 @@ import { repeat, type Stoppable } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
 
 export async function startHeartbeat({ db, log, settings }: Services): Promise<Stoppable> {
-  const worker = { id: randomUUID(), host: hostname(), connections: settings.POSTPROOF_SMTP_CONNECTIONS };
+  const worker = {
+    id: randomUUID(),
+    host: hostname(),
+    connections: settings.routes[0].POSTPROOF_SMTP_CONNECTIONS,
+  };
   await beat(db, worker);
   const beating = repeat(log, "the heartbeat", HEARTBEAT_MS, () => beat(db, worker));
   return {

@@ -37,7 +37,7 @@ export async function startWorker(runtime: Runtime): Promise<Stoppable> {
     repeat(log, "marking expiry", EXPIRY_MS, () => expireDue(runtime)),
     startPurging(runtime),
   );
-  log.info({ connections: settings.POSTPROOF_SMTP_CONNECTIONS }, "worker started");
+  log.info({ connections: settings.routes[0].POSTPROOF_SMTP_CONNECTIONS }, "worker started");
   return { stop };
 }
 

@@ -1,5 +1,6 @@
 import { isLoopback } from "../../lib/base/loopback.ts";
 import { scrub } from "../../lib/base/redact.ts";
+import { isSmtpRoute } from "../../lib/config/routes.ts";
 import type { Settings } from "../../lib/config/settings.ts";
 import { outcomeOfError, type SmtpError, type Stage } from "../../lib/providers/outcome.ts";
 import { RelayConnection } from "../../lib/providers/smtp/connection.ts";
@@ -26,11 +27,13 @@ const FAULTS: Record<string, [what: string, fix: string]> = {
 
 /** Begins a mail to the sender's own address as a worker would, and hangs up before its first byte. */
 export async function checkRelay(settings: Settings): Promise<Finding[]> {
-  const { host, port, user, password } = settings.SMTP_URL;
+  const [route] = settings.routes;
+  if (!isSmtpRoute(route)) return [];
+  const { host, port, user, password } = route.SMTP_URL;
   const { address } = settings.MAIL_FROM;
   const relay = `${host}:${port}`;
-  const connection = new RelayConnection(settings);
-  const seconds = settings.POSTPROOF_SMTP_TIMEOUT_SECONDS;
+  const connection = new RelayConnection(route);
+  const seconds = route.POSTPROOF_SMTP_TIMEOUT_SECONDS;
   const deadline = setTimeout(() => connection.abort(`No answer in ${seconds} s`), seconds * 1000);
   let stage = "connecting" as Stage;
   try {
@@ -42,7 +45,7 @@ export async function checkRelay(settings: Settings): Promise<Finding[]> {
     });
   } catch (error) {
     const outcome = outcomeOfError(error as SmtpError, stage);
-    const detail = scrub(outcome.detail ?? "", [password, settings.SMTP_PASSWORD]);
+    const detail = scrub(outcome.detail ?? "", [password, route.SMTP_PASSWORD]);
     const known = outcome.kind === "retry" && FAULTS[outcome.reason];
     if (known) return [fault(`${relay} ${known[0]} (${detail}).`, known[1])];
     // A refusal of the recipient alone is no finding: a sender's address need not have a mailbox.
@@ -61,7 +64,7 @@ export async function checkRelay(settings: Settings): Promise<Finding[]> {
 
   const steps = [
     connection.isSecure ? "speaks TLS" : "answers",
-    (settings.SMTP_USER ?? user) && "accepts our sign-in",
+    (route.SMTP_USER ?? user) && "accepts our sign-in",
     "takes our sender",
   ];
   const findings = [ok(`${relay} ${new Intl.ListFormat("en-GB").format(steps.filter(Boolean))}.`)];

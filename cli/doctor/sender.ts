@@ -1,7 +1,7 @@
 import { createPublicKey } from "node:crypto";
 import { getDomain } from "tldts";
 import type { Settings } from "../../lib/config/settings.ts";
-import type { DkimKey } from "../../lib/mail/dkim.ts";
+import type { DkimKey } from "../../lib/providers/dkim.ts";
 import { type LookUp, tagsOf } from "./dns.ts";
 import { type Finding, fault, ok, warning } from "./finding.ts";
 import { checkSpf } from "./spf.ts";

@@ -2,7 +2,7 @@ import { OperatorError } from "../../lib/base/operator-error.ts";
 import { type Environment, readSettings, type Settings } from "../../lib/config/settings.ts";
 import { createSite } from "../../lib/hosted-pages/site.ts";
 import { createComposer } from "../../lib/mail/compose.ts";
-import { type DkimKey, readDkimKey } from "../../lib/mail/dkim.ts";
+import { type DkimKey, readDkimKey } from "../../lib/providers/dkim.ts";
 import { createDomainPolicy } from "../../lib/verifications/domain-policy.ts";
 import { type Finding, fault, ok } from "./finding.ts";
 
@@ -18,7 +18,7 @@ export function checkSettingsAndFiles(environment: Environment): Checked {
     createDomainPolicy(settings);
     return {
       settings,
-      dkimKey: readDkimKey(settings),
+      dkimKey: readDkimKey(settings.routes[0], settings),
       findings: [ok("They are complete, and the files that they name can be used.")],
     };
   } catch (error) {

@@ -1,8 +1,7 @@
 import { createPublicKey } from "node:crypto";
 import { urlToHttpOptions } from "node:url";
 import { z } from "zod";
-import { MAIL_PROVIDERS } from "../contract/states.ts";
-import { oneOf, parsed, splitList, webUrl, wholeNumber } from "./setting-types.ts";
+import { parsed, splitList, webUrl, wholeNumber } from "./setting-types.ts";
 
 // The least that Standard Webhooks allows.
 const MIN_SIGNING_KEY_BYTES = 24;
@@ -63,12 +62,6 @@ export const integrationSettings = {
   POSTPROOF_WEBHOOK_SECRET: signingSecrets,
   POSTPROOF_WEBHOOK_TIMEOUT_SECONDS: wholeNumber(1, 60).default(15),
 
-  POSTPROOF_MAIL_PROVIDER: oneOf(...MAIL_PROVIDERS).optional(),
-  POSTPROOF_MAILS_PER_SECOND: wholeNumber(1, 100_000).optional(),
-  POSTPROOF_SES_CONFIGURATION_SET: parsed(
-    "the set's name",
-    (name) => /^[\w-]{1,64}$/.exec(name)?.[0],
-  ).optional(),
   POSTPROOF_SES_TOPIC_ARN: listOf(
     "a topic such as arn:aws:sns:eu-west-1:123456789012:mail-events",
     (arn) => TOPIC_ARN.test(arn) && arn,

@@ -31,6 +31,9 @@ export const webUrl = parsed(
   (text) => urlWithProtocol(text, "http:", "https:")?.href,
 );
 
+export const dnsName = (expected: string) =>
+  parsed(expected, (text) => (z.hostname().safeParse(text).success ? text.toLowerCase() : undefined));
+
 export const flag = parsed("true or false", (text) => z.stringbool().safeParse(text).data);
 
 export const wholeNumber = (min: number, max: number) =>

@@ -9,6 +9,7 @@ import { accentColor, logoFile, supportContact } from "./brand.ts";
 import { decodeText } from "./decode-text.ts";
 import { integrationSettings, webhookHasSecret } from "./integrations.ts";
 import { parseLimits } from "./limits.ts";
+import { type Route, readRoute, routeNames, routeSettings } from "./routes.ts";
 import { readSettingPath } from "./setting-file.ts";
 import {
   flag,
@@ -35,9 +36,6 @@ const mailbox = parsed("one address, such as Acme <verify@acme.example>", (text)
   return { name: only.name, address: address.email, domain: address.domain };
 });
 
-const dnsName = (expected: string) =>
-  parsed(expected, (text) => (z.hostname().safeParse(text).success ? text.toLowerCase() : undefined));
-
 export const TRUSTS_NOBODY = () => false;
 
 function parseTrustedProxies(text: string): ((address: string, hop: number) => boolean) | undefined {
@@ -50,39 +48,13 @@ function parseTrustedProxies(text: string): ((address: string, hop: number) => b
   }
 }
 
-function parseSmtpUrl(text: string) {
-  const url = urlWithProtocol(text, "smtp:", "smtps:");
-  if (!url?.hostname || url.search || url.hash || url.pathname.length > 1) return undefined;
-  const secure = url.protocol === "smtps:" || url.port === "465";
-  try {
-    return {
-      host: url.hostname.replace(/^\[|\]$/g, "").toLowerCase(),
-      port: Number(url.port || (secure ? 465 : 587)),
-      secure,
-      user: decodeURIComponent(url.username),
-      password: decodeURIComponent(url.password),
-    };
-  } catch {
-    return undefined;
-  }
-}
-
-/** Every setting, under the name that operators write. `docs/settings.md` describes each. */
-export const settingsSchema = z.object({
+const installationSchema = z.object({
   DATABASE_URL: parsed(
     "a URL such as postgres://user:password@host/database; percent-encode special characters in the password",
     (text) =>
       // The driver also takes a URL without a host, for a socket.
       /^postgres(ql)?:\/\//i.test(text) && URL.canParse(text.replace("@/", "@host/")) ? text : undefined,
   ),
-  SMTP_URL: parsed(
-    "smtp://host:587 or smtps://host:465, with no query; a password with special characters goes in SMTP_PASSWORD",
-    parseSmtpUrl,
-  ),
-  SMTP_USER: z.string().optional(),
-  SMTP_PASSWORD: z.string().optional(),
-  POSTPROOF_SMTP_CONNECTIONS: wholeNumber(1, 500).default(10),
-  POSTPROOF_SMTP_TIMEOUT_SECONDS: wholeNumber(1, 600).default(30),
   MAIL_FROM: mailbox,
   PUBLIC_URL: parsed("an origin with no path, such as https://verify.acme.example", parseOrigin),
   POSTPROOF_SECRET: parsed(`${MIN_SECRET_LENGTH} or more characters; a comma list rotates`, (text) => {
@@ -116,6 +88,7 @@ export const settingsSchema = z.object({
     Number(text) >= 0 && Number(text) <= 1 ? Number(text) : undefined,
   ).default(1),
 
+  POSTPROOF_ROUTES: routeNames,
   ...integrationSettings,
 
   POSTPROOF_LOGO_FILE: logoFile.optional(),
@@ -123,9 +96,6 @@ export const settingsSchema = z.object({
   POSTPROOF_SUPPORT_CONTACT: supportContact.optional(),
   POSTPROOF_REPLY_TO: mailbox.optional(),
   POSTPROOF_MAIL_TEMPLATES: z.string().optional(),
-  POSTPROOF_DKIM_KEY_FILE: z.string().optional(),
-  POSTPROOF_DKIM_SELECTOR: dnsName("the name before ._domainkey in DNS, such as mail2027").optional(),
-  POSTPROOF_DKIM_DOMAIN: dnsName("a domain such as acme.example").optional(),
 
   POSTPROOF_OIDC_ISSUER: parsed("an https URL, such as https://accounts.google.com", (text) => {
     const url = urlWithProtocol(text, "https:", "http:");
@@ -145,6 +115,12 @@ export const settingsSchema = z.object({
   POSTPROOF_LIMIT_SIGN_IN_TOTAL: limits("100/1h"),
 });
 
+/** Every setting, under the name that operators write. `docs/settings.md` describes each. */
+export const settingsSchema = installationSchema.extend(routeSettings);
+
+/** Whether a variable is one of ours, by itself or behind a route's prefix. */
+export const isSetting = (name: string) => Object.hasOwn(settingsSchema.shape, name.replace(/^\w+__/, ""));
+
 const oidcIsWhole = z.refine<{ POSTPROOF_OIDC_ISSUER?: unknown; POSTPROOF_OIDC_CLIENT_ID?: unknown }>(
   (settings) => Boolean(settings.POSTPROOF_OIDC_ISSUER) === Boolean(settings.POSTPROOF_OIDC_CLIENT_ID),
   {
@@ -163,27 +139,46 @@ export function readEnvironment(): Environment {
   return { ...parseDotenv(decodeText(content)), ...process.env };
 }
 
-/** Checks the settings that `schema` names; one error lists all that are missing or wrong. */
-export function checkSettings<Schema extends z.ZodType>(schema: Schema, environment: Environment) {
-  const given = Object.entries(environment)
-    .map(([name, value]) => [name, value?.trim()])
-    .filter(([, value]) => value);
-  const result = schema.safeParse(Object.fromEntries(given));
-  const faults = result.error?.issues.map((issue) => `  ${issue.path.join(".")} ${issue.message}`) ?? [];
-  for (const [name = "", value] of given) {
+/** A variable that is empty counts as absent. */
+const givenIn = (environment: Environment): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(environment).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])),
+  );
+
+/** Checks the settings that `schema` names; one error lists all that are missing or wrong, and `moreFaults`. */
+export function checkSettings<Schema extends z.ZodType>(
+  schema: Schema,
+  environment: Environment,
+  moreFaults: string[] = [],
+) {
+  const given = givenIn(environment);
+  const result = schema.safeParse(given);
+  const faults = result.error?.issues.map((issue) => `${issue.path.join(".")} ${issue.message}`) ?? [];
+  faults.push(...moreFaults);
+  for (const [name, value] of Object.entries(given)) {
     // Only our own settings count, since the file may be the host app's too.
-    if (name in settingsSchema.shape && value?.includes("\ufffd")) {
-      faults.push(`  ${name} has a character that is not UTF-8: save .env as UTF-8`);
+    if (isSetting(name) && value.includes("\ufffd")) {
+      faults.push(`${name} has a character that is not UTF-8: save .env as UTF-8`);
     }
   }
   if (result.success && faults.length === 0) return result.data;
-  throw new OperatorError(`These settings need fixing, in the environment or .env:\n${faults.join("\n")}`);
+  throw new OperatorError(
+    `These settings need fixing, in the environment or .env:\n  ${faults.join("\n  ")}`,
+  );
 }
 
 export function readSettings(environment: Environment = readEnvironment()) {
-  const settings = checkSettings(settingsSchema.check(webhookHasSecret, oidcIsWhole), environment);
+  const given = givenIn(environment);
+  const read = routeNames.safeParse(given.POSTPROOF_ROUTES).data?.map((name) => readRoute(name, given)) ?? [];
+  const { POSTPROOF_ROUTES: _names, ...settings } = checkSettings(
+    installationSchema.check(webhookHasSecret, oidcIsWhole),
+    given,
+    read.flatMap(({ faults }) => faults),
+  );
   return {
     ...settings,
+    /** In order of preference. */
+    routes: read.map(({ route }) => route) as [Route, ...Route[]],
     POSTPROOF_APP_NAME: settings.POSTPROOF_APP_NAME ?? (settings.MAIL_FROM.name || settings.MAIL_FROM.domain),
     POSTPROOF_APP_URL: settings.POSTPROOF_APP_URL ?? settings.POSTPROOF_REDIRECT_ORIGINS[0] ?? "/",
   };

@@ -45,7 +45,7 @@ export const POSTPONE_SECONDS = 0.05;
 /** Takes due jobs and leases their rows: at most `free`, and of them at most `background` retries and bulk mails. */
 export function claimMail(services: Services, room: { free: number; background: number }): Promise<Claimed> {
   const { queue } = services;
-  const cap = services.settings.POSTPROOF_MAILS_PER_SECOND;
+  const cap = services.settings.routes[0].POSTPROOF_MAILS_PER_SECOND;
   return services.db.transaction(async (tx) => {
     const slots = cap === undefined ? undefined : await openSlots(tx, cap);
     const free = Math.min(room.free, slots?.count ?? room.free);

@@ -1,17 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { scrub } from "../base/redact.ts";
+import type { Route } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
 import type { createComposer } from "../mail/compose.ts";
 import type { Outcome } from "../providers/outcome.ts";
-import type { Relay } from "../providers/smtp/pool.ts";
+import type { Transport } from "../providers/transport.ts";
 import { deriveProofs, tokenDigest } from "../verifications/proofs.ts";
 import type { Claim } from "./claim.ts";
 
-export type Mailer = { settings: Settings; relay: Relay; composer: ReturnType<typeof createComposer> };
+export type Mailer = {
+  settings: Settings;
+  route: Route;
+  transport: Transport;
+  composer: ReturnType<typeof createComposer>;
+};
 
 /** One try of one mail. `holdsLease` is asked at the last moment before the message leaves. */
 export async function sendMail(
-  { settings, relay, composer }: Mailer,
+  { settings, route, transport, composer }: Mailer,
   claim: Claim,
   holdsLease: () => boolean,
 ): Promise<Outcome> {
@@ -19,19 +25,22 @@ export async function sendMail(
   // In a rolling deploy, another worker may have the secret already.
   if (!proofs) return { kind: "retry", reason: "secret_missing" };
 
-  const message = await composer.compose({
-    outboxId: claim.outboxId,
-    attemptId: claim.id,
-    correlationId: claim.correlationId,
-    to: claim.email,
-    locale: claim.locale,
-    token: claim.method === "code" ? undefined : proofs.token,
-    code: claim.method === "link" ? undefined : proofs.code,
-    requestedAt: claim.requestedAt,
-    lifetimeSeconds: claim.lifetimeSeconds,
-  });
+  const mail = composer.compose(
+    {
+      outboxId: claim.outboxId,
+      attemptId: claim.id,
+      correlationId: claim.correlationId,
+      to: claim.email,
+      locale: claim.locale,
+      token: claim.method === "code" ? undefined : proofs.token,
+      code: claim.method === "link" ? undefined : proofs.code,
+      requestedAt: claim.requestedAt,
+      lifetimeSeconds: claim.lifetimeSeconds,
+    },
+    route,
+  );
   if (claim.notBefore) await sleep(Math.max(0, claim.notBefore - performance.now()));
-  const outcome = await relay.send(claim.email, message, holdsLease);
+  const outcome = await transport.send(mail, { mayHandOver: holdsLease, onCutOff() {} });
 
   const secrets = [claim.email.slice(0, claim.email.lastIndexOf("@")), proofs.token, proofs.code];
   const detail = outcome.detail && scrub(outcome.detail, secrets);

@@ -8,14 +8,21 @@ import { scratchFolder } from "../../test/support/files.ts";
 import { offlineSettings } from "../../test/support/offline-settings.ts";
 import { METHODS } from "../contract/states.ts";
 import { languages } from "../i18n/languages.ts";
+import { createMessageWriter } from "../providers/message.ts";
 import { createComposer } from "./compose.ts";
 import { sampleMail } from "./sample-mail.ts";
 
 const mail = { ...sampleMail("both", "en"), code: "004217", requestedAt: new Date("2027-03-04T05:06:07Z") };
 const link = `https://verify.acme.test/v/${mail.token}`;
 
-const compose = (settings = {}, changes = {}) =>
-  createComposer(offlineSettings(settings)).compose({ ...mail, ...changes });
+function compose(given = {}, changes = {}) {
+  const settings = offlineSettings(given);
+  const [route] = settings.routes;
+  return createMessageWriter(
+    route,
+    settings,
+  )(createComposer(settings).compose({ ...mail, ...changes }, route));
+}
 const received = async (...given) => simpleParser(await compose(...given));
 
 test("says who asks, when, for how long, and what to do if it was not you", async () => {
@@ -93,8 +100,7 @@ test("shows the operator's logo, colour and support contact", async () => {
 });
 
 test("asks Amazon SES not to rewrite any link", async () => {
-  const composer = createComposer({ ...offlineSettings(), POSTPROOF_MAIL_PROVIDER: "ses" });
-  const { html } = await simpleParser(await composer.compose(mail));
+  const { html } = await received({ POSTPROOF_MAIL_PROVIDER: "ses" });
   expect(html.match(/<a \S+/g)).toEqual(["<a ses:no-track", "<a ses:no-track"]);
   expect((await received()).html).not.toContain("ses:");
 });

@@ -1,5 +1,6 @@
 import { OperatorError } from "../base/operator-error.ts";
 import { packagePath } from "../base/package-path.ts";
+import type { Route } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
 import { METHODS, type Method } from "../contract/states.ts";
 import { chooseLanguage } from "../i18n/languages.ts";
@@ -26,7 +27,7 @@ function omission(part: Part, output: string, values: TemplateValues): string | 
 }
 
 /** Reads and checks every template at once, so that a broken one stops start-up. */
-export function createRenderer(settings: Settings): (mail: VerificationMail) => MailContent {
+export function createRenderer(settings: Settings): (mail: VerificationMail, route?: Route) => MailContent {
   const valuesOf = createTemplateValues(settings);
   const sample = (method: Method) => valuesOf(sampleMail(method, "en"), chooseLanguage("en"));
 
@@ -42,9 +43,9 @@ export function createRenderer(settings: Settings): (mail: VerificationMail) => 
   const folders = [packagePath("lib/mail/templates"), settings.POSTPROOF_MAIL_TEMPLATES ?? []].flat();
   const templates = new Map(folders.flatMap(readTemplateFiles).map(load));
 
-  return (mail) => {
+  return (mail, route) => {
     const language = chooseLanguage(mail.locale);
-    const values = valuesOf(mail, language);
+    const values = valuesOf(mail, language, route);
     const render = (part: Part) => {
       const template = templates.get(`${language.tag}/${part}`) ?? templates.get(`*/${part}`);
       if (!template) throw new Error(`The package lacks its ${part} template`);

@@ -1,4 +1,5 @@
 import { inkOn, LOGO_PATH } from "../config/brand.ts";
+import type { Route } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Language } from "../i18n/language.ts";
 import type { VerificationMail } from "./verification-mail.ts";
@@ -15,9 +16,8 @@ export function createTemplateValues(settings: Settings) {
   const accentTextColor = inkOn(settings.POSTPROOF_ACCENT_COLOR);
   const supportUrl = settings.POSTPROOF_SUPPORT_CONTACT ?? "";
   const support = supportUrl.startsWith("mailto:") ? decodeURIComponent(supportUrl.slice(7)) : supportUrl;
-  const ses = settings.POSTPROOF_MAIL_PROVIDER === "ses";
 
-  return (mail: VerificationMail, language: Language) => {
+  return (mail: VerificationMail, language: Language, route?: Route) => {
     const { say } = language;
     const app = language.embed(settings.POSTPROOF_APP_NAME);
     const method = mail.token && mail.code ? "both" : mail.token ? "link" : "code";
@@ -38,7 +38,7 @@ export function createTemplateValues(settings: Settings) {
       accent_text_color: accentTextColor,
       support,
       support_url: supportUrl,
-      ses,
+      ses: route?.POSTPROOF_MAIL_PROVIDER === "ses",
       words: {
         subject: say("mail.subject", { app }),
         heading: say("mail.heading"),

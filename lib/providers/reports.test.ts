@@ -27,7 +27,10 @@ const REFUSED = { status: 401, body: { code: "invalid_signature" } };
 async function sendThrough(name, count = 1) {
   const worker = await startWorker({
     ...system.runtime,
-    settings: { ...system.runtime.settings, POSTPROOF_MAIL_PROVIDER: name },
+    settings: {
+      ...system.runtime.settings,
+      routes: [{ ...system.runtime.settings.routes[0], POSTPROOF_MAIL_PROVIDER: name }],
+    },
   });
   const sendOne = async () => {
     const email = uniqueEmail();

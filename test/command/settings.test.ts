@@ -20,12 +20,12 @@ test("one message lists every wrong setting, with no value and no stack", async 
   const [, ...lines] = stderr.trimEnd().split("\n");
   expect(lines.map((line) => /^ {2}(\w+ is \w+): give /.exec(line)?.[1])).toEqual([
     "DATABASE_URL is wrong",
-    "SMTP_URL is wrong",
     "MAIL_FROM is missing",
     "PUBLIC_URL is missing",
     "POSTPROOF_SECRET is wrong",
     "POSTPROOF_TRUSTED_PROXIES is missing",
     "PORT is wrong",
+    "SMTP_URL is wrong",
   ]);
   expect(stderr).not.toContain("hunter2");
 });

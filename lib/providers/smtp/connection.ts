@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import SMTPConnection, { type SMTPConnectionSendInfo } from "nodemailer/lib/smtp-connection";
 import { isLoopback } from "../../base/loopback.ts";
-import type { Settings } from "../../config/settings.ts";
+import type { SmtpRoute } from "../../config/routes.ts";
 
 /** One SMTP session. Each step rejects as soon as the session ends, for whatever reason. */
 export class RelayConnection {
@@ -11,10 +11,10 @@ export class RelayConnection {
   takesUtf8Addresses = false;
   isSecure = false;
 
-  constructor(settings: Settings) {
-    const { host, port, secure, user, password } = settings.SMTP_URL;
-    this.#credentials = { user: settings.SMTP_USER ?? user, pass: settings.SMTP_PASSWORD ?? password };
-    const timeout = settings.POSTPROOF_SMTP_TIMEOUT_SECONDS * 1000;
+  constructor(route: SmtpRoute) {
+    const { host, port, secure, user, password } = route.SMTP_URL;
+    this.#credentials = { user: route.SMTP_USER ?? user, pass: route.SMTP_PASSWORD ?? password };
+    const timeout = route.POSTPROOF_SMTP_TIMEOUT_SECONDS * 1000;
     this.#smtp = new SMTPConnection({
       host,
       port,

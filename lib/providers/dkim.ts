@@ -3,6 +3,7 @@ import { buffer } from "node:stream/consumers";
 import DKIM from "nodemailer/lib/dkim";
 import { OperatorError } from "../base/operator-error.ts";
 import { decodeText } from "../config/decode-text.ts";
+import { type Route, settingOf } from "../config/routes.ts";
 import { readSettingFile } from "../config/setting-file.ts";
 import type { Settings } from "../config/settings.ts";
 
@@ -20,22 +21,27 @@ function parseRsaKey(pem: Buffer): KeyObject | undefined {
 export type DkimKey = { domainName: string; keySelector: string; privateKey: KeyObject };
 
 /** The key is checked here because nodemailer's signer, given a bad one, sends the mail unsigned. */
-export function readDkimKey(settings: Settings): DkimKey | undefined {
-  const { POSTPROOF_DKIM_KEY_FILE: file, POSTPROOF_DKIM_SELECTOR: keySelector } = settings;
-  if (!file && !keySelector && !settings.POSTPROOF_DKIM_DOMAIN) return undefined;
+export function readDkimKey(route: Route, settings: Settings): DkimKey | undefined {
+  const { POSTPROOF_DKIM_KEY_FILE: file, POSTPROOF_DKIM_SELECTOR: keySelector } = route;
+  if (!file && !keySelector && !route.POSTPROOF_DKIM_DOMAIN) return undefined;
+  const setting = settingOf(route, "POSTPROOF_DKIM_KEY_FILE");
   if (!file || !keySelector) {
-    throw new OperatorError("DKIM signing needs both POSTPROOF_DKIM_KEY_FILE and POSTPROOF_DKIM_SELECTOR");
+    throw new OperatorError(
+      `DKIM signing needs both ${setting} and ${settingOf(route, "POSTPROOF_DKIM_SELECTOR")}`,
+    );
   }
-  const privateKey = parseRsaKey(readSettingFile("POSTPROOF_DKIM_KEY_FILE", file, MAX_KEY_KILOBYTES));
-  if (!privateKey) {
-    throw new OperatorError(`POSTPROOF_DKIM_KEY_FILE: ${file} is not an unencrypted RSA private key in PEM`);
-  }
-  const domainName = settings.POSTPROOF_DKIM_DOMAIN ?? settings.MAIL_FROM.domain;
+  const privateKey = parseRsaKey(readSettingFile(setting, file, MAX_KEY_KILOBYTES));
+  if (!privateKey)
+    throw new OperatorError(`${setting}: ${file} is not an unencrypted RSA private key in PEM`);
+  const domainName = route.POSTPROOF_DKIM_DOMAIN ?? settings.MAIL_FROM.domain;
   return { domainName, keySelector, privateKey };
 }
 
-export function createSigner(settings: Settings): ((message: Buffer) => Promise<Buffer>) | undefined {
-  const key = readDkimKey(settings);
+export function createSigner(
+  route: Route,
+  settings: Settings,
+): ((message: Buffer) => Promise<Buffer>) | undefined {
+  const key = readDkimKey(route, settings);
   if (!key) return undefined;
   const signer = new DKIM(key);
   return (message) => buffer(signer.sign(message));
