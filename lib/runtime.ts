@@ -21,7 +21,7 @@ const FLUSH_COUNTERS_MS = 1000;
 
 /** Builds the real dependencies, once per process. It refuses a database that is not up to date. */
 export async function createRuntime(settings: Settings, log: Log = createLog()): Promise<Runtime> {
-  const db = openDatabase(settings.DATABASE_URL);
+  const db = openDatabase(settings.DATABASE_URL, log);
   try {
     await requireMigrated(db);
     const tracing = await openTracing(settings, log);

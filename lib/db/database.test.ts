@@ -1,9 +1,11 @@
-import { afterAll, expect, test, vi } from "vitest";
+import { Socket } from "node:net";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { createDatabase } from "../../test/support/database.ts";
 import { openDatabase } from "./database.ts";
 
 const { url, drop } = await createDatabase({ empty: true });
-const db = openDatabase(`${url}?options=-c%20synchronous_commit%3Doff`);
+const log = { error: vi.fn() };
+const db = openDatabase(`${url}?options=-c%20synchronous_commit%3Doff`, log);
 afterAll(() => db.close().then(drop));
 await db.query("create table numbers (n int constraint positive check (n > 0))");
 
@@ -31,4 +33,41 @@ test("a commit is durable even where the database's default is not, and the defa
   const show = "select current_setting('synchronous_commit') as value";
   expect(await db.transaction((tx) => tx.query(show))).toEqual([{ value: "on" }]);
   expect(await db.query(show)).toEqual([{ value: "off" }]);
+});
+
+test("an action that throws after the commit is logged, and neither fails the caller nor skips the next", async () => {
+  const next = vi.fn();
+  const result = await db.transaction(async (tx) => {
+    tx.afterCommit(() => {
+      throw new Error("at once");
+    });
+    tx.afterCommit(() => Promise.reject(new Error("later")));
+    tx.afterCommit(next);
+    return "committed";
+  });
+  expect(result).toBe("committed");
+  expect(next).toHaveBeenCalledOnce();
+  await expect
+    .poll(() => log.error.mock.calls.map(([{ error }]) => error.message))
+    .toEqual(["at once", "later"]);
+});
+
+test("only a transaction by key narrows the planner", async () => {
+  const changed = (tx) =>
+    tx.query("select name from pg_settings where source = 'session' and name ~ '^(enable|plan)_'");
+  expect(await db.transaction(changed)).toHaveLength(5);
+  expect(await db.ordinaryTransaction(changed)).toEqual([]);
+});
+
+test("BEGIN leaves with the first statements, and COMMIT with the last writes", async () => {
+  await db.isPooled();
+  const writes = [vi.spyOn(Socket.prototype, "_write"), vi.spyOn(Socket.prototype, "_writev")];
+  onTestFinished(() => void vi.restoreAllMocks());
+  await db.transaction(async (tx) => {
+    await Promise.all([tx.query("select 1"), tx.query("select 2")]);
+    tx.write("select 3");
+    await Promise.resolve();
+    tx.write("select 4");
+  });
+  expect(writes.flatMap((write) => write.mock.calls)).toHaveLength(2);
 });

@@ -1,28 +1,34 @@
-import { type ConstructorOptions, type JobInsert, PgBoss } from "pg-boss";
-import bossManifest from "pg-boss/package.json" with { type: "json" };
+import { type ConnectionOptions, type ConstructorOptions, type JobInsert, PgBoss } from "pg-boss";
 import { describeError } from "../base/redact.ts";
 import type { Sql, Transaction } from "../db/database.ts";
 import { redactDatabaseError } from "../db/errors.ts";
+import { text } from "../db/fields.ts";
+import { statement } from "../db/statement.ts";
 import type { Log } from "../observability/log.ts";
+import { idsWithoutJob, SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
 import type { Stoppable } from "./repeat.ts";
 
-const QUEUES = ["mail"] as const;
+const QUEUES = ["mail", "webhook"] as const;
 export type QueueName = (typeof QUEUES)[number];
 
-const SCHEMA = "postproof_queue";
 const CHANNEL = "postproof_queue";
+const NOTIFY = statement(
+  { takes: { name: text() } },
+  ({ name }) => `select from pg_notify('${CHANNEL}', ${name})`,
+);
 
 /**
  * pg-boss, always inside the caller's transaction. A job is taken in the transaction that leases its outbox row,
  * and a retry is added in the one that ends the lease, so an unfinished row has a job or a lease at every moment.
  */
 export type Queue = {
+  /** Costs no round trip: it resolves once its statement is on its way, as `remove` does. */
   add(tx: Transaction, name: QueueName, jobs: JobInsert[]): Promise<void>;
   /** Removes and returns due jobs, highest priority first, then oldest first. */
   take<Data>(
     tx: Transaction,
     name: QueueName,
-    options: { batchSize: number; minPriority?: number; maxPriority?: number },
+    options: { batchSize: number; minPriority?: number; maxPriority?: number; ignoreGroups?: string[] },
   ): Promise<{ id: string; data: Data }[]>;
   remove(tx: Transaction, name: QueueName, ids: string[]): Promise<void>;
   /** Those of `ids` that have no job waiting. */
@@ -32,9 +38,8 @@ export type Queue = {
   close(): Promise<void>;
 };
 
-function createBoss(databaseUrl: string, options: ConstructorOptions) {
+function createBoss(options: ConstructorOptions) {
   return new PgBoss({
-    connectionString: databaseUrl,
     application_name: "postproof",
     schema: SCHEMA,
     max: 2,
@@ -48,7 +53,7 @@ function createBoss(databaseUrl: string, options: ConstructorOptions) {
 }
 
 export async function installQueue(databaseUrl: string): Promise<void> {
-  const boss = createBoss(databaseUrl, { migrate: true });
+  const boss = createBoss({ connectionString: databaseUrl, migrate: true });
   boss.on("error", () => {});
   try {
     await boss.start();
@@ -58,28 +63,30 @@ export async function installQueue(databaseUrl: string): Promise<void> {
   }
 }
 
+const through = (sql: Pick<Sql, "query">) => ({
+  db: { executeSql: async (text: string, values?: unknown[]) => ({ rows: await sql.query(text, values) }) },
+});
+
 /** Whether `installQueue` of this version, or of a later one, has run to its end. */
 export async function isQueueInstalled(db: Sql): Promise<boolean> {
-  const rows = await db.query(
-    `select from ${SCHEMA}.version where version >= $1 and $2::text[] <@ array(select name from ${SCHEMA}.queue)`,
-    [bossManifest.pgboss.schema, QUEUES],
-  );
-  return rows.length > 0;
+  const boss = createBoss(through(db));
+  if (!(await boss.isInstalled()) || ((await boss.schemaVersion()) ?? 0) < SCHEMA_VERSION) return false;
+  return (await boss.getQueues([...QUEUES])).length === QUEUES.length;
 }
 
-const inside = (tx: Transaction) => ({
-  db: { executeSql: async (text: string, values?: unknown[]) => ({ rows: await tx.query(text, values) }) },
-});
-
-/** pg-boss reads only a count of rows from these statements, so it is not kept waiting for one. */
-const writingInside = (tx: Transaction) => ({
-  db: {
-    async executeSql(text: string, values?: unknown[]) {
-      tx.write(text, values);
-      return { rows: [{}] };
-    },
-  },
-});
+/**
+ * Resolves once `call` has sent its one statement, so that COMMIT can follow in the same packet.
+ * pg-boss gets the result when it comes, and a statement that fails fails the transaction.
+ */
+const untilSent = (tx: Transaction, call: (options: ConnectionOptions) => Promise<unknown>) =>
+  new Promise<void>((resolve, reject) => {
+    const query: Sql["query"] = <Row>(text: string, values?: unknown[]) => {
+      const rows = tx.query<Row>(text, values);
+      resolve();
+      return rows;
+    };
+    call(through({ query })).then(() => resolve(), reject);
+  });
 
 /** Only for a database where `isQueueInstalled` holds. */
 export async function openQueue(
@@ -89,7 +96,7 @@ export async function openQueue(
 ): Promise<Queue> {
   // With `migrate` off, pg-boss refuses a newer schema too, which would end a rolling deploy. With it on, it leaves
   // such a schema alone, and finishes in the background any index that its last migration began.
-  const boss = createBoss(databaseUrl, { migrate: true });
+  const boss = createBoss({ connectionString: databaseUrl, migrate: true });
   boss.on("error", (error) => log.warn({ error: describeError(error) }, "queue connection failed"));
   const close = () => boss.stop({ graceful: false });
   await boss.start().catch(async (error) => {
@@ -98,7 +105,7 @@ export async function openQueue(
   });
 
   const remove: Queue["remove"] = async (tx, name, ids) => {
-    if (ids.length > 0) await boss.deleteJob(name, ids, writingInside(tx));
+    if (ids.length > 0) await untilSent(tx, (options) => boss.deleteJob(name, ids, options));
   };
 
   return {
@@ -107,12 +114,12 @@ export async function openQueue(
 
     async add(tx, name, jobs) {
       if (jobs.length === 0) return;
-      await boss.insert(name, jobs, writingInside(tx));
-      if (jobs.some((job) => !job.startAfter)) tx.write("select pg_notify($1, $2)", [CHANNEL, name]);
+      await untilSent(tx, (options) => boss.insert(name, jobs, options));
+      if (jobs.some((job) => !job.startAfter)) tx.write(NOTIFY, { name });
     },
 
     async take<Data>(...[tx, name, options]: Parameters<Queue["take"]>) {
-      const jobs = await boss.fetch<Data>(name, { ...options, ...inside(tx) });
+      const jobs = await boss.fetch<Data>(name, { ...options, ...through(tx) });
       await remove(
         tx,
         name,
@@ -121,14 +128,7 @@ export async function openQueue(
       return jobs;
     },
 
-    async missing(tx, name, ids) {
-      const rows = await tx.query<{ id: string }>(
-        `select wanted.id from unnest($2::uuid[]) as wanted(id)
-         where (select j.state < 'active' from ${SCHEMA}.job j where j.name = $1 and j.id = wanted.id) is not true`,
-        [name, ids],
-      );
-      return rows.map((row) => row.id);
-    },
+    missing: idsWithoutJob,
 
     async listen(name, wake) {
       // A LISTEN would stay behind on the pooler's connection, and reach whoever borrows that next.

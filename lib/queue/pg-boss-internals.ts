@@ -1,0 +1,24 @@
+import manifest from "pg-boss/package.json" with { type: "json" };
+import { o } from "../db/aliases.ts";
+import type { Sql } from "../db/database.ts";
+import { like, listOf, text } from "../db/fields.ts";
+import { statement } from "../db/statement.ts";
+
+// The only parts of pg-boss that its documentation leaves out, and the reason why its version is pinned.
+
+export const SCHEMA = "postproof_queue";
+
+/** What `schemaVersion()` gives once this pg-boss has migrated. */
+export const SCHEMA_VERSION = manifest.pgboss.schema;
+
+const WITHOUT_JOB = statement(
+  { takes: { name: text(), ids: listOf(o.id) }, gives: { id: like(o.id, "wanted.id") } },
+  ({ name, ids }, columns) => `
+    select ${columns} from unnest(${ids}) as wanted(id)
+    where (select j.state < 'active' from ${SCHEMA}.job j where j.name = ${name} and j.id = wanted.id) is not true`,
+);
+
+/** Those of `ids` that have no job waiting. `findJobs` takes one ID a statement, and a sweep asks about a thousand. */
+export async function idsWithoutJob(sql: Sql, name: string, ids: string[]): Promise<string[]> {
+  return (await sql.run(WITHOUT_JOB, { name, ids })).map((row) => row.id);
+}
