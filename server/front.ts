@@ -12,16 +12,7 @@ import { callerAddress } from "./caller-address.ts";
 import { guardConsole, isConsolePath } from "./console-headers.ts";
 import { type DirectRoute, findDirectRoute } from "./direct-routes.ts";
 import { createIntake, type Handler } from "./intake.ts";
-
-/** Next reads the parsed headers and the direct routes read the raw ones. */
-function overwriteHeader(request: IncomingMessage, name: string, value: string) {
-  if (request.headers[name] !== undefined) {
-    const raw = request.rawHeaders;
-    request.rawHeaders = raw.filter((_, index) => raw[index - (index % 2)]?.toLowerCase() !== name);
-  }
-  request.headers[name] = value;
-  request.rawHeaders.push(name, value);
-}
+import { overwriteHeader } from "./node-http.ts";
 
 function shed(site: Site, request: IncomingMessage, response: ServerResponse) {
   if (request.headers.accept?.includes("text/html") && !request.url?.startsWith("/api/")) {
@@ -42,10 +33,11 @@ export function createFront(runtime: Runtime, next: Handler): RequestListener {
   shareRuntime(runtime);
   shareSite(site);
 
-  // The listener asks for its route before it first yields, so this cannot be another call's.
-  let route: DirectRoute | undefined;
+  const routes = new WeakMap<object, DirectRoute>();
   // Next shares the process, and must keep the real Request and Response.
-  const direct = getRequestListener((request) => route?.(request), { overrideGlobalObjects: false });
+  const direct = getRequestListener((request, { incoming }) => routes.get(incoming)?.(request), {
+    overrideGlobalObjects: false,
+  });
 
   function serve(request: IncomingMessage, response: ServerResponse) {
     overwriteHeader(request, CORRELATION_HEADER, String(response.getHeader(CORRELATION_HEADER)));
@@ -55,8 +47,10 @@ export function createFront(runtime: Runtime, next: Handler): RequestListener {
       callerAddress(request, runtime.settings.POSTPROOF_TRUSTED_PROXIES),
     );
     if (isConsolePath(request.url)) guardConsole(request, response);
-    route = findDirectRoute(request.method, request.url);
-    return (route ? direct : next)(request, response);
+    const route = findDirectRoute(request.method, request.url);
+    if (!route) return next(request, response);
+    routes.set(request, route);
+    return direct(request, response);
   }
 
   const take = createIntake(

@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import { within } from "../lib/base/unavailable.ts";
 import { ANSWER_DEADLINE_MS } from "../lib/http/call.ts";
 import { faultReply, headersOf } from "../lib/http/reply.ts";
+import { onTurn, watchBody } from "./node-http.ts";
 import { createWorkload, type Work } from "./workload.ts";
 
 /** Calls whose body is still on its way. They are counted apart, so that slow senders take nobody's place. */
@@ -45,18 +46,15 @@ export function createIntake(serve: Handler, shed: Handler, onTurnedAway: () => 
     onTurnedAway();
   }
 
-  /** The parser hands each piece of the body to `push`: the one place to count it without reading it. */
-  function watchBody(request: IncomingMessage, call: Taken) {
-    const push = request.push;
-    request.push = (chunk: Buffer | null) => {
+  function beginUpload(request: IncomingMessage, call: Taken) {
+    watchBody(request, (chunk) => {
       if (chunk === null && uploads.delete(call)) call.work = workload.begin();
       else if (chunk && uploads.has(call)) {
         call.bytes += chunk.length;
         heldBytes += chunk.length;
         if (heldBytes > MAX_HELD_BYTES) evict(uploads.values().reduce((a, b) => (b.bytes > a.bytes ? b : a)));
       }
-      return push.call(request, chunk);
-    };
+    });
     uploads.add(call);
     if (uploads.size > MAX_UPLOADS) evict(uploads.values().next().value as Taken);
   }
@@ -69,7 +67,7 @@ export function createIntake(serve: Handler, shed: Handler, onTurnedAway: () => 
     }
     const call: Taken = { socket: request.socket, response, bytes: 0 };
     if (request.complete) call.work = workload.begin();
-    else watchBody(request, call);
+    else beginUpload(request, call);
     response.once("close", async () => {
       // A caller who hangs up leaves work behind, and so does not yet make room for the next.
       if (!response.writableEnded && call.work)
@@ -86,7 +84,7 @@ export function createIntake(serve: Handler, shed: Handler, onTurnedAway: () => 
     const count = (change: number) =>
       pipelined.set(socket, (pipelined.get(socket) ?? 0) + change).get(socket) ?? 0;
     if (count(1) > MAX_PIPELINED) return socket.destroy();
-    response.once("socket", () => {
+    onTurn(response, () => {
       count(-1);
       if (!socket.destroyed) take(request, response);
     });

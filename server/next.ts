@@ -5,17 +5,23 @@ import { PHASE_PRODUCTION_SERVER } from "next/constants.js";
 import { packagePath } from "../lib/base/package-path.ts";
 import type { Handler } from "./intake.ts";
 
-/** Next's router, over the production build. */
-export async function startNext(): Promise<Handler> {
-  // With the built configuration at hand, Next does not load a compiler to read next.config.ts.
-  const { config } = JSON.parse(await readFile(packagePath(".next/required-server-files.json"), "utf8"));
+/**
+ * Gives Next the configuration that it was built with. This is our one use of its private parts, for which it is
+ * pinned. A custom server ignores the public `conf` option and runs the nearest next.config in any folder above:
+ * in an installed package, the host app's.
+ */
+async function loadBuiltConfig(directory: string) {
+  const { config } = JSON.parse(await readFile(`${directory}/.next/required-server-files.json`, "utf8"));
   process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(config);
-  // Left to the server, the first load prints a line that is no JSON into the log.
-  await createRequire(import.meta.url)("next/dist/server/config.js").default(
-    PHASE_PRODUCTION_SERVER,
-    packagePath("."),
-  );
-  const app = next({ dev: false, dir: packagePath(".") });
+  // Left to the server, the first load prints a line that is no JSON into the log, even with `quiet`.
+  const loadConfig = createRequire(import.meta.url)("next/dist/server/config.js").default;
+  await loadConfig(PHASE_PRODUCTION_SERVER, directory);
+}
+
+/** Next's router, over the production build in `directory`. */
+export async function startNext(directory = packagePath(".")): Promise<Handler> {
+  await loadBuiltConfig(directory);
+  const app = next({ dev: false, dir: directory });
   await app.prepare();
   const handle = app.getRequestHandler();
   return (request, response) => handle(request, response);

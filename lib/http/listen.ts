@@ -22,7 +22,7 @@ export async function listen(host: string, port: number, listener: RequestListen
       keepAliveTimeout: 65_000,
     },
     (request, response) => {
-      if (!server.listening) response.shouldKeepAlive = false;
+      if (!server.listening) response.setHeader("connection", "close");
       listener(request, response);
     },
   );
