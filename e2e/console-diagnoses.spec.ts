@@ -26,7 +26,10 @@ const CAUSES = {
   "Greylisted: told to try again later": failing({ kind: "defer" }, "delivery.retried"),
   "Mailbox unknown": failing({ kind: "reject", reply: "550 5.1.1 No such user" }, "delivery.failed"),
   "Mailbox full": failing({ kind: "reject", reply: "552 5.2.2 Over quota" }, "delivery.failed"),
-  "Mail refused by policy": failing({ kind: "reject", reply: "550 5.7.1 Blocked" }, "delivery.failed"),
+  "Mail refused by policy": failing(
+    { kind: "reject", reply: "550 5.2.1 Mailbox disabled" },
+    "delivery.failed",
+  ),
   "Outcome uncertain": failing({ kind: "drop", at: "data" }, "delivery.uncertain"),
   "Accepted but never opened": mailed,
   "Opened but not confirmed": async (kit) => fetch((await mailed(kit)).link),

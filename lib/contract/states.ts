@@ -56,5 +56,8 @@ export const BOUNCE_REASONS = [
   "recipient_refused",
   "message_refused",
   "provider_suppressed",
+  /** Apple's private relay takes mail only from senders that are registered with it. */
+  "sender_unregistered",
+  "undetermined",
 ] as const;
 export type BounceReason = (typeof BOUNCE_REASONS)[number];

@@ -27,7 +27,7 @@ describe("one recipient's fault", () => {
   test.each([
     ["550 5.1.1 No such user", "recipient", "mailbox_unknown"],
     ["552 5.2.2 Over quota", "recipient", "mailbox_full"],
-    ["550 5.7.1 Blocked by policy", "recipient", "recipient_refused"],
+    ["550 5.2.1 This mailbox is disabled", "recipient", "recipient_refused"],
     ["554 5.7.1 Looks like spam", "data", "message_refused"],
   ])("%s fails at once", async (reply, at, reason) => {
     const { requestId } = await requestWithFault({ kind: "reject", reply, at });

@@ -17,7 +17,7 @@ test.each([
 
 test.each([
   ["Permanent", "General", "", "mailbox_unknown"],
-  ["Permanent", "General", "smtp; 554 Refused as spam", "recipient_refused"],
+  ["Permanent", "General", "smtp; 554 Refused as spam", "message_refused"],
   ["Permanent", "OnAccountSuppressionList", "smtp; 550 5.1.1 suppressed", "provider_suppressed"],
   ["Transient", "General", "", undefined],
 ])("a %s %s bounce with “%s” is %s", (type, subtype, reply, reason) => {

@@ -1,21 +1,25 @@
 import type { BounceReason } from "../contract/states.ts";
-import { reasonOfRefusal } from "./outcome.ts";
-
-// Not a part of an IP address or a version.
-const ENHANCED_CODE = /(?<![\d.])[45]\.\d{1,3}\.\d{1,3}(?!\.?\d)/g;
-const SAYS_NOTHING = "5.0.0";
+import { readReply } from "./replies/read.ts";
 
 /**
- * Why a mail bounced. Providers also call a policy block a hard bounce, so the recipient's own status code
- * outranks the provider's `verdict`, which counts only where that server gave none.
+ * Why a mail bounced. Providers also call a block a hard bounce, so the reply of the recipient's server outranks
+ * the provider's `verdict`.
  */
 export function bounceReason(reply = "", verdict?: BounceReason): BounceReason {
-  const code = reply.match(ENHANCED_CODE)?.find((found) => found !== SAYS_NOTHING);
-  if (code?.startsWith("4")) return code === "4.2.2" ? "mailbox_full" : "recipient_refused";
-  if (code) return reasonOfRefusal(`550 ${code}`);
-  const bare = reply.replace(/^smtp;\s*/i, "").replaceAll(SAYS_NOTHING, "");
-  // The provider gave up on a server that only asked it to come back later.
-  return /^4\d\d\b/.test(bare) ? "recipient_refused" : (verdict ?? reasonOfRefusal(bare));
+  const { cause, isTemporary } = readReply(reply, "bounce", verdict === "mailbox_unknown");
+  switch (cause) {
+    case undefined:
+      if (verdict && verdict !== "mailbox_unknown") return verdict;
+      // The provider gave up on a server that only asked it to come back later.
+      return isTemporary ? "recipient_refused" : "undetermined";
+    case "mailbox_unknown":
+    case "mailbox_full":
+    case "message_refused":
+    case "sender_unregistered":
+      return cause;
+    default:
+      return verdict === "message_refused" ? verdict : "recipient_refused";
+  }
 }
 
 const VERDICT_OF_SUBTYPE: Record<string, BounceReason> = {
@@ -34,6 +38,7 @@ export function amazonBounce(type: string | undefined, subtype = "General", repl
   const verdict = VERDICT_OF_SUBTYPE[subtype];
   const hasReply = /\b[45](\d\d|\.\d\.\d)/.test(reply);
   if (verdict || hasReply) return bounced(bounceReason(reply, verdict));
+  if (type === "Undetermined") return bounced("undetermined");
   // An out-of-office reply arrives as a transient bounce that no server has refused.
   return type === "Permanent" ? bounced("mailbox_unknown") : ({ type: "provider.deferred" } as const);
 }

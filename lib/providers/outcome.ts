@@ -1,4 +1,6 @@
 import type { REFUSALS_OF_US } from "../contract/route-reasons.ts";
+import { faultOfUsIn, readReply } from "./replies/read.ts";
+import { secondsToWait } from "./replies/wait.ts";
 
 export type RetryReason =
   | (typeof REFUSALS_OF_US)[number]
@@ -38,45 +40,63 @@ export type SmtpError = {
   responseCode?: number;
 };
 
-// Many relays hold these two back until RCPT, though they are about us and not about the recipient.
-const ABOUT_SIGN_IN =
-  /^53[0458]|authentication (is )?required|not authenticated|relay(ing)? (access )?denied/i;
-const ABOUT_SENDER =
-  /\b5\.1\.[78]\b|sender (address )?(rejected|verify failed)|sender identity|is not verified/i;
+const SIGN_IN_CODES = new Set([530, 534, 535, 538]);
 
-const ENHANCED_CODE = /^\d{3}[ -]#?(5\.\d{1,3}\.\d{1,3})\b/;
-const NO_SUCH_MAILBOX = new Set(["5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10"]);
-const SAYS_NO_SUCH_MAILBOX =
-  /(user|mailbox|recipient) (unknown|not found)|unknown (user|recipient)|no such (user|mailbox)/i;
-
-/** Why a recipient's server refuses for good. Only `mailbox_unknown` says that the address is dead. */
-export function reasonOfRefusal(reply: string) {
-  const enhanced = ENHANCED_CODE.exec(reply)?.[1];
-  if (enhanced === "5.2.2" || (!enhanced && reply.startsWith("552"))) return "mailbox_full";
-  const isUnknown = enhanced ? NO_SUCH_MAILBOX.has(enhanced) : SAYS_NO_SUCH_MAILBOX.test(reply);
-  return isUnknown ? "mailbox_unknown" : "recipient_refused";
+/** The reason of a refusal that came before the relay knew the recipient, or with which it hangs up. */
+function refusalOfUs({ code, command = "", response = "", responseCode = 0 }: SmtpError): RetryReason {
+  if (code === "ETLS") return "relay_tls";
+  const named = faultOfUsIn(response);
+  if (code === "EAUTH") return responseCode < 500 && named ? named : "relay_auth";
+  if (named) return named;
+  if (SIGN_IN_CODES.has(responseCode)) return "relay_auth";
+  if (/^(EHLO|HELO)$/.test(command)) return "relay_greeting";
+  if (responseCode < 500) return "relay_error";
+  return command === "MAIL FROM" ? "sender_refused" : "relay_denied";
 }
 
+function outcomeOfRefusal(error: SmtpError, stage: Stage): Extract<Outcome, { kind: "retry" | "failed" }> {
+  const { command, response = "", responseCode = 0 } = error;
+  if (
+    stage === "connecting" ||
+    command === "MAIL FROM" ||
+    responseCode === 421 ||
+    SIGN_IN_CODES.has(responseCode)
+  ) {
+    return { kind: "retry", reason: refusalOfUs(error) };
+  }
+  const { cause } = readReply(response, command === "RCPT TO" ? "recipient" : "message");
+  const isTemporary = responseCode < 500;
+  switch (cause) {
+    case undefined:
+    case "policy":
+    case "sender_unregistered":
+      return { kind: "retry", reason: isTemporary ? "deferred" : "refusal_unclear" };
+    case "mailbox_full":
+      return isTemporary ? { kind: "retry", reason: cause } : { kind: "failed", reason: cause };
+    case "mailbox_unknown":
+    case "recipient_refused":
+    case "message_refused":
+      return isTemporary ? { kind: "retry", reason: "deferred" } : { kind: "failed", reason: cause };
+    default:
+      return { kind: "retry", reason: cause };
+  }
+}
+
+/** Mail fails only on evidence about its own recipient or message. Every other refusal is retried. */
 export function outcomeOfError(error: SmtpError, stage: Stage): Outcome {
-  const { code, command, response = "", responseCode = 0 } = error;
+  const { code, response = "", responseCode = 0 } = error;
   const detail = response || error.message;
   const retry = (reason: RetryReason): Outcome => ({ kind: "retry", reason, detail });
 
-  if (stage === "connecting") {
-    if (code === "EAUTH") return retry("relay_auth");
-    return retry(
-      code === "ETLS" || /certificate|SSL|TLS/.test(error.message) ? "relay_tls" : "relay_unreachable",
-    );
+  if (responseCode >= 400 && responseCode <= 599) {
+    const outcome = outcomeOfRefusal(error, stage);
+    const retryAfterSeconds = outcome.kind === "retry" && secondsToWait(response);
+    return { ...outcome, detail, ...(retryAfterSeconds && { retryAfterSeconds }) };
   }
-  if (responseCode < 400 || responseCode > 599) {
-    return stage === "handed_over"
-      ? { kind: "uncertain", reason: "no_reply", detail }
-      : retry("connection_lost");
-  }
-  if (responseCode < 500) return retry("deferred");
-  if (ABOUT_SIGN_IN.test(response)) return retry("relay_auth");
-  if (command === "MAIL FROM" || ABOUT_SENDER.test(response)) return retry("sender_refused");
-  const reason = reasonOfRefusal(response);
-  const isAboutMessage = command !== "RCPT TO" && reason === "recipient_refused";
-  return { kind: "failed", reason: isAboutMessage ? "message_refused" : reason, detail };
+  if (stage === "handed_over") return { kind: "uncertain", reason: "no_reply", detail };
+  if (stage === "envelope") return retry("connection_lost");
+  if (code === "EAUTH") return retry("relay_auth");
+  return retry(
+    code === "ETLS" || /certificate|SSL|TLS/.test(error.message) ? "relay_tls" : "relay_unreachable",
+  );
 }

@@ -11,6 +11,8 @@ export type Report = {
   attemptId?: string;
   messageId?: string;
   providerMessageId?: string;
+  /** The name of the route that the mail left by, where the provider echoes it. */
+  route?: string;
   /** Where given, it must be the attempt's address: a provider also reports on copies that it adds. */
   recipient?: string;
   reason?: BounceReason;

@@ -48,7 +48,7 @@ test("a suppression ends by itself", async () => {
   await shared.mailTo(email);
 });
 
-test.each(["552 5.2.2 Mailbox full", "550 5.7.1 Blocked by policy", "550 Go away"])(
+test.each(["552 5.2.2 Mailbox full", "550 5.2.1 This mailbox is disabled"])(
   "%s does not suppress",
   async (reply) => {
     const { email } = await refusedOnce(shared, reply);

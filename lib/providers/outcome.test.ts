@@ -1,0 +1,100 @@
+import { expect, test } from "vitest";
+import { outcomeOfError } from "./outcome.ts";
+
+const STEPS = {
+  connect: ["CONN", "connecting"],
+  EHLO: ["EHLO", "connecting"],
+  AUTH: ["AUTH PLAIN", "connecting", "EAUTH"],
+  MAIL: ["MAIL FROM", "envelope"],
+  RCPT: ["RCPT TO", "envelope"],
+  DATA: ["DATA", "envelope"],
+  dot: ["DATA", "handed_over"],
+};
+
+function outcomeAt(step, response) {
+  const [command, stage, code] = STEPS[step];
+  const responseCode = Number(response.slice(0, 3));
+  return outcomeOfError({ message: "Refused", code, command, response, responseCode }, stage);
+}
+
+const ABOUT_US = [
+  ["550 5.4.5 Daily user sending limit exceeded", "relay_quota"],
+  [
+    "550 5.1.90 Your message can't be sent: you have reached your daily limit for message recipients",
+    "relay_quota",
+  ],
+  ["554 5.2.0 STOREDRV.Submission.Exception:SubmissionQuotaExceededException", "relay_quota"],
+  ["550 5.1.1 jo@acme.test has sent to too many recipients this hour", "relay_quota"],
+  ["454 Throttling failure: Daily message quota exceeded", "relay_quota"],
+  ["550 Too many requests. You can only make 2 requests per second.", "relay_rate"],
+  ["554 Your account is on probation and will be enabled in 300 seconds", "relay_rate"],
+  ["454 Throttling failure: Maximum sending rate exceeded", "relay_rate"],
+  [
+    "554 Access denied: User `arn:aws:iam::1:user/a' is not authorized to perform ses:SendRawEmail",
+    "relay_account",
+  ],
+  ["554 Message rejected: Sending paused for this account.", "relay_account"],
+  ["554 5.2.252 SendAsDenied", "sender_refused"],
+  ["550 5.1.0 <v@acme.test>: Sender address rejected: User unknown", "sender_refused"],
+  ["554 Message rejected: Email address is not verified.", "sender_refused"],
+  ["550 5.1.2 Relay not allowed.", "relay_denied"],
+  ["550 relay not permitted", "relay_denied"],
+  ["550 5.7.54 Unable to relay recipient", "relay_denied"],
+  ["554 5.7.1 Client host rejected: Access denied", "relay_denied"],
+  ["504 5.5.2 Helo command rejected", "relay_greeting"],
+  ["530 5.7.0 Must issue a STARTTLS command first", "relay_tls"],
+  ["535 5.7.139 Authentication unsuccessful, basic authentication is disabled", "relay_auth"],
+];
+
+test.each(ABOUT_US)("%s is %s at any step", (reply, reason) => {
+  for (const step of ["connect", "EHLO", "MAIL", "RCPT", "DATA", "dot"]) {
+    expect(outcomeAt(step, reply), step).toMatchObject({ kind: "retry", reason, detail: reply });
+  }
+});
+
+test.each([
+  ["connect", "554 No service", "retry", "relay_denied"],
+  ["connect", "421 Too many connections", "retry", "relay_rate"],
+  ["EHLO", "421 4.7.0 Try again later", "retry", "relay_greeting"],
+  ["AUTH", "535 5.7.139", "retry", "relay_auth"],
+  ["MAIL", "550 5.1.1 No such user", "retry", "sender_refused"],
+  ["MAIL", "451 4.3.0 Try again later", "retry", "relay_error"],
+  ["RCPT", "421 4.2.2 Mailbox full", "retry", "relay_error"],
+  ["RCPT", "452 4.2.2 over quota", "retry", "mailbox_full"],
+  ["RCPT", "450 4.2.0 Client host rejected: Greylisted", "retry", "deferred"],
+  ["RCPT", "450 4.1.1 User unknown", "retry", "deferred"],
+  ["RCPT", "450 4.2.1 That user is receiving mail at a rate over the limit", "retry", "deferred"],
+  ["RCPT", "550 5.7.1", "retry", "refusal_unclear"],
+  ["RCPT", "550 5.7.1 Blocked by policy", "retry", "refusal_unclear"],
+  ["RCPT", "550 Go away", "retry", "refusal_unclear"],
+  ["RCPT", "552 Nope", "retry", "refusal_unclear"],
+  ["RCPT", "550 5.1.1 Lähetysraja on ylitetty", "retry", "refusal_unclear"],
+  ["RCPT", "550 5.4.1 Recipient address rejected: Access denied", "retry", "refusal_unclear"],
+  ["RCPT", "550 Quota exceeded", "retry", "relay_quota"],
+  ["RCPT", "554 5.7.1 You send spam", "retry", "relay_denied"],
+  ["RCPT", "550 5.1.1", "failed", "mailbox_unknown"],
+  ["RCPT", "550 5.1.1 <jo@example.test> is unknown", "failed", "mailbox_unknown"],
+  [
+    "RCPT",
+    "550 5.1.1 Recipient address rejected: User unknown in relay recipient table",
+    "failed",
+    "mailbox_unknown",
+  ],
+  ["RCPT", "550 5.7.1 No such user!", "failed", "mailbox_unknown"],
+  ["RCPT", "552 5.2.2 Over quota", "failed", "mailbox_full"],
+  ["RCPT", "550 5.2.1 This mailbox is disabled", "failed", "recipient_refused"],
+  ["dot", "554 Transaction failed: Invalid domain name", "retry", "refusal_unclear"],
+  ["dot", "554 5.7.1 Looks like spam", "failed", "message_refused"],
+  ["dot", "552 5.3.4 Message too big", "failed", "message_refused"],
+])("at %s, %s is %s: %s", (step, reply, kind, reason) => {
+  expect(outcomeAt(step, reply)).toEqual({ kind, reason, detail: reply });
+});
+
+test.each([
+  ["554 Your account is on probation and will be enabled in 300 seconds", 300],
+  ["451-4.7.1 Greylisted, try again in\n451 4.7.1 5 minutes", 300],
+  ["550 Limit of 100 messages in 24 hours exceeded", undefined],
+  ["550 Too many requests. You can only make 2 requests per second.", undefined],
+])("%s asks for a wait of %s seconds", (reply, seconds) => {
+  expect(outcomeAt("RCPT", reply).retryAfterSeconds).toBe(seconds);
+});

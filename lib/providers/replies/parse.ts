@@ -1,0 +1,65 @@
+/** A server's reply, taken apart. */
+export type ParsedReply = {
+  /** Whether it has a status code at all. A provider's own remark has none. */
+  hasCode: boolean;
+  isTemporary: boolean;
+  /** The enhanced status codes without their class, such as `1.1`, from the outermost reply to the innermost. */
+  statuses: string[];
+  /** In lower case and without accents, one space apart. A full stop ends each sentence, and `@` stands for an address. */
+  words: string;
+  /** The same for the reply that this one quotes, or else for the whole. */
+  innerWords: string;
+};
+
+// Eight full lines of SMTP. With this bound, no reply can hold up the process.
+const MAX_LENGTH = 4096;
+
+// The look-arounds keep both out of IP addresses, versions and IDs.
+const ENHANCED_CODE = /(?<![\w.])([45])\.(\d{1,3}\.\d{1,3})(?!\.?\d)/g;
+const BASIC_CODE = /(?:^|[;:>'"(] ?)([45])[0-5]\d(?![\w.]|-\d+-)/;
+
+/** Where a server begins to quote another. */
+const QUOTATION = /(?:said:|returned:?|reply:|response:|->) ?['"]?[45]\d\d\b|\b[45]\d\d-'/i;
+
+const LINK = /\b(?:https?:\/\/|www\.)\S+/gi;
+// An address or a host may be called anything, such as `no.such.user@spam.example`.
+const ADDRESS = /<[^<>@]{0,80}@[^<>]{0,255}>|"[^"@]{0,64}"@\S+|(?<![^\s<(:;,])[^\s<(:;,@]*@[^\s>):;,]*/g;
+const HOST = /(?<![\w.-])[\w-]+(?:\.[\w-]+)*\.(?:[a-z]{2,}|[A-Z]{2,})(?![\w-])/g;
+
+function wordsOf(text: string) {
+  const plain = text
+    .replace(LINK, " ")
+    .replace(ADDRESS, (address) => (address.endsWith(".") ? " @. " : " @ "))
+    .replace(HOST, " ")
+    .replace(/(?<=[a-z])(?=[A-Z][a-z])/g, (_, at, whole) => (isInId(whole, at) ? "" : " "))
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .replace(/\b(?:can ?not|can['’]t)\b/g, "can not")
+    .replace(/n['’]t\b/g, " not")
+    .replace(/\be-mail/g, "email");
+  const tokens = plain.match(/[\p{L}\d]+|@|[.;!](?=\s|$)/gu) ?? [];
+  return tokens
+    .filter((token) => !/\d/.test(token))
+    .map((token) => (/[;!]/.test(token) ? "." : token))
+    .join(" ");
+}
+
+/** A name such as `SendAsDenied` is read as words, but an ID in mixed case is not. */
+const isInId = (text: string, at: number) =>
+  /\d[a-z]*$/i.test(text.slice(Math.max(0, at - 20), at)) || /^[a-z]*\d/i.test(text.slice(at, at + 20));
+
+export function parseReply(reply: string): ParsedReply {
+  const text = reply.slice(0, MAX_LENGTH).replace(/\s+/g, " ").trim();
+  const codes = [...text.matchAll(ENHANCED_CODE)];
+  const classes = [BASIC_CODE.exec(text)?.[1], ...codes.map((code) => code[1])];
+  const words = wordsOf(text);
+  const quotedAt = text.search(QUOTATION);
+  return {
+    hasCode: classes.some(Boolean),
+    isTemporary: classes.includes("4"),
+    statuses: codes.map((code) => code[2] ?? "").filter((status) => status !== "0.0"),
+    words,
+    innerWords: quotedAt < 0 ? words : wordsOf(text.slice(quotedAt)),
+  };
+}
