@@ -1,4 +1,4 @@
-import { startInbox } from "../cli/local/inbox.ts";
+import { startInbox } from "../cli/local/inbox/start.ts";
 import { createKit, expect, startPostproof, test } from "../lib/testing/index.ts";
 
 const breaksAt = (waiting, where, words) =>

@@ -1,7 +1,7 @@
 // Holds the built-in mail to Mailpit's HTML check, which scores markup by its support in mail clients.
 
 import { createTransport } from "nodemailer";
-import { startInbox } from "../cli/local/inbox.ts";
+import { startInbox } from "../cli/local/inbox/start.ts";
 import { readSettings } from "../lib/config/settings.ts";
 import { METHODS } from "../lib/contract/states.ts";
 import { createComposer } from "../lib/mail/compose.ts";

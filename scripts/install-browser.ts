@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import which from "which";
-import { isRoot } from "../cli/local/downloads.ts";
+import { isRoot } from "../cli/local/programs.ts";
 import { browserOnPath } from "./browser.ts";
 
 if (!browserOnPath()) {

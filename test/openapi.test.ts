@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { run } from "../cli/local/downloads.ts";
+import { run } from "../cli/local/programs.ts";
 import { createClient, verifyWebhook } from "../lib/client/index.ts";
 import { scratchFolder } from "./support/files.ts";
 import { systemWithHostApp } from "./support/host-app.ts";

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { run } from "../cli/local/downloads.ts";
+import { run } from "../cli/local/programs.ts";
 import { startPostproof } from "../lib/testing/start-postproof.ts";
 import { scratchFolder } from "./support/files.ts";
 

@@ -1,5 +1,5 @@
 import { createTransport } from "nodemailer";
-import { startInbox } from "../../cli/local/inbox.ts";
+import { startInbox } from "../../cli/local/inbox/start.ts";
 import { startRelay } from "../../cli/local/relay.ts";
 import { createKit, startPostproof } from "../../lib/testing/index.ts";
 import { median, percentile, printTable, range } from "../figures.ts";

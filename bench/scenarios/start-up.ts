@@ -1,4 +1,4 @@
-import { run as execute } from "../../cli/local/downloads.ts";
+import { run as execute } from "../../cli/local/programs.ts";
 import { createClient } from "../../lib/client/index.ts";
 import { startPostproof } from "../../lib/testing/index.ts";
 import { median, medianMs, printTable, range } from "../figures.ts";

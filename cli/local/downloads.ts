@@ -1,15 +1,11 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { lock } from "proper-lockfile";
 import which from "which";
 import { OperatorError } from "../../lib/base/operator-error.ts";
-
-export const run = promisify(execFile);
-export const isRoot = process.getuid?.() === 0;
+import { isRoot, run } from "./programs.ts";
 
 // Root's PostgreSQL runs as another user, who cannot enter root's home.
 const cache =

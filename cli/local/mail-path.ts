@@ -1,5 +1,5 @@
 import { createTransport } from "nodemailer";
-import { startInbox } from "./inbox.ts";
+import { startInbox } from "./inbox/start.ts";
 import { startRelay } from "./relay.ts";
 
 /** An inbox with the faulty relay in front of it. Mail that enters here never leaves the machine. */

@@ -2,7 +2,8 @@ import { globSync } from "node:fs";
 import { dirname, join } from "node:path";
 import which from "which";
 import { OperatorError } from "../../lib/base/operator-error.ts";
-import { fromCondaForge, fromNpm, run } from "./downloads.ts";
+import { fromCondaForge, fromNpm } from "./downloads.ts";
+import { run } from "./programs.ts";
 
 const OLDEST_MAJOR = 15;
 // The suffix belongs to the npm wrapper; the server is a release.

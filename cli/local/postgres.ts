@@ -4,9 +4,9 @@ import { chown, mkdir, mkdtemp, readFile, realpath, rename, rm, symlink, writeFi
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import pg from "pg";
-import { isRoot, run } from "./downloads.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
 import { findPostgresBinaries } from "./postgres-binaries.ts";
+import { isRoot, run } from "./programs.ts";
 import { type Service, startService } from "./service.ts";
 
 export type Postgres = Service & {

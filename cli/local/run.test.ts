@@ -8,8 +8,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../../lib/http/listen.ts";
 import { createKit } from "../../lib/testing/kit.ts";
 import { scratchFolder } from "../../test/support/files.ts";
-import { run } from "./downloads.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
+import { run } from "./programs.ts";
 
 const COMMAND = resolve("bin/postproof.js");
 const { DATABASE_URL, SMTP_URL, PORT, ...env } = process.env;

@@ -5,7 +5,7 @@ import { connection, type KitOptions } from "./connection.ts";
 import { awaitDelivery, toMail } from "./delivery.ts";
 import type { Fault, Outage } from "./faults.ts";
 import { type Target, watchHistory } from "./history.ts";
-import { openInbox } from "./open-inbox.ts";
+import { openInbox } from "./inbox.ts";
 import { eventsOf } from "./outbox-contract.ts";
 import { poll } from "./poll.ts";
 

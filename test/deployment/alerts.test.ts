@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { run } from "../../cli/local/downloads.ts";
+import { run } from "../../cli/local/programs.ts";
 import { scratchFolder } from "../support/files.ts";
 
 const RULES = resolve("deploy/alerts.yml");

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { run } from "../../cli/local/downloads.ts";
 import { findPostgresBinaries } from "../../cli/local/postgres-binaries.ts";
+import { run } from "../../cli/local/programs.ts";
 import { createKey } from "../../lib/api-keys/keys.ts";
 import { administer } from "../support/administer.ts";
 import { createDatabase } from "../support/database.ts";
