@@ -1,24 +1,22 @@
 import * as unknownPage from "../app/[...unknown]/route.ts";
 import * as unknownCall from "../app/api/v1/[...unknown]/route.ts";
-import * as resend from "../app/api/v1/verifications/[requestId]/resend/route.ts";
-import * as status from "../app/api/v1/verifications/[requestId]/route.ts";
+import * as resend from "../app/api/v1/verifications/[request_id]/resend/route.ts";
+import * as status from "../app/api/v1/verifications/[request_id]/route.ts";
 import * as confirm from "../app/api/v1/verifications/confirm/route.ts";
 import * as request from "../app/api/v1/verifications/route.ts";
 import * as inbox from "../app/r/[requestId]/route.ts";
 import * as link from "../app/v/[[...token]]/route.ts";
-import { wrongMethodRoute } from "./wrong-method.ts";
+import type { CallContract } from "../lib/contract/call-contract.ts";
+import { callsAt } from "../lib/contract/paths.ts";
+import { headersOf, problemReply } from "../lib/http/reply.ts";
 
-// biome-ignore lint/suspicious/noExplicitAny: each pattern's named groups are its handler's params
-type Handler = (request: Request, context: { params: Promise<any> }) => Response | Promise<Response>;
+export type DirectRoute = (request: Request) => Response | Promise<Response>;
 
-/**
- * The busiest route handlers, which the server calls itself, because Next's router costs more than their work.
- */
-const DIRECT_ROUTES: [method: string, path: RegExp, handler: Handler][] = [
-  ["POST", /^\/api\/v1\/verifications$/, request.POST],
-  ["POST", /^\/api\/v1\/verifications\/confirm$/, confirm.POST],
-  ["GET", /^\/api\/v1\/verifications\/(?<requestId>req_\w+)$/, status.GET],
-  ["POST", /^\/api\/v1\/verifications\/(?<requestId>req_\w+)\/resend$/, resend.POST],
+// The server calls the busiest route handlers itself, because Next's router costs more than their work.
+const DIRECT_CALLS = new Map(
+  [request.POST, confirm.POST, status.GET, resend.POST].map((handler) => [handler.contract, handler]),
+);
+const DIRECT_PAGES: [method: string, path: RegExp, route: DirectRoute][] = [
   ["GET", /^\/r\/\w+$/, inbox.GET],
   ["POST", /^\/r\/\w+$/, inbox.POST],
   // In every spelling: Next would refuse a broken escape, and answer a trailing slash with a redirect that is cached.
@@ -27,19 +25,31 @@ const DIRECT_ROUTES: [method: string, path: RegExp, handler: Handler][] = [
   ["POST", /^\/v(\/|$)/, link.POST],
 ];
 
-export type DirectRoute = (request: Request) => Response | Promise<Response>;
-
+/** The route of a request that does not go through Next. */
 export function findDirectRoute(method = "", target = ""): DirectRoute | undefined {
   const [path = ""] = target.split("?", 1);
-  for (const [routeMethod, pattern, handler] of DIRECT_ROUTES) {
-    const match = routeMethod === method && pattern.exec(path);
-    if (match) return (request) => handler(request, { params: Promise.resolve(match.groups ?? {}) });
+  const { calls, params = {} } = callsAt(path) ?? {};
+  const call = calls?.find((call) => call.method === method);
+  const handler = call && DIRECT_CALLS.get(call);
+  // A parameter that needs decoding is left to Next.
+  if (handler && Object.values(params).every((value) => /^\w+$/.test(value))) {
+    return (request) => handler(request, { params: Promise.resolve(params) });
   }
+  const page = DIRECT_PAGES.find(([pageMethod, pattern]) => pageMethod === method && pattern.test(path));
+  if (page) return page[2];
   if (wouldTripNext(method, path)) {
-    const handler: Handler = path.startsWith("/api/") ? unknownCall.GET : unknownPage.GET;
-    return (request) => handler(request, { params: Promise.resolve({}) });
+    if (!path.startsWith("/api/")) return unknownPage.GET;
+    return (request) => unknownCall.GET(request, { params: Promise.resolve({}) });
   }
-  return wrongMethodRoute(method, path);
+  return calls && !call && method !== "HEAD" && method !== "OPTIONS" ? () => wrongMethod(calls) : undefined;
+}
+
+/** Next's own 405 has no body and no `Allow`. */
+function wrongMethod(calls: CallContract[]): Response {
+  const methods = calls.map((call) => call.method);
+  const reply = problemReply("method_not_allowed", { detail: `Use ${methods.join(" or ")}` });
+  const headers = { ...headersOf(reply), allow: methods.join(", ") };
+  return new Response(JSON.stringify(reply.body), { status: reply.status, headers });
 }
 
 /** Next answers these with a bare 500: its own error pages, a broken escape, and what a `Request` cannot hold. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MAX_BODY_BYTES, MAX_BULK_BODY_BYTES } from "../lib/http/body.ts";
+import { MAX_BODY_BYTES, MAX_BULK_BODY_BYTES } from "../lib/contract/call-contract.ts";
 import { chunkOf, headOf, openSocket } from "./support/raw-http.ts";
 import { systemForFile } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { run } from "../cli/local/programs.ts";
 import { createClient, verifyWebhook } from "../lib/client/index.ts";
@@ -29,6 +30,16 @@ test("the document has exactly the routes under app/api/v1", async () => {
     );
   const documented = api.operations.map(({ method, path }) => `${method} ${path.replace(/{\w+}/g, "{}")}`);
   expect(documented.sort(), "add the call to lib/contract/calls.ts").toEqual(routes.sort());
+});
+
+test("each route is bound to the contract of its own method and path, and has a preflight if browsers may call it", async () => {
+  for (const { method, file } of await routesUnder("app/api/v1")) {
+    if (file.includes("[...")) continue;
+    const handlers = await import(resolve(file));
+    const path = file.replace(/^app\/api\/v1|\/route\.ts$/g, "").replace(/\[(\w+)\]/g, "{$1}");
+    expect(handlers[method].contract, file).toMatchObject({ method, path });
+    expect("OPTIONS" in handlers, file).toBe(handlers[method].contract.auth === "optional");
+  }
 });
 
 test("Redocly's strict rules find nothing", async () => {

@@ -3,7 +3,7 @@ import { renderMetrics } from "../../lib/admin/metrics/render.ts";
 import { endpoint } from "../../lib/http/endpoint.ts";
 
 /** Every web process gives the same answer: the figures of the whole installation. */
-export const GET = endpoint({ key: "required" }, async ({ runtime }) => {
+export const GET = endpoint({ auth: "required" }, async ({ runtime }) => {
   const { text, contentType } = await renderMetrics(await takeReadings(runtime.db));
   return { status: 200, body: text, contentType };
 });

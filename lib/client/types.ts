@@ -1,13 +1,14 @@
 // Only ever imported as types. It never runs, so the client loads no zod.
 import type { z } from "zod";
-import type { attemptsPage } from "../contract/attempts.ts";
-import type { batchItem } from "../contract/batch.ts";
+import type { attemptsPage, attemptsQuery, attemptsSearchBody } from "../contract/attempts.ts";
+import type { batchItem, batchResults } from "../contract/batch.ts";
 import type { problem } from "../contract/problems.ts";
-import type { erasure, user } from "../contract/users.ts";
+import type { addressErasure, erasure, user } from "../contract/users.ts";
 import type {
   acceptance,
   cancellation,
   confirmation,
+  confirmBody,
   requestBody,
   verificationStatus,
 } from "../contract/verifications.ts";
@@ -20,30 +21,47 @@ declare function shapeOf<Schema extends z.ZodType>(): Plain<z.input<Schema>>;
 const shapes = {
   request: shapeOf<typeof requestBody>(),
   accepted: shapeOf<typeof acceptance>(),
+  proof: shapeOf<typeof confirmBody>(),
   confirmed: shapeOf<typeof confirmation>(),
   status: shapeOf<typeof verificationStatus>(),
   cancelled: shapeOf<typeof cancellation>(),
+  query: shapeOf<typeof attemptsQuery>(),
+  search: shapeOf<typeof attemptsSearchBody>(),
   page: shapeOf<typeof attemptsPage>(),
   batchItem: shapeOf<typeof batchItem>(),
+  batchResults: shapeOf<typeof batchResults>(),
   user: shapeOf<typeof user>(),
   erased: shapeOf<typeof erasure>(),
+  addressErased: shapeOf<typeof addressErasure>(),
   webhook: shapeOf<typeof webhookEvent>(),
   problem: shapeOf<typeof problem>(),
 };
 
+/** `Shape` with the fields `Given` of a `Choice` present, which a schema's own type leaves optional. */
+type With<Shape, Choice extends keyof Shape, Given extends Choice> = Omit<Shape, Choice> & {
+  [Field in Given]-?: NonNullable<Shape[Field]>;
+};
+type ProofWith<Given extends "token" | "request_id" | "code"> = With<
+  typeof shapes.proof,
+  "token" | "request_id" | "code",
+  Given
+>;
+type QueryBy<Id extends "correlation_id" | "request_id"> = With<
+  typeof shapes.query,
+  "correlation_id" | "request_id",
+  Id
+>;
+type SearchBy<Person extends "email" | "user_id"> = With<typeof shapes.search, "email" | "user_id", Person>;
+
 export type VerificationRequest = typeof shapes.request;
 export type Accepted = typeof shapes.accepted;
-export type Proof = { token: string } | { request_id: string; code: string };
+export type Proof = ProofWith<"token"> | ProofWith<"request_id" | "code">;
 export type Confirmed = typeof shapes.confirmed;
 export type Status = typeof shapes.status;
 export type Cancelled = typeof shapes.cancelled;
 
-export type AttemptsQuery = { cursor?: string; limit?: number } & (
-  | { correlation_id: string }
-  | { request_id: string }
-  | { email: string }
-  | { user_id: string | number }
-);
+export type AttemptsQuery =
+  QueryBy<"correlation_id"> | QueryBy<"request_id"> | SearchBy<"email"> | SearchBy<"user_id">;
 export type AttemptsPage = typeof shapes.page;
 export type Attempt = AttemptsPage["attempts"][number];
 export type Refusal = AttemptsPage["refusals"][number];
@@ -52,7 +70,8 @@ export type Problem = typeof shapes.problem;
 export type ProblemCode = Problem["code"];
 
 export type BatchItem = typeof shapes.batchItem;
-export type BatchResults = { results: (Accepted | Problem)[] };
+export type BatchResults = typeof shapes.batchResults;
 export type User = typeof shapes.user;
 export type Erased = typeof shapes.erased;
+export type AddressErased = typeof shapes.addressErased;
 export type WebhookEvent = typeof shapes.webhook;

@@ -13,7 +13,9 @@ export const cursorField = textField.regex(
 
 const paging = {
   cursor: optional(cursorField),
-  limit: optional(z.coerce.number(PAGE_SIZE).int(PAGE_SIZE).min(1, PAGE_SIZE).max(MAX_PAGE_SIZE, PAGE_SIZE)),
+  limit: optional(
+    z.coerce.number<number>(PAGE_SIZE).int(PAGE_SIZE).min(1, PAGE_SIZE).max(MAX_PAGE_SIZE, PAGE_SIZE),
+  ),
 };
 
 const exactlyOne = (first: string, second: string) =>

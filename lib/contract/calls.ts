@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { attemptsPage, attemptsQuery, attemptsSearchBody } from "./attempts.ts";
-import { batchBody, batchResults } from "./batch.ts";
-import type { ProblemCode } from "./problems.ts";
+import { batchBody, batchEnvelope, batchResults } from "./batch.ts";
+import { type CallContract, MAX_BULK_BODY_BYTES } from "./call-contract.ts";
+import { userIdText } from "./fields.ts";
 import { genericReport, reportReceipt } from "./provider-events.ts";
 import { MAIL_PROVIDERS } from "./states.ts";
 import { addressErasure, addressErasureBody, erasure, user } from "./users.ts";
@@ -14,144 +15,137 @@ import {
   verificationStatus,
 } from "./verifications.ts";
 
-export type CallContract = {
-  method: "get" | "post" | "delete";
-  /** Under /api/v1, with `{name}` for a parameter. */
-  path: string;
-  summary: string;
-  description?: string;
-  /** `signature`: the caller is a mail provider, known by its own scheme. */
-  key: "required" | "optional" | "signature";
-  takesIdempotencyKey?: true;
-  query?: z.ZodType;
-  body?: z.ZodType;
-  status?: 202;
-  answer: z.ZodType;
-  /** Beyond those that any call with a key, a body or a query can get. */
-  problems?: ProblemCode[];
-};
-
-export const PATH_PARAMETERS: Record<string, z.ZodType> = {
+export const PATH_PARAMETERS: Record<string, z.ZodType<string>> = {
   request_id: z.string().describe("Any request ID of the verification."),
-  provider: z.enum(MAIL_PROVIDERS),
-  user_id: z.string().describe("The host app's own ID of the user."),
+  // Another name is no fault of the input: it is not found, like a provider that is off.
+  provider: z.string().meta({ enum: [...MAIL_PROVIDERS] }),
+  user_id: z.string().describe("The host app's own ID of the user.").pipe(userIdText),
 };
 
 /** Every call of the API, by the name that generated clients give it. */
-export const CALLS: Record<string, CallContract> = {
+export const CALLS = {
   requestVerification: {
-    method: "post",
+    method: "POST",
     path: "/verifications",
     summary: "Start a verification",
     description:
       "A 202 means that the mail is durably queued. Without a key it needs POSTPROOF_PUBLIC_REQUESTS, and takes only email and locale.",
-    key: "optional",
+    auth: "optional",
+    needsPublicRequests: true,
+    perIp: "request_per_ip",
     takesIdempotencyKey: true,
     body: requestBody,
     status: 202,
-    answer: acceptance,
+    response: acceptance,
     problems: ["idempotency_key_reused", "domain_not_allowed", "rate_limited"],
   },
   resendVerification: {
-    method: "post",
+    method: "POST",
     path: "/verifications/{request_id}/resend",
     summary: "Send another mail",
     description: "Gives a new request ID. A verification that expired within the last day starts afresh.",
-    key: "optional",
+    auth: "optional",
+    perIp: "request_per_ip",
     takesIdempotencyKey: true,
     status: 202,
-    answer: acceptance,
+    response: acceptance,
     problems: ["not_found", "not_resendable", "invalid_input", "idempotency_key_reused", "rate_limited"],
   },
   confirmVerification: {
-    method: "post",
+    method: "POST",
     path: "/verifications/confirm",
     summary: "Prove the address",
     description: "Send token alone, or request_id and code. Succeeds once.",
-    key: "optional",
+    auth: "optional",
+    perIp: "confirm_per_ip",
     body: confirmBody,
-    answer: confirmation,
+    response: confirmation,
     problems: ["invalid_or_expired", "rate_limited"],
   },
   getVerification: {
-    method: "get",
+    method: "GET",
     path: "/verifications/{request_id}",
     summary: "Read a verification's status",
-    key: "optional",
-    answer: verificationStatus,
+    auth: "optional",
+    response: verificationStatus,
     problems: ["not_found"],
   },
   cancelVerification: {
-    method: "post",
+    method: "POST",
     path: "/verifications/{request_id}/cancel",
     summary: "End a verification's links and codes",
-    key: "required",
-    answer: cancellation,
+    auth: "required",
+    response: cancellation,
     problems: ["not_found"],
   },
   requestBatch: {
-    method: "post",
+    method: "POST",
     path: "/verifications/batch",
     summary: "Start up to 1,000 verifications",
     description:
       "Each result, in order, is an acceptance or a problem. Their mail yields to that of single requests.",
-    key: "required",
+    auth: "required",
     takesIdempotencyKey: true,
     body: batchBody,
-    answer: batchResults,
+    envelope: batchEnvelope,
+    maxBodyBytes: MAX_BULK_BODY_BYTES,
+    // A batch takes well under a second, but may wait behind others.
+    deadlineMs: 20_000,
+    response: batchResults,
   },
   getUser: {
-    method: "get",
+    method: "GET",
     path: "/users/{user_id}",
     summary: "Read the address that a user has proven last",
-    key: "required",
-    answer: user,
+    auth: "required",
+    response: user,
     problems: ["not_found", "invalid_input"],
   },
   eraseUser: {
-    method: "delete",
+    method: "DELETE",
     path: "/users/{user_id}",
     summary: "Erase all that is held on a user",
     description: "It succeeds for an unknown user too.",
-    key: "required",
-    answer: erasure,
+    auth: "required",
+    response: erasure,
     problems: ["invalid_input"],
   },
   eraseAddress: {
-    method: "post",
+    method: "POST",
     path: "/addresses/erase",
     summary: "Erase what was asked for an address without a user_id",
-    key: "required",
+    auth: "required",
     body: addressErasureBody,
-    answer: addressErasure,
+    response: addressErasure,
   },
   receiveProviderEvents: {
-    method: "post",
+    method: "POST",
     path: "/provider-events/{provider}",
     summary: "Take a mail provider's delivery, bounce and complaint reports",
     description:
       "Each provider sends its own format and signature, and is off until its secret is set. The body shown is that of generic.",
-    key: "signature",
+    auth: "signature",
     body: genericReport,
-    answer: reportReceipt,
+    maxBodyBytes: MAX_BULK_BODY_BYTES,
+    response: reportReceipt,
     problems: ["not_found"],
   },
   listAttempts: {
-    method: "get",
+    method: "GET",
     path: "/attempts",
     summary: "Read redacted history by ID",
     description: "Give either correlation_id or request_id.",
-    key: "required",
+    auth: "required",
     query: attemptsQuery,
-    answer: attemptsPage,
+    response: attemptsPage,
   },
   searchAttempts: {
-    method: "post",
+    method: "POST",
     path: "/attempts/search",
     summary: "Read redacted history by person",
     description: "Give either email or user_id.",
-    key: "required",
+    auth: "required",
     body: attemptsSearchBody,
-    answer: attemptsPage,
+    response: attemptsPage,
   },
-};
+} as const satisfies Record<string, CallContract>;

@@ -36,6 +36,8 @@ export const emailField = textField
     return z.NEVER;
   });
 
+export const userIdText = printable(MAX_USER_ID_LENGTH);
+
 /** `42` and `"42"` are the same user. */
 export const userIdField = z
   .union(
@@ -51,7 +53,7 @@ export const userIdField = z
     });
     return z.NEVER;
   })
-  .pipe(printable(MAX_USER_ID_LENGTH));
+  .pipe(userIdText);
 
 function faultIn(value: unknown, path: string[]): { path: string[]; message: string } | undefined {
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER)

@@ -1,8 +1,9 @@
 import manifest from "../../package.json" with { type: "json" };
-import { CALLS, type CallContract, PATH_PARAMETERS } from "./calls.ts";
+import { API_PREFIX, type CallContract, problemsOf } from "./call-contract.ts";
+import { CALLS, PATH_PARAMETERS } from "./calls.ts";
 import { idempotencyKeyField, MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH } from "./fields.ts";
 import { content, inline, namedSchemas } from "./json-schemas.ts";
-import { PROBLEMS, type ProblemCode, problem } from "./problems.ts";
+import { PROBLEMS, problem } from "./problems.ts";
 import { webhookEvent } from "./webhooks.ts";
 
 const CORRELATION = {
@@ -33,26 +34,20 @@ function parametersOf({ path, query, takesIdempotencyKey }: CallContract) {
   ];
 }
 
-function responsesOf({ method, key, body, query, problems = [], status, answer }: CallContract) {
-  const codes = new Set<ProblemCode>([
-    ...(body ? (["invalid_json"] as const) : []),
-    ...(method === "post" ? (["body_too_large"] as const) : []),
-    ...(body || query ? (["invalid_input"] as const) : []),
-    ...problems,
-    key === "signature" ? "invalid_signature" : "unauthorized",
-    "internal_error",
-    "unavailable",
-  ]);
+function responsesOf(call: CallContract) {
+  const { status, response } = call;
   const headers = { "X-Correlation-ID": { ...CORRELATION, required: true } };
-  const refusals = [...Map.groupBy(codes, (code) => PROBLEMS[code].status)].map(([status, codes]) => [
-    status,
-    {
-      description: codes.map((code) => `\`${code}\`: ${PROBLEMS[code].title}.`).join("\n\n"),
-      headers: status === 429 || status === 503 ? { ...headers, "Retry-After": RETRY_AFTER } : headers,
-      content: content(problem, "application/problem+json"),
-    },
-  ]);
-  const success = { description: status ? "Accepted" : "OK", headers, content: content(answer) };
+  const refusals = [...Map.groupBy(problemsOf(call), (code) => PROBLEMS[code].status)].map(
+    ([status, codes]) => [
+      status,
+      {
+        description: codes.map((code) => `\`${code}\`: ${PROBLEMS[code].title}.`).join("\n\n"),
+        headers: status === 429 || status === 503 ? { ...headers, "Retry-After": RETRY_AFTER } : headers,
+        content: content(problem, "application/problem+json"),
+      },
+    ],
+  );
+  const success = { description: status ? "Accepted" : "OK", headers, content: content(response) };
   return { [status ?? 200]: success, ...Object.fromEntries(refusals) };
 }
 
@@ -77,14 +72,14 @@ const webhook = () => ({
 /** OpenAPI 3.1, from the schemas that the route handlers parse with. */
 export function openApiDocument(publicUrl: string) {
   const paths: Record<string, Record<string, object>> = {};
-  for (const [operationId, call] of Object.entries(CALLS)) {
-    const path = `/api/v1${call.path}`;
+  for (const [operationId, call] of Object.entries<CallContract>(CALLS)) {
+    const path = API_PREFIX + call.path;
     paths[path] ??= {};
-    paths[path][call.method] = {
+    paths[path][call.method.toLowerCase()] = {
       operationId,
       summary: call.summary,
       description: call.description,
-      security: SECURITY[call.key],
+      security: SECURITY[call.auth],
       parameters: parametersOf(call),
       requestBody: call.body && { required: true, content: content(call.body) },
       responses: responsesOf(call),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { open } from "./open-fields.ts";
 
 /** Every error of the API, by its stable code. */
 export const PROBLEMS = {
@@ -22,14 +23,16 @@ export type ProblemCode = keyof typeof PROBLEMS;
 
 /** RFC 9457. */
 export const problem = z.object({
-  type: z.string(),
-  title: z.string(),
-  status: z.int(),
-  code: z.enum(Object.keys(PROBLEMS) as ProblemCode[]),
-  detail: z.string().optional(),
-  errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
-  retry_after_seconds: z.int().optional(),
-  /** Why a link or code was rejected; only with a key. */
+  ...open({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.enum(Object.keys(PROBLEMS) as ProblemCode[]),
+    detail: z.string().optional(),
+    errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+    retry_after_seconds: z.int().optional(),
+  }),
+  /** Why a link or code was rejected. */
   reason: z.string().optional(),
 });
 

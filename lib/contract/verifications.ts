@@ -9,19 +9,22 @@ import {
   trimmed,
   userIdField,
 } from "./fields.ts";
+import { open } from "./open-fields.ts";
 import { ATTEMPT_STATUSES, MAX_LIFETIME_SECONDS, METHODS } from "./states.ts";
 
 const LIFETIME = `must be a whole number of seconds from 1 to ${MAX_LIFETIME_SECONDS}`;
 
 export const requestBody = z.strictObject({
-  email: emailField,
-  locale: optional(
-    textField
-      .meta({ description: "The language of mail and pages, such as de or pt-BR.", maxLength: 200 })
-      .trim()
-      .transform((tag) => tag || undefined)
-      .pipe(printable(200).optional()),
-  ),
+  ...open({
+    email: emailField,
+    locale: optional(
+      textField
+        .meta({ description: "The language of mail and pages, such as de or pt-BR.", maxLength: 200 })
+        .trim()
+        .transform((tag) => tag || undefined)
+        .pipe(printable(200).optional()),
+    ),
+  }),
   user_id: optional(userIdField),
   method: optional(z.enum(METHODS, { error: `must be one of ${METHODS.join(", ")}` })),
   redirect_url: optional(
@@ -39,22 +42,18 @@ export const requestBody = z.strictObject({
   ),
 });
 
-export const FIELDS_THAT_NEED_A_KEY = [
-  "user_id",
-  "method",
-  "redirect_url",
-  "metadata",
-  "expires_in",
-] as const;
-
-export const acceptance = z.object({
-  status: z.literal("accepted"),
-  request_id: z.string(),
-  next_check_after_seconds: z.int(),
-});
+export const acceptance = z.object(
+  open({
+    status: z.literal("accepted"),
+    request_id: z.string(),
+    next_check_after_seconds: z.int(),
+  }),
+);
 
 export const confirmBody = z
-  .strictObject({ token: optional(textField), request_id: optional(textField), code: optional(textField) })
+  .strictObject(
+    open({ token: optional(textField), request_id: optional(textField), code: optional(textField) }),
+  )
   .transform(({ token, request_id: requestId, code }, context) => {
     if (token !== undefined && requestId === undefined && code === undefined) return { token };
     if (token === undefined && requestId !== undefined && code !== undefined) return { requestId, code };
@@ -78,13 +77,17 @@ export const proofDetails = z
   })
   .partial();
 
-export const confirmation = proofDetails.extend({ status: z.literal("verified"), request_id: z.string() });
+export const confirmation = proofDetails.extend(
+  open({ status: z.literal("verified"), request_id: z.string() }),
+);
 
 export const verificationStatus = proofDetails.extend({
-  request_id: z.string(),
-  status: z.enum(["pending", "verified", "expired"]),
-  expires_at: timeField,
-  resend_after_seconds: z.int(),
+  ...open({
+    request_id: z.string(),
+    status: z.enum(["pending", "verified", "expired"]),
+    expires_at: timeField,
+    resend_after_seconds: z.int(),
+  }),
   delivery: z.enum(ATTEMPT_STATUSES).optional(),
   current: z.boolean().optional(),
 });

@@ -1,34 +1,38 @@
+import type { z } from "zod";
 import { digestOf } from "../base/ids.ts";
 import { within } from "../base/unavailable.ts";
-import { batchEnvelope, MAX_BATCH_ITEMS_PER_USER } from "../contract/batch.ts";
+import { type batchResults, MAX_BATCH_ITEMS_PER_USER } from "../contract/batch.ts";
+import type { CALLS } from "../contract/calls.ts";
+import { idempotencyKeyField } from "../contract/fields.ts";
 import type { FieldError } from "../contract/problems.ts";
+import { requestBody } from "../contract/verifications.ts";
 import { userKeyOf, type VerificationRequest } from "../verifications/request.ts";
-import { ANSWER_DEADLINE_MS, noteFault } from "./call.ts";
-import type { ApiCall } from "./endpoint.ts";
-import { answerRequest, type MailReply, mailReply, readIdempotencyKey } from "./mail-calls.ts";
-import { faultReply, fieldErrorsOf, invalidInput, ok, problemReply, type Reply } from "./reply.ts";
+import { ANSWER_DEADLINE_MS, type Call, noteFault } from "./call.ts";
+import { type InputOf, read } from "./input.ts";
+import { checkRequest, refuseRequest, requestOf, requestReply } from "./mail-calls.ts";
+import { faultReply, ok, problemReply, type Reply } from "./reply.ts";
 
-/** A batch takes well under a second, but may wait behind others. */
-export const BATCH_DEADLINE_MS = 20_000;
+type ItemReply = Reply<z.output<typeof batchResults>["results"][number]>;
 
 /** Answers each item as a request of its own. They are started together, so they commit in large sets. */
-export async function answerBatch(call: ApiCall): Promise<Reply> {
-  const { data, error } = batchEnvelope.safeParse(call.body);
-  if (error) return invalidInput(fieldErrorsOf(error));
-  if (data.items.length === 0) return ok({ results: [] });
-
-  const errors: FieldError[] = [];
-  const batchKey = readIdempotencyKey(call.request.headers.get("idempotency-key"), call.caller, errors);
-  if (errors.length > 0) return invalidInput(errors);
+export async function answerBatch(
+  call: Call,
+  { body: { items }, idempotencyKey }: InputOf<typeof CALLS.requestBatch>,
+) {
+  if (items.length === 0) return ok({ results: [] });
 
   const submit = createSubmit(call);
-  const answers = data.items.map((item, index) => {
-    const keyByPlace = batchKey && digestOf(`${index} ${batchKey}`);
-    if (typeof item !== "object" || item === null || !("idempotency_key" in item)) {
-      return answerRequest(call, item, keyByPlace, submit);
-    }
-    const { idempotency_key: key, ...body } = item;
-    return answerRequest(call, body, key ?? keyByPlace, submit);
+  const answers = items.map(async (item, index) => {
+    const { given, ownKey } = splitItem(item);
+    const givenKey = ownKey ?? (idempotencyKey && digestOf(`${index} ${idempotencyKey}`));
+    const errors: FieldError[] = [];
+    const body = read(requestBody, given, errors);
+    const itemKey =
+      givenKey === undefined ? undefined : read(idempotencyKeyField, givenKey, errors, "idempotency_key");
+    if (body) errors.push(...checkRequest(call, body));
+    return body && errors.length === 0
+      ? submit(requestOf(call, body, itemKey))
+      : refuseRequest(call, errors, given);
   });
   // Where no item at all gets through, the database is away, and the whole call says so as quickly as any other.
   await within(
@@ -36,7 +40,7 @@ export async function answerBatch(call: ApiCall): Promise<Reply> {
     Promise.any(answers).catch(({ errors }) => Promise.reject(errors[0])),
   );
 
-  const faults = new Map<string, Reply>();
+  const faults = new Map<string, ItemReply>();
   const replies = await Promise.all(
     answers.map((answer) =>
       answer.catch((fault) => {
@@ -50,14 +54,20 @@ export async function answerBatch(call: ApiCall): Promise<Reply> {
   return ok({ results: replies.map((reply) => reply.body) });
 }
 
-function createSubmit({ runtime: { operations } }: ApiCall) {
-  const repliesByUser = new Map<string, Promise<MailReply>[]>();
+function splitItem(item: unknown) {
+  if (typeof item !== "object" || item === null || !("idempotency_key" in item)) return { given: item };
+  const { idempotency_key: ownKey, ...given } = item;
+  return { given, ownKey };
+}
 
-  return async (request: VerificationRequest): Promise<MailReply> => {
+function createSubmit({ runtime: { operations } }: Call) {
+  const repliesByUser = new Map<string, Promise<ItemReply>[]>();
+
+  return async (request: VerificationRequest): Promise<ItemReply> => {
     const userKey = userKeyOf(request);
     const replies = repliesByUser.get(userKey) ?? [];
     if (replies.length < MAX_BATCH_ITEMS_PER_USER) {
-      const reply = operations.request({ ...request, bulk: true }).then(mailReply);
+      const reply = operations.request({ ...request, bulk: true }).then(requestReply);
       repliesByUser.set(userKey, [...replies, reply]);
       return reply;
     }

@@ -1,5 +1,4 @@
-export const MAX_BODY_BYTES = 64 * 1024;
-export const MAX_BULK_BODY_BYTES = 5 * 1024 * 1024;
+import { MAX_BODY_BYTES } from "../contract/call-contract.ts";
 
 /** The body, or nothing where it is over `limit`: then it is not read whole. Route handlers have no limit of their own. */
 export async function readBody(request: Request, limit = MAX_BODY_BYTES): Promise<Uint8Array | undefined> {

@@ -23,6 +23,9 @@ export function callOf(request: Request): Call {
   return { request, runtime: sharedRuntime(), caller: { app: DEFAULT_APP, correlationId, traceparent } };
 }
 
+export const bearerOf = (authorization: string | null | undefined) =>
+  /^\s*bearer\s+(\S+)\s*$/i.exec(authorization ?? "")?.[1];
+
 export const ipDigestOfCall = ({ request, runtime }: Call) =>
   ipDigestOf(runtime.settings, request.headers.get(CALLER_HEADER) ?? "");
 

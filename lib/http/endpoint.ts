@@ -1,54 +1,43 @@
 import type { Caller } from "../base/caller.ts";
 import { within } from "../base/unavailable.ts";
-import { MAX_BODY_BYTES, parseJson, readBody } from "./body.ts";
-import { ANSWER_DEADLINE_MS, type Call, callOf, ipDigestOfCall, noteFault } from "./call.ts";
+import { type Admission, MAX_BODY_BYTES } from "../contract/call-contract.ts";
+import { readBody } from "./body.ts";
+import { ANSWER_DEADLINE_MS, bearerOf, type Call, callOf, ipDigestOfCall, noteFault } from "./call.ts";
+import { corsHeaders } from "./cors.ts";
 import { faultReply, headersOf, problemReply, type Reply, refusalReply } from "./reply.ts";
 
-export type ApiCall<Params = unknown> = Call & {
-  params: Params;
-  /** The parsed JSON, where the endpoint takes a body. */
-  body: unknown;
-  /** The body as it came. */
-  bytes?: Uint8Array;
-};
+type Params = Record<string, unknown>;
 
-type Rules = {
-  /** `signature` leaves it to the handler to check who calls, before it parses the body. */
-  key: "required" | "optional" | "signature";
-  perIp?: "request_per_ip" | "confirm_per_ip";
-  /** The most bytes of JSON that it takes. */
-  body?: number;
-  deadlineMs?: number;
-};
+/** What was sent beside the headers, not yet checked. */
+export type Sent = { params: Params; bytes: Uint8Array };
 
-export const JSON_BODY = MAX_BODY_BYTES;
 const NO_BYTES = new Uint8Array();
 
-/** Makes a route handler of the API: key, budget per caller, body, deadline, faults and CORS. */
-export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) => Promise<Reply>) {
-  const maxBytes = rules.body ?? MAX_BODY_BYTES;
+/**
+ * Makes a route handler that answers as the API does: API key, budget per IP address, size, deadline, faults and CORS.
+ * A call of the API itself is made by `route`, from its contract.
+ */
+export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) => Promise<Reply>) {
+  const { auth, perIp, maxBodyBytes = MAX_BODY_BYTES, deadlineMs = ANSWER_DEADLINE_MS } = admission;
 
   async function admitAndHandle(call: Call, params: Params, bytes: Uint8Array | undefined): Promise<Reply> {
     const { operations } = call.runtime;
-    const isSigned = rules.key === "signature";
-    const authorization = isSigned ? null : call.request.headers.get("authorization");
-    const key = /^\s*bearer\s+(\S+)\s*$/i.exec(authorization ?? "")?.[1];
-    const apiKey = key === undefined ? undefined : await operations.findApiKey(key);
+    const authorization = auth === "signature" ? null : call.request.headers.get("authorization");
+    const bearer = bearerOf(authorization);
+    const apiKey = bearer === undefined ? undefined : await operations.findApiKey(bearer);
 
     let caller: Caller = { ...call.caller, apiKey };
-    if (rules.perIp && !apiKey) {
+    if (perIp && !apiKey) {
       const counted = { ...caller, ipDigest: ipDigestOfCall(call) };
-      const refusal = await operations.admit(rules.perIp, counted);
+      const refusal = await operations.admit(perIp, counted);
       if (refusal) return refusalReply(refusal);
       caller = counted;
     }
     // A wrong key is never treated as no key.
-    if (!apiKey && (authorization !== null || rules.key === "required")) return problemReply("unauthorized");
+    if (!apiKey && (authorization !== null || auth === "required")) return problemReply("unauthorized");
 
-    if (!bytes) return problemReply("body_too_large", { detail: `The limit is ${maxBytes} bytes` });
-    const body = rules.body && !isSigned ? parseJson(bytes) : undefined;
-    if (rules.body && body === undefined && !isSigned) return problemReply("invalid_json");
-    return handle({ ...call, caller, params, body, bytes });
+    if (!bytes) return problemReply("body_too_large", { detail: `The limit is ${maxBodyBytes} bytes` });
+    return handle({ ...call, caller }, { params, bytes });
   }
 
   return async (request: Request, context: { params: Promise<Params> }): Promise<Response> => {
@@ -56,38 +45,16 @@ export function endpoint<Params>(rules: Rules, handle: (call: ApiCall<Params>) =
     let reply: Reply;
     try {
       // A POST that needs no body is held to the limit too.
-      const bytes = request.method === "POST" ? await readBody(request, maxBytes) : NO_BYTES;
-      reply = await within(
-        rules.deadlineMs ?? ANSWER_DEADLINE_MS,
-        admitAndHandle(call, await context.params, bytes),
-      );
+      const bytes = request.method === "POST" ? await readBody(request, maxBodyBytes) : NO_BYTES;
+      reply = await within(deadlineMs, admitAndHandle(call, await context.params, bytes));
     } catch (error) {
       reply = faultReply(noteFault(call, error));
     }
-    const headers =
-      rules.key === "optional" ? Object.assign(headersOf(reply), corsHeaders(call)) : headersOf(reply);
+    const headers = headersOf(reply);
+    if (auth === "optional") {
+      Object.assign(headers, corsHeaders(call.runtime.settings, request.headers.get("origin")));
+    }
     const text = reply.contentType ? String(reply.body) : JSON.stringify(reply.body);
     return new Response(text, { status: reply.status, headers });
   };
-}
-
-function corsHeaders({ request, runtime }: Call): Record<string, string> {
-  const origin = request.headers.get("origin");
-  if (!origin || !runtime.settings.POSTPROOF_REDIRECT_ORIGINS.includes(origin)) return {};
-  return {
-    "access-control-allow-origin": origin,
-    "access-control-expose-headers": "Retry-After, X-Correlation-ID",
-  };
-}
-
-/** `Authorization` is not among the allowed headers: a key has no place in a browser. */
-export function preflight(request: Request): Response {
-  const headers = {
-    ...corsHeaders(callOf(request)),
-    "access-control-allow-methods": "GET, POST",
-    "access-control-allow-headers": "Content-Type, Idempotency-Key, X-Correlation-ID",
-    "access-control-max-age": "7200",
-    "cache-control": "no-store",
-  };
-  return new Response(null, { status: 204, headers });
 }

@@ -1,6 +1,6 @@
 import type { Located } from "../verifications/locate.ts";
 
-/** What a key adds to the answers of confirm and status. */
+/** The closed fields of the answers of confirm and status. */
 export function proofDetails(target: Located, proof: { externalId: string | null; verifiedAt: Date | null }) {
   return {
     email: target.email,

@@ -1,18 +1,22 @@
 import type { z } from "zod";
-import type { RateLimited } from "../budgets/kinds.ts";
 import { type FieldError, PROBLEMS, type Problem, type ProblemCode } from "../contract/problems.ts";
 
 /** An answer of the API, before it becomes a `Response` or one result of a batch. */
-export type Reply<Body = unknown> = {
-  status: number;
+export type Reply<Body = unknown, Status = number> = {
+  status: Status;
   body: Body;
   /** Given where the body is ready text, and no JSON. */
   contentType?: string;
 };
 
-export const ok = <Body>(body: Body): Reply<Body> => ({ status: 200, body });
+export type ProblemReply<Code extends ProblemCode> = Reply<Problem & { code: Code }>;
 
-export function problemReply(code: ProblemCode, more: Partial<Problem> = {}): Reply<Problem> {
+export const ok = <Body>(body: Body): Reply<Body, 200> => ({ status: 200, body });
+
+export function problemReply<Code extends ProblemCode>(
+  code: Code,
+  more: Omit<Partial<Problem>, "code"> = {},
+): ProblemReply<Code> {
   const { status, title } = PROBLEMS[code];
   return { status, body: { type: `urn:postproof:problem:${code}`, title, status, code, ...more } };
 }
@@ -21,16 +25,22 @@ export const faultReply = (code: "unavailable" | "internal_error") =>
   problemReply(code, code === "unavailable" ? { retry_after_seconds: 1 } : {});
 
 /** The one place where an operation's refusal becomes HTTP. */
-export function refusalReply(refusal: RateLimited | { outcome: ProblemCode }): Reply<Problem> {
-  const wait = "retryAfterSeconds" in refusal ? { retry_after_seconds: refusal.retryAfterSeconds } : {};
-  return problemReply(refusal.outcome, wait);
+export function refusalReply<Code extends ProblemCode>(refusal: {
+  outcome: Code;
+  retryAfterSeconds?: number;
+}) {
+  const { outcome, retryAfterSeconds } = refusal;
+  return problemReply(
+    outcome,
+    retryAfterSeconds === undefined ? {} : { retry_after_seconds: retryAfterSeconds },
+  );
 }
 
 // Bounds the answer to a body that is wrong everywhere.
 const MAX_FIELD_ERRORS = 20;
 const MAX_FIELD_NAME_LENGTH = 100;
 
-export function invalidInput(all: FieldError[]): Reply<Problem> {
+export function invalidInput(all: FieldError[]) {
   const errors = all
     .slice(0, MAX_FIELD_ERRORS)
     .map(({ field, message }) => ({ field: field.slice(0, MAX_FIELD_NAME_LENGTH).toWellFormed(), message }));

@@ -1,7 +1,7 @@
 import { endpoint } from "../../../../lib/http/endpoint.ts";
 import { problemReply } from "../../../../lib/http/reply.ts";
 
-const unknownPath = endpoint({ key: "optional" }, async () =>
+const unknownPath = endpoint({ auth: "optional" }, async () =>
   problemReply("not_found", { detail: "The API has no such path" }),
 );
 

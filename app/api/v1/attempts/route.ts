@@ -1,13 +1,9 @@
-import { attemptsQuery } from "../../../../lib/contract/attempts.ts";
+import { CALLS } from "../../../../lib/contract/calls.ts";
 import { type AttemptsFilter, findAttempts } from "../../../../lib/history/attempts.ts";
-import { endpoint } from "../../../../lib/http/endpoint.ts";
-import { fieldErrorsOf, invalidInput, ok } from "../../../../lib/http/reply.ts";
+import { ok } from "../../../../lib/http/reply.ts";
+import { route } from "../../../../lib/http/route.ts";
 
-export const GET = endpoint({ key: "required" }, async ({ runtime, request }) => {
-  const { data: query, error } = attemptsQuery.safeParse(
-    Object.fromEntries(new URL(request.url).searchParams),
-  );
-  if (error) return invalidInput(fieldErrorsOf(error));
+export const GET = route(CALLS.listAttempts, async ({ runtime }, { query }) => {
   const filter: AttemptsFilter = query.request_id
     ? { by: "requestId", value: query.request_id.toLowerCase() }
     : { by: "correlationId", value: query.correlation_id ?? "" };

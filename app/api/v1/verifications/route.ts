@@ -1,11 +1,13 @@
-import { endpoint, JSON_BODY, preflight } from "../../../../lib/http/endpoint.ts";
-import { answerRequest } from "../../../../lib/http/mail-calls.ts";
-import { problemReply } from "../../../../lib/http/reply.ts";
+import { CALLS } from "../../../../lib/contract/calls.ts";
+import { preflight } from "../../../../lib/http/cors.ts";
+import { checkRequest, refuseRequest, requestOf, requestReply } from "../../../../lib/http/mail-calls.ts";
+import { route } from "../../../../lib/http/route.ts";
 
-export const POST = endpoint({ key: "optional", perIp: "request_per_ip", body: JSON_BODY }, async (call) => {
-  if (!call.caller.apiKey && !call.runtime.settings.POSTPROOF_PUBLIC_REQUESTS)
-    return problemReply("unauthorized");
-  return answerRequest(call, call.body, call.request.headers.get("idempotency-key"));
-});
+export const POST = route(
+  CALLS.requestVerification,
+  async (call, { body, idempotencyKey }) =>
+    requestReply(await call.runtime.operations.request(requestOf(call, body, idempotencyKey))),
+  { check: checkRequest, refuse: refuseRequest },
+);
 
 export const OPTIONS = preflight;

@@ -1,10 +1,8 @@
-import { addressErasureBody } from "../../../../../lib/contract/users.ts";
-import { endpoint, JSON_BODY } from "../../../../../lib/http/endpoint.ts";
-import { fieldErrorsOf, invalidInput, ok } from "../../../../../lib/http/reply.ts";
+import { CALLS } from "../../../../../lib/contract/calls.ts";
+import { ok } from "../../../../../lib/http/reply.ts";
+import { route } from "../../../../../lib/http/route.ts";
 
-export const POST = endpoint({ key: "required", body: JSON_BODY }, async ({ runtime, body, caller }) => {
-  const { data, error } = addressErasureBody.safeParse(body);
-  if (error) return invalidInput(fieldErrorsOf(error));
-  await runtime.operations.eraseUser({ address: data.email, caller });
+export const POST = route(CALLS.eraseAddress, async ({ runtime, caller }, { body }) => {
+  await runtime.operations.eraseUser({ address: body.email, caller });
   return ok({ status: "erased" });
 });

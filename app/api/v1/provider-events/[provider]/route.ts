@@ -1,6 +1,7 @@
-import { MAX_BULK_BODY_BYTES, parseJson } from "../../../../../lib/http/body.ts";
-import { endpoint } from "../../../../../lib/http/endpoint.ts";
+import { CALLS } from "../../../../../lib/contract/calls.ts";
+import { parseJson } from "../../../../../lib/http/body.ts";
 import { faultReply, fieldErrorsOf, invalidInput, ok, problemReply } from "../../../../../lib/http/reply.ts";
+import { route } from "../../../../../lib/http/route.ts";
 
 const CAUSES = {
   bad_signature: "The signature or password is missing or wrong",
@@ -9,9 +10,9 @@ const CAUSES = {
   token_reused: "The signature's token has come before, with another event",
 };
 
-export const POST = endpoint<{ provider: string }>(
-  { key: "signature", body: MAX_BULK_BODY_BYTES },
-  async ({ runtime, request: { headers }, params, bytes = new Uint8Array(), caller }) => {
+export const POST = route(
+  CALLS.receiveProviderEvents,
+  async ({ runtime, request: { headers }, caller }, { params, bytes }) => {
     const readJson = () => parseJson(bytes);
     const received = await runtime.operations.receiveReports(
       params.provider,

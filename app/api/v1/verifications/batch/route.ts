@@ -1,8 +1,5 @@
-import { answerBatch, BATCH_DEADLINE_MS } from "../../../../../lib/http/batch.ts";
-import { MAX_BULK_BODY_BYTES } from "../../../../../lib/http/body.ts";
-import { endpoint } from "../../../../../lib/http/endpoint.ts";
+import { CALLS } from "../../../../../lib/contract/calls.ts";
+import { answerBatch } from "../../../../../lib/http/batch.ts";
+import { route } from "../../../../../lib/http/route.ts";
 
-export const POST = endpoint(
-  { key: "required", body: MAX_BULK_BODY_BYTES, deadlineMs: BATCH_DEADLINE_MS },
-  answerBatch,
-);
+export const POST = route(CALLS.requestBatch, answerBatch);

@@ -1,30 +1,18 @@
-import { confirmBody } from "../../../../../lib/contract/verifications.ts";
-import { endpoint, JSON_BODY, preflight } from "../../../../../lib/http/endpoint.ts";
+import { CALLS } from "../../../../../lib/contract/calls.ts";
+import { preflight } from "../../../../../lib/http/cors.ts";
 import { proofDetails } from "../../../../../lib/http/proof-details.ts";
-import {
-  fieldErrorsOf,
-  invalidInput,
-  ok,
-  problemReply,
-  refusalReply,
-} from "../../../../../lib/http/reply.ts";
+import { ok, problemReply, refusalReply } from "../../../../../lib/http/reply.ts";
+import { route } from "../../../../../lib/http/route.ts";
 
-export const POST = endpoint(
-  { key: "optional", perIp: "confirm_per_ip", body: JSON_BODY },
-  async ({ runtime, body, caller }) => {
-    const input = confirmBody.safeParse(body);
-    if (input.error) return invalidInput(fieldErrorsOf(input.error));
-    const result = await runtime.operations.confirm({ ...input.data, caller });
-    if (result.outcome === "rate_limited") return refusalReply(result);
-    if (result.outcome === "rejected")
-      return problemReply("invalid_or_expired", caller.apiKey ? { reason: result.reason } : {});
-    const { target } = result;
-    return ok({
-      status: "verified",
-      request_id: target.requestId,
-      ...(caller.apiKey && proofDetails(target, result)),
-    });
-  },
-);
+export const POST = route(CALLS.confirmVerification, async ({ runtime, caller }, { body }) => {
+  const result = await runtime.operations.confirm({ ...body, caller });
+  if (result.outcome === "rate_limited") return refusalReply(result);
+  if (result.outcome === "rejected") return problemReply("invalid_or_expired", { reason: result.reason });
+  return ok({
+    status: "verified",
+    request_id: result.target.requestId,
+    ...proofDetails(result.target, result),
+  });
+});
 
 export const OPTIONS = preflight;

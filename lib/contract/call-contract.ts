@@ -1,0 +1,62 @@
+import type { z } from "zod";
+import type { ProblemCode } from "./problems.ts";
+
+export const API_PREFIX = "/api/v1";
+export const MAX_BODY_BYTES = 64 * 1024;
+export const MAX_BULK_BODY_BYTES = 5 * 1024 * 1024;
+
+/** Who may call, and within which limits. */
+export type Admission = {
+  /** Whether it needs an API key. `signature`: the caller is a mail provider, known by its own scheme. */
+  auth: "required" | "optional" | "signature";
+  /** The budget that a call without an API key is counted against. */
+  perIp?: "request_per_ip" | "confirm_per_ip";
+  maxBodyBytes?: number;
+  deadlineMs?: number;
+};
+
+/** One call of the API. Its route, its part of the OpenAPI document and the client's types all follow from this. */
+export type CallContract = Admission & {
+  method: "GET" | "POST" | "DELETE";
+  /** Under `API_PREFIX`, with `{name}` for one of `PATH_PARAMETERS`. */
+  path: string;
+  summary: string;
+  description?: string;
+  /** Without an API key it works only under POSTPROOF_PUBLIC_REQUESTS. */
+  needsPublicRequests?: true;
+  takesIdempotencyKey?: true;
+  query?: z.ZodType;
+  body?: z.ZodType;
+  /** What is checked in place of `body`, where a wrong item is refused alone. */
+  envelope?: z.ZodType;
+  status?: 202;
+  response: z.ZodType;
+  /** Beyond those that `problemsOf` adds. */
+  problems?: readonly ProblemCode[];
+};
+
+export type ParameterIn<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | ParameterIn<Rest>
+  : never;
+
+/** Every problem that a call can give. `ProblemOf` says the same to the compiler. */
+export function problemsOf({ method, auth, body, query, problems = [] }: CallContract): Set<ProblemCode> {
+  return new Set([
+    ...(body ? (["invalid_json"] as const) : []),
+    ...(method === "POST" ? (["body_too_large"] as const) : []),
+    ...(body || query ? (["invalid_input"] as const) : []),
+    ...problems,
+    auth === "signature" ? "invalid_signature" : "unauthorized",
+    "internal_error",
+    "unavailable",
+  ]);
+}
+
+export type ProblemOf<Contract extends CallContract> =
+  | (Contract extends { body: unknown } ? "invalid_json" : never)
+  | (Contract extends { method: "POST" } ? "body_too_large" : never)
+  | (Contract extends { body: unknown } | { query: unknown } ? "invalid_input" : never)
+  | (Contract extends { problems: readonly (infer Code extends ProblemCode)[] } ? Code : never)
+  | (Contract extends { auth: "signature" } ? "invalid_signature" : "unauthorized")
+  | "internal_error"
+  | "unavailable";

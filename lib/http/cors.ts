@@ -1,0 +1,23 @@
+import type { Settings } from "../config/settings.ts";
+import { sharedRuntime } from "./shared-runtime.ts";
+
+/** For the answers of a call that needs no API key. */
+export function corsHeaders(settings: Settings, origin: string | null | undefined): Record<string, string> {
+  if (!origin || !settings.POSTPROOF_REDIRECT_ORIGINS.includes(origin)) return {};
+  return {
+    "access-control-allow-origin": origin,
+    "access-control-expose-headers": "Retry-After, X-Correlation-ID",
+  };
+}
+
+/** `Authorization` is not among the allowed headers: a key has no place in a browser. */
+export function preflight(request: Request): Response {
+  const headers = {
+    ...corsHeaders(sharedRuntime().settings, request.headers.get("origin")),
+    "access-control-allow-methods": "GET, POST",
+    "access-control-allow-headers": "Content-Type, Idempotency-Key, X-Correlation-ID",
+    "access-control-max-age": "7200",
+    "cache-control": "no-store",
+  };
+  return new Response(null, { status: 204, headers });
+}
