@@ -1,5 +1,5 @@
+import { issueKey, withdrawKey } from "../lib/admin/api-keys.ts";
 import { COMMAND_LINE } from "../lib/admin/audit.ts";
-import { issueKey, withdrawKey } from "../lib/admin/manage-keys.ts";
 import { listKeys } from "../lib/api-keys/keys.ts";
 import { withDatabase } from "./with-database.ts";
 

@@ -1,5 +1,5 @@
-import { takeReadings } from "../../lib/admin/metrics/read.ts";
-import { renderMetrics } from "../../lib/admin/metrics/render.ts";
+import { takeReadings } from "../../lib/history/metrics/read.ts";
+import { renderMetrics } from "../../lib/history/metrics/render.ts";
 import { endpoint } from "../../lib/http/endpoint.ts";
 
 /** Every web process gives the same answer: the figures of the whole installation. */

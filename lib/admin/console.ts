@@ -1,15 +1,15 @@
 import { listKeys } from "../api-keys/keys.ts";
 import type { Range, SearchInput } from "../contract/console.ts";
 import type { Role } from "../contract/roles.ts";
+import { readAbuse } from "../history/dashboards/abuse.ts";
+import { readOverview } from "../history/dashboards/overview.ts";
 import { exportCsv } from "../history/search/export.ts";
 import { search } from "../history/search/search.ts";
 import { readStory } from "../history/story.ts";
 import type { Services } from "../services.ts";
 import { createActions } from "./actions.ts";
+import { issueKey, withdrawKey } from "./api-keys.ts";
 import { audit, auditRead, readAudit } from "./audit.ts";
-import { readAbuse } from "./dashboards/abuse.ts";
-import { readOverview } from "./dashboards/overview.ts";
-import { issueKey, withdrawKey } from "./manage-keys.ts";
 import { LINK_HOURS, passwordLink, setPasswordByLink } from "./staff/passwords.ts";
 import { type AuthCall, asStored, createSignIn } from "./staff/sign-in.ts";
 import { withinSignInBudget } from "./staff/sign-in-budget.ts";

@@ -1,6 +1,6 @@
 "use client";
-import type { Abuse } from "../../../../lib/admin/dashboards/abuse.ts";
 import { formatDuration } from "../../../../lib/base/durations.ts";
+import type { Abuse } from "../../../../lib/history/dashboards/abuse.ts";
 import { Card, formatCount, Moment, searchPath, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { TimeChart } from "./charts.tsx";

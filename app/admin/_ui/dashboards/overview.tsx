@@ -1,6 +1,6 @@
 "use client";
-import type { Overview } from "../../../../lib/admin/dashboards/overview.ts";
 import { DURATION_BOUNDS, formatDuration } from "../../../../lib/base/durations.ts";
+import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
 import { Age, Card, formatCount, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { Histogram, TimeChart } from "./charts.tsx";
