@@ -1,6 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { otherConnection } from "../../test/support/database.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
-import { uniqueEmail } from "../../test/support/system.ts";
+import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { createActions } from "./actions.ts";
 
 test("support sees why, sends a webhook again and lifts a suppression, each with its audit row", async () => {
@@ -29,4 +30,54 @@ test("support sees why, sends a webhook again and lifts a suppression, each with
     { action: "webhook.resend", target: untold.id },
     { action: "suppression.lift", target: withheld.id },
   ]);
+});
+
+test.each([
+  ["resend", "own"],
+  ["cancel", "own"],
+  ["liftSuppression", "own"],
+  ["resendWebhook", "own"],
+  ["resetBudgets", "own"],
+  ["resetBudgets", "namesake"],
+])("%s writes nothing while the %s user is locked, and holds up no other act", async (name, locked) => {
+  const system = await systemForTest({}, { worker: false });
+  const attemptOf = async (email, externalId) =>
+    (await system.story((await system.request(email, { externalId })).requestId))[0].id;
+  const email = uniqueEmail();
+  const [own, , stranger] = [
+    await attemptOf(email, "own"),
+    await attemptOf(email, "namesake"),
+    await attemptOf(uniqueEmail(), "stranger"),
+  ];
+  const transactions = vi.spyOn(system.runtime.db, "transaction");
+  const action = createActions(system.runtime)[name];
+  const actOn = (attempt_id) => action({ actor: "sam@acme.example", attempt_id, reason: "Ticket 7" });
+  const audited = async () =>
+    (await system.sql("select target from postproof.audit_log order by id")).map(({ target }) => target);
+
+  const other = await otherConnection(system);
+  await other.query("begin");
+  await other.query("select from postproof.users where external_id = $1 for no key update", [locked]);
+  const waiting = actOn(own);
+  await expect.poll(() => transactions.mock.calls.length).toBeGreaterThan(2);
+  await actOn(stranger);
+  expect(await audited()).toEqual([stranger]);
+  await other.query("commit");
+  await waiting;
+  expect(await audited()).toEqual([stranger, own]);
+});
+
+test("a reset of budgets shows on the newest mail of each user who asked for the address", async () => {
+  const system = await systemForTest({}, { worker: false });
+  const email = uniqueEmail();
+  const [first, second] = [await system.request(email, { externalId: "1" }), await system.request(email)];
+  await system.resend(first.requestId);
+  const [{ id }] = await system.story(first.requestId);
+  await createActions(system.runtime).resetBudgets({
+    actor: "sam@acme.example",
+    attempt_id: id,
+    reason: "7",
+  });
+  const attempts = [...(await system.story(first.requestId)), ...(await system.story(second.requestId))];
+  expect(attempts.map(({ events }) => events.at(-1).type === "budgets.reset")).toEqual([false, true, true]);
 });

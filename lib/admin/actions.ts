@@ -1,17 +1,19 @@
 import { randomUUID } from "node:crypto";
+import { eq } from "drizzle-orm";
 import { type Caller, DEFAULT_APP } from "../base/caller.ts";
 import type { RateLimited } from "../budgets/kinds.ts";
-import { resetBudgets } from "../budgets/reset.ts";
 import type { AuditAction } from "../contract/audit-actions.ts";
 import { createBatcher, LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
+import { attempts, verifications } from "../db/schema/verifications.ts";
+import { lockUsers } from "../db/user-locks.ts";
 import { liftSuppression } from "../deliveries/suppressions/lift.ts";
-import { ATTEMPT_REF_COLUMNS, type AttemptRef, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { cancelVerifications } from "../verifications/cancel.ts";
 import { resendVerifications } from "../verifications/resend.ts";
 import { sendWebhookAgain } from "../webhooks/send-again.ts";
 import { audit } from "./audit.ts";
+import { resetBudgetsOfAddress } from "./reset-budgets.ts";
 
 type Act = { actor: string; attempt_id: string; reason: string; idempotency_key?: string };
 
@@ -32,29 +34,35 @@ export type Acted =
 type Target = { requestId: string; addressKey: string; caller: Caller };
 type Perform = (tx: Transaction, target: Target, act: Act) => Promise<Acted | Locked>;
 
-/** Runs an operation and writes its audit row in one transaction. */
+/**
+ * Runs an operation under the lock on the attempt's user, and writes its audit row in the same transaction.
+ * That is one by key, since the operations are those of the hot path.
+ */
 function audited({ db }: Services, action: AuditAction, perform: Perform) {
   const once = (act: Act) =>
     db.transaction(async (tx): Promise<Acted | Locked> => {
-      const [found] = await tx.query<Omit<Target, "caller">>(
-        `select a.request_id as "requestId", v.address_key as "addressKey" from postproof.verification_attempts a
-         join postproof.verifications v on v.id = a.verification_id where a.id = $1`,
-        [act.attempt_id],
-      );
+      const [found] = await tx.orm
+        .select({
+          userId: attempts.userId,
+          requestId: attempts.requestId,
+          addressKey: verifications.addressKey,
+        })
+        .from(attempts)
+        .innerJoin(verifications, eq(verifications.id, attempts.verificationId))
+        .where(eq(attempts.id, act.attempt_id));
       if (!found) return { outcome: "not_found" };
+      const { userId, ...target } = found;
+      if ((await lockUsers(tx, [String(userId)])).size > 0) return LOCKED;
       // It ties the step in the timeline to its row in the audit log.
       const correlationId = `console-${randomUUID()}`;
       const caller = { app: DEFAULT_APP, correlationId, staff: act.actor };
-      const result = await perform(tx, { ...found, caller }, act);
+      const result = await perform(tx, { ...target, caller }, act);
       if (result === LOCKED) return LOCKED;
       await audit(tx, { ...act, action, target: act.attempt_id, detail: result.outcome, correlationId });
       return result;
     });
-  // One key keeps each set to one act. The sets are here for their patience with a locked user.
-  return createBatcher(
-    async ([act]: Act[]) => [await once(act as Act)],
-    () => action,
-  );
+  // A batcher comes back for a locked user. Each act has its own, so that one that waits holds up no other.
+  return (act: Act) => createBatcher<Act, Acted>(async () => [await once(act)])(act);
 }
 
 export function createActions(services: Services) {
@@ -83,21 +91,8 @@ export function createActions(services: Services) {
       return { outcome: result.outcome === "queued" ? "done" : result.outcome };
     }),
 
-    resetBudgets: audited(services, "budgets.reset", async (tx, { addressKey, caller }) => {
-      const open = await tx.query<AttemptRef & { verificationId: string }>(
-        `select ${ATTEMPT_REF_COLUMNS}, v.id as "verificationId" from postproof.verifications v,
-         lateral (select * from postproof.verification_attempts where verification_id = v.id
-                  order by attempt_number desc limit 1) a
-         where v.address_key = $1 and v.state = 'open' order by a.created_at desc limit 100`,
-        [addressKey],
-      );
-      recordEvents(
-        services,
-        tx,
-        open.map((attempt) => ({ attempt, type: "budgets.reset", caller })),
-      );
-      await resetBudgets(tx, [addressKey, ...open.map((attempt) => attempt.verificationId)]);
-      return { outcome: "done" };
-    }),
+    resetBudgets: audited(services, "budgets.reset", (tx, target) =>
+      resetBudgetsOfAddress(services, tx, target),
+    ),
   };
 }
