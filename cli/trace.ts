@@ -3,7 +3,7 @@ import { OperatorError } from "../lib/base/operator-error.ts";
 import { MAX_SEARCH_LENGTH } from "../lib/contract/console.ts";
 import type { Diagnosis } from "../lib/contract/diagnosis.ts";
 import type { Database } from "../lib/db/database.ts";
-import type { RefusalView } from "../lib/history/refusals.ts";
+import type { Refusal } from "../lib/history/search/refusals.ts";
 import { search } from "../lib/history/search/search.ts";
 import { readStory, type Story } from "../lib/history/story.ts";
 import { withDatabase } from "./with-database.ts";
@@ -15,7 +15,7 @@ async function read(db: Database, q: string) {
   const newestOfEach = [...Map.groupBy(rows, (row) => row.verification_id).values()].flatMap(
     ([row]) => row ?? [],
   );
-  const stories = await db.transaction((tx) =>
+  const stories = await db.ordinaryTransaction((tx) =>
     Promise.all(newestOfEach.slice(0, MAX_STORIES).map((row) => readStory(tx, row.id))),
   );
   const more = next_cursor !== null || newestOfEach.length > MAX_STORIES;
@@ -58,7 +58,7 @@ function storyLines({ diagnosis, masked_email, verification, attempts, timeline,
   ];
 }
 
-const refusalLines = ({ diagnosis, at, masked_email, correlation_id }: RefusalView) => [
+const refusalLines = ({ diagnosis, at, masked_email, correlation_id }: Refusal) => [
   ...diagnosisLines(diagnosis),
   columns(`  Refused at ${at}`, masked_email, correlation_id),
 ];

@@ -6,15 +6,15 @@ import { audit } from "./audit.ts";
 type Change = { actor: string; name: string };
 
 export const issueKey = (db: Database, { actor, name }: Change) =>
-  db.transaction(async (tx) => {
-    const key = await createKey(tx, name);
+  db.ordinaryTransaction(async (tx) => {
+    const apiKey = await createKey(tx, name);
     await audit(tx, { actor, action: "key.create", target: name.trim() });
-    return key;
+    return apiKey;
   });
 
 /** Once it returns, no process accepts the key. */
 export async function withdrawKey(db: Database, { actor, name }: Change) {
-  await db.transaction(async (tx) => {
+  await db.ordinaryTransaction(async (tx) => {
     if (!(await revokeKey(tx, name))) {
       throw new OperatorError(`No live key is named "${name}". See: postproof keys list`);
     }

@@ -1,6 +1,8 @@
+import { and, desc, eq, gt, isNull, lt, sql } from "drizzle-orm";
 import { scrub } from "../base/redact.ts";
 import type { AuditAction } from "../contract/audit-actions.ts";
 import type { Sql } from "../db/database.ts";
+import { auditLog } from "../db/schema/staff.ts";
 
 /** A member of staff's address, or this. */
 export const COMMAND_LINE = "command line";
@@ -8,7 +10,7 @@ export const COMMAND_LINE = "command line";
 export type AuditEntry = {
   actor: string;
   action: AuditAction;
-  /** An attempt's ID, a key's name or a member of staff: never the address or `user_id` of one who verifies. */
+  /** An attempt's ID, an API key's name or a member of staff: never the address or `user_id` of one who verifies. */
   target?: string;
   detail?: string;
   /** As typed. It is scrubbed here. */
@@ -16,47 +18,55 @@ export type AuditEntry = {
   correlationId?: string;
 };
 
-const INSERT = `insert into postproof.audit_log (actor, action, target, detail, reason, correlation_id)
-  select $1::text, $2::text, $3::text, $4::text, $5::text, $6::text`;
-
-const valuesOf = ({ actor, action, target, detail, reason, correlationId }: AuditEntry) => [
-  actor,
-  action,
-  target,
-  detail,
-  reason && scrub(reason),
-  correlationId,
-];
-
 /** Give it the transaction of the change, so that neither commits without the other. */
-export async function audit(sql: Sql, entry: AuditEntry) {
-  await sql.query(INSERT, valuesOf(entry));
+export async function audit(
+  { orm }: Sql,
+  { actor, action, target, detail, reason, correlationId }: AuditEntry,
+) {
+  await orm
+    .insert(auditLog)
+    .values({ actor, action, target, detail, reason: reason && scrub(reason), correlationId });
 }
+
+const RECENT_READS = 200;
 
 /** A page that refreshes itself repeats its read, so the same read is recorded once in five minutes. */
-export async function auditRead(sql: Sql, entry: AuditEntry) {
-  await sql.query(
-    `${INSERT} where not exists (
-       select from (select * from postproof.audit_log where action = $2 order by id desc limit 200) recent
-       where actor = $1 and target is not distinct from $3 and detail is not distinct from $4
-         and at > now() - interval '5 minutes')`,
-    valuesOf(entry),
-  );
+export async function auditRead(db: Sql, entry: AuditEntry) {
+  const recent = db.orm
+    .select()
+    .from(auditLog)
+    .where(eq(auditLog.action, entry.action))
+    .orderBy(desc(auditLog.id))
+    .limit(RECENT_READS)
+    .as("recent");
+  const same = (name: "actor" | "target" | "detail") =>
+    entry[name] === undefined ? isNull(recent[name]) : eq(recent[name], entry[name]);
+  const repeats = await db.orm
+    .select({ id: recent.id })
+    .from(recent)
+    .where(
+      and(same("actor"), same("target"), same("detail"), gt(recent.at, sql`now() - interval '5 minutes'`)),
+    );
+  if (repeats.length === 0) await audit(db, entry);
 }
 
-export type AuditRow = Record<"id" | "at" | "actor" | "action", string> &
-  Record<"target" | "detail" | "reason" | "correlation_id", string | null>;
+export type AuditRow = Awaited<ReturnType<typeof readAudit>>["entries"][number];
 
 const PAGE_SIZE = 50;
 
 /** Newest first. */
-export async function readAudit(sql: Sql, { action, cursor }: { action?: AuditAction; cursor?: string }) {
-  const rows = await sql.query<AuditRow>(
-    `select id, to_json(at) as at, actor, action, target, detail, reason, correlation_id from postproof.audit_log
-     where ($1::text is null or action = $1) and ($2::bigint is null or id < $2)
-     order by id desc limit ${PAGE_SIZE + 1}`,
-    [action, cursor],
-  );
-  const entries = rows.slice(0, PAGE_SIZE);
+export async function readAudit({ orm }: Sql, { action, cursor }: { action?: AuditAction; cursor?: string }) {
+  const rows = await orm
+    .select()
+    .from(auditLog)
+    .where(and(action && eq(auditLog.action, action), cursor ? lt(auditLog.id, Number(cursor)) : undefined))
+    .orderBy(desc(auditLog.id))
+    .limit(PAGE_SIZE + 1);
+  const entries = rows.slice(0, PAGE_SIZE).map(({ id, at, correlationId, ...entry }) => ({
+    id: String(id),
+    at: at.toISOString(),
+    ...entry,
+    correlation_id: correlationId,
+  }));
   return { entries, next_cursor: (rows.length > PAGE_SIZE && entries.at(-1)?.id) || null };
 }

@@ -63,7 +63,7 @@ export function createConsole(services: Services) {
     },
 
     async story({ actor, attempt_id }: By<{ attempt_id: string }>) {
-      const story = await db.transaction((tx) => readStory(tx, attempt_id));
+      const story = await db.ordinaryTransaction((tx) => readStory(tx, attempt_id));
       if (story) await auditRead(db, { actor, action: "attempt.view", target: story.attempt_id });
       return story;
     },

@@ -7,7 +7,7 @@ import { OperatorError } from "../base/operator-error.ts";
 import type { Sql } from "../db/database.ts";
 import { apiKeys } from "../db/schema/keys.ts";
 
-const KEY = /^pp_[0-9a-f]{48}$/;
+const API_KEY = /^pp_[0-9a-f]{48}$/;
 const MAX_NAME_LENGTH = 100;
 // How long a process trusts its last look at a key: long enough to take the look-up off the hot path.
 const TRUST_MS = 500;
@@ -18,16 +18,16 @@ export async function createKey(db: Sql, typedName: string): Promise<string> {
   if (!name || name.length > MAX_NAME_LENGTH || /\p{C}/u.test(name)) {
     throw new OperatorError(`A key's name is 1 to ${MAX_NAME_LENGTH} printable characters.`);
   }
-  const key = `pp_${randomHex(24)}`;
+  const apiKey = `pp_${randomHex(24)}`;
   const created = await db.orm
     .insert(apiKeys)
-    .values({ name, digest: digestOf(key), prefix: key.slice(0, 9) })
+    .values({ name, digest: digestOf(apiKey), prefix: apiKey.slice(0, 9) })
     .onConflictDoNothing()
     .returning({ id: apiKeys.id });
   if (created.length === 0) {
     throw new OperatorError(`A key named "${name}" exists. Choose another name, or revoke that key first.`);
   }
-  return key;
+  return apiKey;
 }
 
 export function listKeys(db: Sql) {
@@ -49,27 +49,27 @@ export async function revokeKey(db: Sql, name: string): Promise<boolean> {
 export const untilKeysAreRechecked = () => sleep(TRUST_MS + 10);
 
 /** Gives the function that finds a live key by its secret. */
-export function createKeyCheck(db: Sql): (key: string) => Promise<ApiKey | undefined> {
+export function createKeyCheck(db: Sql): (apiKey: string) => Promise<ApiKey | undefined> {
   const answers = new LRUCache<string, Promise<ApiKey | undefined>>({
     max: 1000,
     ttl: TRUST_MS,
     ttlResolution: 0,
   });
 
-  async function find(key: string) {
+  async function find(apiKey: string) {
     const found = await db.orm
       .select({ id: apiKeys.id, name: apiKeys.name })
       .from(apiKeys)
-      .where(and(eq(apiKeys.digest, digestOf(key)), isNull(apiKeys.revokedAt)));
+      .where(and(eq(apiKeys.digest, digestOf(apiKey)), isNull(apiKeys.revokedAt)));
     return found[0];
   }
 
-  return (key) => {
-    if (!KEY.test(key)) return Promise.resolve(undefined);
-    let answer = answers.get(key);
+  return (apiKey) => {
+    if (!API_KEY.test(apiKey)) return Promise.resolve(undefined);
+    let answer = answers.get(apiKey);
     if (!answer) {
-      answer = find(key);
-      answers.set(key, answer);
+      answer = find(apiKey);
+      answers.set(apiKey, answer);
     }
     return answer;
   };

@@ -44,6 +44,8 @@ export const attemptEvent = z.object({
   reason: z.string().nullable(),
   /** A scrubbed reply of the relay or the provider. */
   detail: z.string().nullable(),
+  /** The route of the try that it tells of. */
+  route: z.string().nullable(),
 });
 
 export const attemptEntry = z.object({

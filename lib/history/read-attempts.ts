@@ -1,33 +1,68 @@
 import { maskAddress } from "../base/address.ts";
 import type { AttemptEntry } from "../contract/attempts.ts";
+import { OUTBOX_EVENT_TYPE } from "../contract/states.ts";
+import { a, e, o, v } from "../db/aliases.ts";
 import type { Sql } from "../db/database.ts";
-import { CIRCUMSTANCES, type Circumstances } from "./diagnosis/circumstances.ts";
+import { like, listOf, pick, type RowOf, rowsOf } from "../db/fields.ts";
+import { statement } from "../db/statement.ts";
+import { circumstances } from "./diagnosis/circumstances.ts";
 import { diagnose } from "./diagnosis/diagnose.ts";
-import { iso } from "./iso.ts";
 
-type StoredEntry = Omit<AttemptEntry, "masked_email" | "diagnosis"> & { email: string; now: Circumstances };
+const stored = {
+  ...pick(a, "id", "verificationId", "requestId", "correlationId", "attemptNumber", "status", "reason"),
+  ...pick(a, "providerMessageId", "createdAt", "expiresAt"),
+  ...pick(o, "aggregateId", "payload", "tries", "sentAt"),
+  email: v.email,
+  outboxId: o.id,
+  events: rowsOf(
+    {
+      ...pick(e, "type", "at"),
+      correlation_id: like(a.correlationId, "coalesce(e.correlation_id, a.correlation_id)"),
+      ...pick(e, "reason", "detail", "route"),
+    },
+    "from postproof.events e where e.attempt_id = a.id",
+    "order by e.id",
+  ),
+};
 
 /** One statement, so that each attempt's status, outbox row and events are of one moment. */
+const SELECT = statement(
+  { takes: { ids: listOf(a.id) }, gives: { ...stored, ...circumstances } },
+  ({ ids }, columns) => `
+    select ${columns} from postproof.verification_attempts a,
+      lateral (select * from postproof.verifications where id = a.verification_id offset 0) v,
+      lateral (select * from postproof.email_outbox where aggregate_id = a.id offset 0) o
+    where a.id = any(${ids}) order by a.created_at, a.id`,
+);
+
+const entryOf = (row: RowOf<typeof stored>): Omit<AttemptEntry, "diagnosis"> => ({
+  id: row.id,
+  verification_id: row.verificationId,
+  request_id: row.requestId,
+  correlation_id: row.correlationId,
+  attempt_number: row.attemptNumber,
+  status: row.status,
+  reason: row.reason,
+  masked_email: maskAddress(row.email),
+  provider_message_id: row.providerMessageId,
+  created_at: row.createdAt.toISOString(),
+  expires_at: row.expiresAt.toISOString(),
+  outbox: {
+    id: row.outboxId,
+    event_type: OUTBOX_EVENT_TYPE,
+    aggregate_id: row.aggregateId,
+    payload: row.payload,
+    tries: row.tries,
+    sent_at: row.sentAt?.toISOString() ?? null,
+  },
+  events: row.events.map((event) => ({ ...event, at: new Date(event.at).toISOString() })),
+});
+
+/** These attempts with their diagnoses, oldest first. */
 export async function readAttempts(sql: Sql, ids: string[]): Promise<AttemptEntry[]> {
   if (ids.length === 0) return [];
-  const rows = await sql.query<StoredEntry>(
-    `select a.id, a.verification_id, a.request_id, a.correlation_id, a.attempt_number, a.status, a.reason,
-       a.provider_message_id, ${iso("a.created_at")} as created_at, ${iso("a.expires_at")} as expires_at,
-       (select v.email from postproof.verifications v where v.id = a.verification_id),
-       (select json_build_object('id', o.id, 'event_type', o.event_type, 'aggregate_id', o.aggregate_id,
-          'payload', o.payload, 'tries', o.tries, 'sent_at', ${iso("o.sent_at")})
-        from postproof.email_outbox o where o.aggregate_id = a.id) as outbox,
-       (select coalesce(json_agg(json_build_object('type', e.type, 'at', ${iso("e.at")},
-          'correlation_id', coalesce(e.correlation_id, a.correlation_id), 'reason', e.reason, 'detail', e.detail)
-          order by e.id), '[]')
-        from postproof.events e where e.attempt_id = a.id) as events,
-       ${CIRCUMSTANCES} as now
-     from postproof.verification_attempts a where a.id = any($1) order by a.created_at, a.id`,
-    [ids],
-  );
-  return rows.map(({ email, now, ...attempt }) => ({
-    ...attempt,
-    masked_email: maskAddress(email),
-    diagnosis: diagnose(attempt, now),
-  }));
+  return (await sql.run(SELECT, { ids })).map((row) => {
+    const entry = entryOf(row);
+    return { ...entry, diagnosis: diagnose(entry, row) };
+  });
 }

@@ -1,23 +1,11 @@
-import type { Method, VerificationState } from "../contract/states.ts";
+import { desc, eq } from "drizzle-orm";
 import type { Sql } from "../db/database.ts";
+import { attempts, users, verifications } from "../db/schema/verifications.ts";
 import { readSuppressions } from "../deliveries/suppressions/read.ts";
 import { readWebhooks } from "../webhooks/read.ts";
-import { iso } from "./iso.ts";
 import { readAttempts } from "./read-attempts.ts";
-import { readRefusals } from "./refusals.ts";
 import { timelineOf } from "./timeline.ts";
-import { maskUserId, viewOf } from "./views.ts";
-
-type Verification = {
-  id: string;
-  state: VerificationState;
-  user_id: string | null;
-  domain: string;
-  method: Method;
-  lifetime_seconds: number;
-  begun_with_key: boolean;
-  created_at: string;
-};
+import { maskUserId, readRefusalViews, viewOf } from "./views.ts";
 
 // The resend budget keeps real verifications far below it.
 const MAX_ATTEMPTS = 100;
@@ -26,23 +14,26 @@ export type Story = NonNullable<Awaited<ReturnType<typeof readStory>>>;
 
 /** All that staff may know about an attempt and its verification. The console and `trace` both show this. */
 export async function readStory(sql: Sql, attemptId: string) {
-  const [found] = await sql.query<Verification & { attemptIds: string[]; addressKey: string }>(
-    `select v.id, v.address_key as "addressKey", v.state, v.domain, v.method, v.lifetime_seconds, v.begun_with_key,
-       ${iso("v.created_at")} as created_at,
-       (select u.external_id from postproof.users u where u.id = v.user_id) as user_id,
-       array(select a.id from postproof.verification_attempts a where a.verification_id = v.id
-             order by a.id = $1 desc, a.attempt_number desc limit ${MAX_ATTEMPTS}) as "attemptIds"
-     from postproof.verifications v
-     where v.id = (select verification_id from postproof.verification_attempts where id = $1)`,
-    [attemptId],
-  );
+  const [found] = await sql.orm
+    .select({ verification: verifications, userId: users.externalId })
+    .from(attempts)
+    .innerJoin(verifications, eq(verifications.id, attempts.verificationId))
+    .innerJoin(users, eq(users.id, verifications.userId))
+    .where(eq(attempts.id, attemptId));
   if (!found) return undefined;
-  const { attemptIds, addressKey, ...verification } = found;
+  const { verification, userId } = found;
+  const siblings = await sql.orm
+    .select({ id: attempts.id })
+    .from(attempts)
+    .where(eq(attempts.verificationId, verification.id))
+    .orderBy(desc(eq(attempts.id, attemptId)), desc(attempts.attemptNumber))
+    .limit(MAX_ATTEMPTS);
+  const attemptIds = siblings.map(({ id }) => id);
   const [entries, refusals, webhooks, [suppression]] = await Promise.all([
     readAttempts(sql, attemptIds),
-    readRefusals(sql, "verification_id = $1", verification.id),
+    readRefusalViews(sql, [{ kind: "verification ID", value: verification.id }]),
     readWebhooks(sql, attemptIds),
-    readSuppressions(sql, [addressKey]),
+    readSuppressions(sql, [verification.addressKey]),
   ]);
   const views = entries.map(viewOf);
   const own = views.find(({ id }) => id === attemptId.toLowerCase());
@@ -51,7 +42,16 @@ export async function readStory(sql: Sql, attemptId: string) {
     attempt_id: own.id,
     masked_email: own.masked_email,
     diagnosis: own.diagnosis,
-    verification: { ...verification, user_id: verification.user_id && maskUserId(verification.user_id) },
+    verification: {
+      id: verification.id,
+      state: verification.state,
+      domain: verification.domain,
+      method: verification.method,
+      lifetime_seconds: verification.lifetimeSeconds,
+      begun_with_key: verification.begunWithKey,
+      created_at: verification.createdAt.toISOString(),
+      user_id: userId && maskUserId(userId),
+    },
     attempts: views.map(({ events, ...attempt }) => attempt),
     timeline: timelineOf(views, refusals),
     webhooks: webhooks.map(({ id, attemptId, type, status, tries, nextTryAt }) => ({

@@ -1,5 +1,5 @@
 import type { Diagnosis } from "../contract/diagnosis.ts";
-import type { RefusalView } from "./refusals.ts";
+import type { Refusal } from "./search/refusals.ts";
 import type { AttemptView } from "./views.ts";
 
 export type Step = {
@@ -13,6 +13,7 @@ export type Step = {
   severity: Diagnosis["severity"];
   reason: string | null;
   detail: string | null;
+  route: string | null;
   correlation_id: string;
 };
 
@@ -45,18 +46,23 @@ const STEPS: Record<string, [string, Step["severity"]]> = {
 };
 
 /** One story from the events of all attempts and the calls that were turned away, oldest first. */
-export function timelineOf(attempts: AttemptView[], refusals: RefusalView[]): Step[] {
+export function timelineOf(attempts: AttemptView[], refusals: Refusal[]): Step[] {
   const happenings = [
     ...attempts.flatMap(({ events, attempt_number }) =>
       events.map((event) => ({ ...event, attempt_number })),
     ),
-    ...refusals.map((refusal) => ({ ...refusal, type: "request.refused", attempt_number: null })),
+    ...refusals.map((refusal) => ({
+      ...refusal,
+      type: "request.refused",
+      attempt_number: null,
+      route: null,
+    })),
   ].sort((a, b) => a.at.localeCompare(b.at));
 
-  return happenings.map(({ at, attempt_number, type, reason, detail, correlation_id }, index) => {
+  return happenings.map(({ at, attempt_number, type, reason, detail, route, correlation_id }, index) => {
     const [title, severity] = STEPS[type] ?? [type, "closed"];
     const before = happenings[index - 1];
     const gap_seconds = before ? (Date.parse(at) - Date.parse(before.at)) / 1000 : null;
-    return { at, gap_seconds, attempt_number, type, title, severity, reason, detail, correlation_id };
+    return { at, gap_seconds, attempt_number, type, title, severity, reason, detail, route, correlation_id };
   });
 }

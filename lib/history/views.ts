@@ -2,11 +2,14 @@ import { maskAddress, parseAddress } from "../base/address.ts";
 import { shortenRequestId } from "../base/ids.ts";
 import { scrub } from "../base/redact.ts";
 import type { AttemptEntry } from "../contract/attempts.ts";
+import type { Sql } from "../db/database.ts";
+import { findRefusals, type Refusal } from "./search/refusals.ts";
+import type { Term } from "./search/terms.ts";
 
 // What staff may see. It is less than the API gives a key: a whole request ID lets its holder resend and try codes.
 
 /** A host app may pass a request ID on as its correlation ID. */
-export const shortenRequestIds = (text: string) => text.replace(/req_[0-9a-f]{32}/gi, shortenRequestId);
+const shortenRequestIds = (text: string) => text.replace(/req_[0-9a-f]{32}/gi, shortenRequestId);
 
 export type AttemptView = AttemptEntry;
 
@@ -19,6 +22,13 @@ export const viewOf = (entry: AttemptEntry): AttemptView => ({
     correlation_id: shortenRequestIds(event.correlation_id),
   })),
 });
+
+const MAX_SHOWN_REFUSALS = 20;
+
+export async function readRefusalViews(sql: Sql, terms: Term[]): Promise<Refusal[]> {
+  const refusals = await findRefusals(sql, terms, MAX_SHOWN_REFUSALS);
+  return refusals.map((one) => ({ ...one, correlation_id: shortenRequestIds(one.correlation_id) }));
+}
 
 /** Many apps use the address, or text with the address in it, as the user's ID. */
 export function maskUserId(userId: string): string {

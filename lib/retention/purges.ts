@@ -1,3 +1,9 @@
+import { and, lt, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { budgets } from "../db/schema/budgets.ts";
+import { counters, refusals } from "../db/schema/history.ts";
+import { reportTokens, suppressions } from "../db/schema/providers.ts";
+import { auditLog, staffChallenges, staffSessions } from "../db/schema/staff.ts";
 import type { Purge } from "./purge.ts";
 import { purgeVerifications } from "./verifications.ts";
 
@@ -9,27 +15,28 @@ const MIN_AUDIT_DAYS = 365;
 
 /**
  * Removes the rows whose `column` lies more than `days` in the past. The table is small, or has an index on it.
- * Otherwise, `among` narrows the search to the oldest rows by another index.
+ * Otherwise, `risingId` names an indexed column that rises with it, and only the first rows by that are looked at.
  * It skips locked rows, so it cannot deadlock with anything.
  */
 function olderThan(
-  table: string,
-  column: string,
+  column: PgColumn,
   days: (retentionDays: number) => number,
-  { everySeconds = 600, among = "true" } = {},
+  { everySeconds = 600, risingId }: { everySeconds?: number; risingId?: PgColumn } = {},
 ): Purge {
   return {
     everySeconds,
-    async batch(tx, settings) {
-      const [{ removed } = { removed: 0 }] = await tx.query<{ removed: number }>(
-        `with gone as (
-           delete from postproof.${table} where ctid = any(array(
-             select ctid from postproof.${table} where ${among} and ${column} < now() - $1 * interval '1 day'
-             order by ${column} limit ${ROWS_PER_BATCH} for update skip locked))
-           returning 1)
-         select count(*)::int as removed from gone`,
-        [days(settings.POSTPROOF_RETENTION_DAYS)],
-      );
+    async batch({ orm }, settings) {
+      const { table } = column;
+      const cutoff = sql`now() - ${days(settings.POSTPROOF_RETENTION_DAYS)} * interval '1 day'`;
+      const first = risingId && orm.select({ risingId }).from(table).orderBy(risingId).limit(ROWS_PER_BATCH);
+      const due = orm
+        .select({ place: sql`ctid` })
+        .from(table)
+        .where(and(first && sql`${risingId} = any(array${first})`, lt(column, cutoff)))
+        .orderBy(column)
+        .limit(ROWS_PER_BATCH)
+        .for("update", { skipLocked: true });
+      const removed = (await orm.delete(table).where(sql`ctid = any(array${due})`)).rowCount ?? 0;
       return { removed, next: removed === ROWS_PER_BATCH ? "" : undefined };
     },
   };
@@ -40,15 +47,13 @@ const byRetention = (days: number) => days;
 
 export const PURGES: Record<string, Purge> = {
   // Often, since every new caller adds a row.
-  budgets: olderThan("budgets", "resets_at", atOnce, { everySeconds: 10 }),
+  budgets: olderThan(budgets.resetsAt, atOnce, { everySeconds: 10 }),
   verifications: purgeVerifications,
-  refusals: olderThan("refusals", "at", byRetention),
-  suppressions: olderThan("suppressions", "expires_at", atOnce),
-  report_tokens: olderThan("report_tokens", "expires_at", atOnce),
-  tallies: olderThan("tallies", "minute", (days) => Math.max(days, MIN_COUNTER_DAYS)),
-  staff_sessions: olderThan("staff_sessions", "expires_at", atOnce),
-  staff_challenges: olderThan("staff_challenges", "expires_at", atOnce),
-  audit_log: olderThan("audit_log", "at", (days) => Math.max(days, MIN_AUDIT_DAYS), {
-    among: `id = any(array(select id from postproof.audit_log order by id limit ${ROWS_PER_BATCH}))`,
-  }),
+  refusals: olderThan(refusals.at, byRetention),
+  suppressions: olderThan(suppressions.expiresAt, atOnce),
+  report_tokens: olderThan(reportTokens.expiresAt, atOnce),
+  tallies: olderThan(counters.minute, (days) => Math.max(days, MIN_COUNTER_DAYS)),
+  staff_sessions: olderThan(staffSessions.expiresAt, atOnce),
+  staff_challenges: olderThan(staffChallenges.expiresAt, atOnce),
+  audit_log: olderThan(auditLog.at, (days) => Math.max(days, MIN_AUDIT_DAYS), { risingId: auditLog.id }),
 };

@@ -1,8 +1,10 @@
+import { and, eq } from "drizzle-orm";
 import type { Settings } from "../../config/settings.ts";
+import { staffSecondFactors } from "../../db/schema/staff.ts";
 import type { Services } from "../../services.ts";
 import { keyedDigest } from "../../verifications/proofs.ts";
 
-/** Better Auth's keys, newest first. A version is derived from its secret, since places in the list shift. */
+/** Better Auth's secrets, newest first. A version is derived from its secret, since places in the list shift. */
 export const authSecrets = (settings: Settings) =>
   [...new Set(settings.POSTPROOF_SECRET)].map((secret) => ({
     version: Number.parseInt(keyedDigest(secret, "staff:version").slice(0, 8), 16),
@@ -14,9 +16,7 @@ export async function reencryptSecondFactors({ db, settings }: Services) {
   const secrets = authSecrets(settings);
   const [currentVersion = 0, ...older] = secrets.map(({ version }) => version);
   if (older.length === 0) return;
-  const rows = await db.query<{ id: string; secret: string; codes: string }>(
-    "select id, secret, backup_codes as codes from postproof.staff_second_factors",
-  );
+  const rows = await db.orm.select().from(staffSecondFactors);
   if (rows.length === 0) return;
 
   const { parseEnvelope, symmetricDecrypt, symmetricEncrypt } = await import("better-auth/crypto");
@@ -25,12 +25,11 @@ export async function reencryptSecondFactors({ db, settings }: Services) {
     older.includes(parseEnvelope(data)?.version ?? -1)
       ? symmetricEncrypt({ key, data: await symmetricDecrypt({ key, data }) })
       : data;
-  for (const { id, secret, codes } of rows) {
+  for (const { id, secret, backupCodes } of rows) {
     // The condition keeps a backup code that is spent meanwhile from coming back.
-    await db.query(
-      `update postproof.staff_second_factors set secret = $2, backup_codes = $3
-       where id = $1 and backup_codes = $4`,
-      [id, await renew(secret), await renew(codes), codes],
-    );
+    await db.orm
+      .update(staffSecondFactors)
+      .set({ secret: await renew(secret), backupCodes: await renew(backupCodes) })
+      .where(and(eq(staffSecondFactors.id, id), eq(staffSecondFactors.backupCodes, backupCodes)));
   }
 }

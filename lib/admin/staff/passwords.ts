@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { and, eq, gt, sql } from "drizzle-orm";
 import { digestOf, randomHex } from "../../base/ids.ts";
 import { OperatorError } from "../../base/operator-error.ts";
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../../contract/password-lengths.ts";
 import type { Database, Transaction } from "../../db/database.ts";
+import { staff, staffAccounts } from "../../db/schema/staff.ts";
 import { audit } from "../audit.ts";
 
 export const LINK_HOURS = 48;
@@ -21,18 +23,17 @@ export async function hashOf(password: string): Promise<string> {
 /** Gives a person who has no password this one, or else the token of a link that sets one. Older links die. */
 export async function grantAccess(tx: Transaction, id: string, hash: string | undefined) {
   const token = hash ? undefined : randomHex(32);
-  await tx.query(
-    `update postproof.staff set link_digest = $2,
-       link_expires_at = case when $2::text is not null then now() + interval '${LINK_HOURS} hours' end
-     where id = $1`,
-    [id, token && digestOf(token)],
-  );
+  await tx.orm
+    .update(staff)
+    .set({
+      linkDigest: token ? digestOf(token) : null,
+      linkExpiresAt: token ? sql`now() + ${LINK_HOURS} * interval '1 hour'` : null,
+    })
+    .where(eq(staff.id, id));
   if (hash) {
-    await tx.query(
-      `insert into postproof.staff_accounts (id, user_id, provider_id, account_id, password)
-       values ($1, $2, 'credential', $2, $3)`,
-      [randomUUID(), id, hash],
-    );
+    await tx.orm
+      .insert(staffAccounts)
+      .values({ id: randomUUID(), userId: id, providerId: "credential", accountId: id, password: hash });
   }
   return token;
 }
@@ -42,11 +43,12 @@ export async function setPasswordByLink(
   { token, password }: { token: string; password: string },
 ) {
   const hash = await hashOf(password);
-  await db.transaction(async (tx) => {
-    const [person] = await tx.query<{ id: string; email: string }>(
-      "select id, email from postproof.staff where link_digest = $1 and link_expires_at > now() for update",
-      [digestOf(token)],
-    );
+  await db.ordinaryTransaction(async (tx) => {
+    const [person] = await tx.orm
+      .select({ id: staff.id, email: staff.email })
+      .from(staff)
+      .where(and(eq(staff.linkDigest, digestOf(token)), gt(staff.linkExpiresAt, sql`now()`)))
+      .for("update");
     if (!person)
       throw new OperatorError("This link is used, expired or cut short. Ask an admin for a new one.");
     await grantAccess(tx, person.id, hash);

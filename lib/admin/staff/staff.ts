@@ -1,9 +1,17 @@
 import { randomUUID } from "node:crypto";
+import { eq, isNotNull } from "drizzle-orm";
 import { z } from "zod";
 import { ADDRESS_FAULTS, parseAddress } from "../../base/address.ts";
 import { OperatorError } from "../../base/operator-error.ts";
 import type { Role } from "../../contract/roles.ts";
 import type { Database, Sql } from "../../db/database.ts";
+import {
+  staff,
+  staffAccounts,
+  staffChallenges,
+  staffSecondFactors,
+  staffSessions,
+} from "../../db/schema/staff.ts";
 import { audit } from "../audit.ts";
 import { grantAccess, hashOf } from "./passwords.ts";
 
@@ -24,12 +32,12 @@ function staffEmailOf(typed: string): string {
 export async function addStaff(db: Database, person: Change & { role: Role; password?: string }) {
   const [id, email] = [randomUUID(), staffEmailOf(person.email)];
   const hash = person.password === undefined ? undefined : await hashOf(person.password);
-  return db.transaction(async (tx) => {
-    const added = await tx.query(
-      `insert into postproof.staff (id, email, name, role) values ($1, $2, split_part($2, '@', 1), $3)
-       on conflict do nothing returning id`,
-      [id, email, person.role],
-    );
+  return db.ordinaryTransaction(async (tx) => {
+    const added = await tx.orm
+      .insert(staff)
+      .values({ id, email, name: email.slice(0, email.indexOf("@")), role: person.role })
+      .onConflictDoNothing()
+      .returning({ id: staff.id });
     if (added.length === 0) {
       throw new OperatorError(`${email} is on the staff already. Reset their sign-in, or remove them first.`);
     }
@@ -38,13 +46,14 @@ export async function addStaff(db: Database, person: Change & { role: Role; pass
   });
 }
 
-/** Runs a statement on one person, whose address is `$1`, and gives who it was. */
-async function onPerson(sql: Sql, statement: string, typedEmail: string, ...values: unknown[]) {
+/** Locks a person's row, and gives who it is. */
+async function lockPerson({ orm }: Sql, typedEmail: string) {
   const email = staffEmailOf(typedEmail);
-  const [person] = await sql.query<{ id: string }>(`${statement} where email = $1 returning id`, [
-    email,
-    ...values,
-  ]);
+  const [person] = await orm
+    .select({ id: staff.id })
+    .from(staff)
+    .where(eq(staff.email, email))
+    .for("no key update");
   if (!person) throw new OperatorError(`${email} is not on the staff.`);
   return { id: person.id, email };
 }
@@ -52,17 +61,14 @@ async function onPerson(sql: Sql, statement: string, typedEmail: string, ...valu
 /** For a lost password or phone: ends the person's sessions, password and second factor, and starts afresh. */
 export async function resetStaff(db: Database, change: Change & { password?: string }) {
   const hash = change.password === undefined ? undefined : await hashOf(change.password);
-  return db.transaction(async (tx) => {
-    const { id, email } = await onPerson(
-      tx,
-      "update postproof.staff set two_factor_enabled = false",
-      change.email,
-    );
-    for (const table of ["staff_sessions", "staff_accounts", "staff_second_factors"]) {
-      await tx.query(`delete from postproof.${table} where user_id = $1`, [id]);
+  return db.ordinaryTransaction(async (tx) => {
+    const { id, email } = await lockPerson(tx, change.email);
+    await tx.orm.update(staff).set({ twoFactorEnabled: false }).where(eq(staff.id, id));
+    for (const table of [staffSessions, staffAccounts, staffSecondFactors]) {
+      await tx.orm.delete(table).where(eq(table.userId, id));
     }
     // A sign-in that waits for its second factor.
-    await tx.query("delete from postproof.staff_challenges where value = $1", [id]);
+    await tx.orm.delete(staffChallenges).where(eq(staffChallenges.value, id));
     await audit(tx, { actor: change.actor, action: "staff.reset", target: email });
     return grantAccess(tx, id, hash);
   });
@@ -75,8 +81,9 @@ function refuseSelf({ actor, email }: Change) {
 
 export function changeRole(db: Database, change: Change & { role: Role }) {
   refuseSelf(change);
-  return db.transaction(async (tx) => {
-    const { email } = await onPerson(tx, "update postproof.staff set role = $2", change.email, change.role);
+  return db.ordinaryTransaction(async (tx) => {
+    const { id, email } = await lockPerson(tx, change.email);
+    await tx.orm.update(staff).set({ role: change.role }).where(eq(staff.id, id));
     await audit(tx, { actor: change.actor, action: "staff.change_role", target: email, detail: change.role });
   });
 }
@@ -84,17 +91,27 @@ export function changeRole(db: Database, change: Change & { role: Role }) {
 /** Their sessions go with them, and every call looks its session up. */
 export function removeStaff(db: Database, change: Change) {
   refuseSelf(change);
-  return db.transaction(async (tx) => {
-    const { email } = await onPerson(tx, "delete from postproof.staff", change.email);
+  return db.ordinaryTransaction(async (tx) => {
+    const { id, email } = await lockPerson(tx, change.email);
+    await tx.orm.delete(staff).where(eq(staff.id, id));
     await audit(tx, { actor: change.actor, action: "staff.remove", target: email });
   });
 }
 
-export type StaffRow = { email: string; role: Role; totp: boolean; can_sign_in: boolean; created_at: string };
+export type StaffRow = Awaited<ReturnType<typeof listStaff>>[number];
 
-export const listStaff = (sql: Sql) =>
-  sql.query<StaffRow>(
-    `select email, role, two_factor_enabled as totp, to_json(created_at) as created_at,
-       exists (select from postproof.staff_accounts a where a.user_id = s.id) as can_sign_in
-     from postproof.staff s order by email`,
-  );
+export async function listStaff({ orm }: Sql) {
+  const { email, role, twoFactorEnabled: totp, createdAt } = staff;
+  const rows = await orm
+    .selectDistinct({
+      email,
+      role,
+      totp,
+      createdAt,
+      can_sign_in: isNotNull(staffAccounts.id).mapWith(Boolean),
+    })
+    .from(staff)
+    .leftJoin(staffAccounts, eq(staffAccounts.userId, staff.id))
+    .orderBy(email);
+  return rows.map(({ createdAt, ...person }) => ({ ...person, created_at: createdAt.toISOString() }));
+}

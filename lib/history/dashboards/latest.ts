@@ -1,12 +1,37 @@
+import { and, desc, eq, gt, sql } from "drizzle-orm";
 import { ATTEMPT_STATUSES } from "../../contract/states.ts";
+import type { Transaction } from "../../db/database.ts";
+import { attempts, verifications } from "../../db/schema/verifications.ts";
 
 /** Rankings read this many of the latest attempts, so that they cost the same at any traffic. */
 export const SAMPLE_SIZE = 2000;
+export const RANKING_SIZE = 10;
 
-/** The latest attempts `a` of the last `$1` seconds, each with its verification `v`. */
-export const LATEST_ATTEMPTS = `(${ATTEMPT_STATUSES.map(
-  (status) => `(select id, verification_id, status, reason, created_at from postproof.verification_attempts
-    where status collate "C" = '${status}' and created_at > now() - $1::int * interval '1 second'
-    order by created_at desc limit ${SAMPLE_SIZE})`,
-).join(" union all ")} order by created_at desc limit ${SAMPLE_SIZE}) a,
-  lateral (select * from postproof.verifications where id = a.verification_id limit 1) v`;
+export const secondsAgo = (seconds: number) => sql`now() - ${seconds} * interval '1 second'`;
+
+/**
+ * The latest attempts of the last `seconds`. Give it a transaction by key. The ordinary planner takes a burst
+ * that its statistics have not seen for a few rows, and then reads and sorts all of it.
+ */
+export function readLatestAttempts({ orm }: Transaction, seconds: number) {
+  const { id, verificationId, status, reason, createdAt } = attempts;
+  // The only index by time is one per status.
+  const ofEachStatus = ATTEMPT_STATUSES.map((wanted) =>
+    orm
+      .select({ id, verificationId, status, reason, createdAt })
+      .from(attempts)
+      .where(and(sql`${status} collate "C" = ${wanted}`, gt(createdAt, secondsAgo(seconds))))
+      .orderBy(desc(createdAt))
+      .limit(SAMPLE_SIZE)
+      .$dynamic(),
+  );
+  const all = ofEachStatus.reduce((union, next) => union.unionAll(next)).as("all");
+  const latest = orm.select().from(all).orderBy(desc(all.createdAt)).limit(SAMPLE_SIZE).as("latest");
+  const { addressKey, email, domain } = verifications;
+  return orm
+    .select({ id: latest.id, status: latest.status, reason: latest.reason, addressKey, email, domain })
+    .from(latest)
+    .innerJoin(verifications, eq(verifications.id, latest.verificationId));
+}
+
+export type LatestAttempt = Awaited<ReturnType<typeof readLatestAttempts>>[number];

@@ -1,26 +1,35 @@
 import { DURATION_BOUNDS } from "../../base/durations.ts";
 import type { Range } from "../../contract/console.ts";
+import type { AttemptStatus } from "../../contract/states.ts";
 import type { Database } from "../../db/database.ts";
 import { MAX_COUNTED_BACKLOG, readBacklog } from "../../deliveries/backlog.ts";
 import { liveWorkers } from "../../deliveries/workers.ts";
 import { failureClassOf } from "../../events/failure-class.ts";
-import { LATEST_ATTEMPTS, SAMPLE_SIZE } from "./latest.ts";
+import { type LatestAttempt, RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE } from "./latest.ts";
 import { readCounters, secondsOf } from "./series.ts";
 
-type DomainRow = Record<"mails" | "failed" | "delayed" | "expired" | "confirmed", number> & {
-  domain: string;
-};
-
-const WORST_DOMAINS = `select * from (
-    select v.domain, count(*)::int as mails,
-      count(*) filter (where a.status = 'failed')::int as failed,
-      count(*) filter (where a.status in ('queued', 'sending') and a.reason is not null)::int as delayed,
-      count(*) filter (where a.status = 'expired')::int as expired,
-      count(*) filter (where a.status = 'confirmed')::int as confirmed
-    from ${LATEST_ATTEMPTS} group by v.domain) d
-  where failed + delayed + expired > 0
-  -- The share of mail in trouble, damped so that one typo does not outrank a domain that blocks us.
-  order by (failed + delayed + expired / 2.0) / (mails + 10) desc, domain limit 10`;
+function worstDomains(latest: LatestAttempt[]) {
+  const rows = [...Map.groupBy(latest, (attempt) => attempt.domain)].map(([domain, own]) => {
+    const count = (wanted: AttemptStatus) => own.filter(({ status }) => status === wanted).length;
+    const delayed = own.filter(
+      ({ status, reason }) => reason && (status === "queued" || status === "sending"),
+    );
+    return {
+      domain,
+      mails: own.length,
+      failed: count("failed"),
+      delayed: delayed.length,
+      expired: count("expired"),
+    };
+  });
+  // The share of mail in trouble, damped so that one typo does not outrank a domain that blocks us.
+  const trouble = (row: (typeof rows)[number]) =>
+    (row.failed + row.delayed + row.expired / 2) / (row.mails + 10);
+  return rows
+    .filter((row) => trouble(row) > 0)
+    .sort((x, y) => trouble(y) - trouble(x) || x.domain.localeCompare(y.domain))
+    .slice(0, RANKING_SIZE);
+}
 
 /** Counts per duration, and the bounds under which half and 95% of them lie. A bound of null is "longer". */
 function spreadOf(totals: { label: string; count: number }[]) {
@@ -43,10 +52,10 @@ function spreadOf(totals: { label: string; count: number }[]) {
 export type Overview = Awaited<ReturnType<typeof readOverview>>;
 
 export async function readOverview(db: Database, range: Range) {
-  const [counters, [backlog, workers, domains]] = await Promise.all([
+  const [counters, [backlog, workers, latest]] = await Promise.all([
     readCounters(db, range),
     db.transaction((tx) =>
-      Promise.all([readBacklog(tx), liveWorkers(tx), tx.query<DomainRow>(WORST_DOMAINS, [secondsOf(range)])]),
+      Promise.all([readBacklog(tx), liveWorkers(tx), readLatestAttempts(tx, secondsOf(range))]),
     ),
   ]);
   return {
@@ -73,7 +82,7 @@ export async function readOverview(db: Database, range: Range) {
       connections,
       started_at: startedAt.toISOString(),
     })),
-    domains,
+    domains: worstDomains(latest),
     sample_size: SAMPLE_SIZE,
   };
 }

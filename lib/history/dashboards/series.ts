@@ -1,5 +1,9 @@
+import { gte, sql, sum } from "drizzle-orm";
 import type { Range } from "../../contract/console.ts";
 import type { Sql } from "../../db/database.ts";
+import { timestamp } from "../../db/fields.ts";
+import { counters as countersTable } from "../../db/schema/history.ts";
+import { statement } from "../../db/statement.ts";
 
 const RANGES: Record<Range, { steps: number; stepSeconds: number }> = {
   "1h": { steps: 60, stepSeconds: 60 },
@@ -12,23 +16,30 @@ export const secondsOf = (range: Range) => RANGES[range].steps * RANGES[range].s
 /** The count of one name and label in the step that begins at `at`, in milliseconds since 1970. */
 export type Counter = { at: number; name: string; label: string; count: number };
 
+const CLOCK = statement({ gives: { now: timestamp("now()") } }, (_, columns) => `select ${columns}`);
+
 /** The range's counters. Their number depends on the range, and not on the traffic. */
-export async function readCounters(sql: Sql, range: Range) {
+export async function readCounters(db: Sql, range: Range) {
   const { steps, stepSeconds } = RANGES[range];
-  const [clock] = await sql.query<{ now: number }>("select date_part('epoch', now()) as now");
-  const first = (Math.floor((clock?.now ?? 0) / stepSeconds) - steps + 1) * stepSeconds;
-  const counters = await sql.query<Counter>(
-    `select floor(date_part('epoch', minute) / $2) * $2 * 1000 as at, name, label, sum(count)::float8 as count
-     from postproof.tallies where minute >= to_timestamp($1) group by 1, 2, 3`,
-    [first, stepSeconds],
-  );
+  const [clock] = await db.run(CLOCK, {});
+  const stepMs = stepSeconds * 1000;
+  const first = (Math.floor(Number(clock?.now) / stepMs) - steps + 1) * stepMs;
+  const { minute, name, label, count } = countersTable;
+  const start = sql`floor(date_part('epoch', ${minute}) / ${stepSeconds}) * ${stepMs}`
+    .mapWith(Number)
+    .as("at");
+  const counters: Counter[] = await db.orm
+    .select({ at: start, name, label, count: sum(count).mapWith(Number) })
+    .from(countersTable)
+    .where(gte(minute, new Date(first)))
+    .groupBy(({ at }) => [at, name, label]);
   const byStep = Map.groupBy(counters, (counter) => counter.at);
 
   return {
     /** For each step, the sum of the counters that each line takes. */
     series<Line extends string>(lines: Record<Line, (counter: Counter) => boolean>) {
       return Array.from({ length: steps }, (_, step) => {
-        const at = (first + step * stepSeconds) * 1000;
+        const at = first + step * stepMs;
         const sums = Object.entries<(counter: Counter) => boolean>(lines).map(([line, takes]) => [
           line,
           sumOf((byStep.get(at) ?? []).filter(takes)),
@@ -46,4 +57,4 @@ export async function readCounters(sql: Sql, range: Range) {
   };
 }
 
-const sumOf = (counters: Counter[]) => counters.reduce((sum, counter) => sum + counter.count, 0);
+const sumOf = (counters: Counter[]) => counters.reduce((total, counter) => total + counter.count, 0);

@@ -1,26 +1,37 @@
+import { count, inArray, isNotNull, sql } from "drizzle-orm";
 import type { Sql } from "../../db/database.ts";
+import { counterTotals } from "../../db/schema/history.ts";
+import { purges } from "../../db/schema/purges.ts";
+import { webhookOutbox } from "../../db/schema/webhooks.ts";
 import { MAX_COUNTED_BACKLOG, readBacklog } from "../../deliveries/backlog.ts";
 import { liveWorkers } from "../../deliveries/workers.ts";
 import { PURGES } from "../../retention/purges.ts";
 
-export type Total = { name: string; label: string; count: number };
+export type Total = typeof counterTotals.$inferSelect;
 export type Readings = Awaited<ReturnType<typeof takeReadings>>;
+
+async function countWaitingWebhooks({ orm }: Sql) {
+  const { nextTryAt } = webhookOutbox;
+  const waiting = orm
+    .select({ nextTryAt })
+    .from(webhookOutbox)
+    .where(isNotNull(nextTryAt))
+    .orderBy(nextTryAt)
+    .limit(MAX_COUNTED_BACKLOG);
+  const [row] = await orm.select({ count: count() }).from(waiting.as("waiting"));
+  return row?.count ?? 0;
+}
 
 /** The state of the whole installation. None of these reads grows with its history. */
 export async function takeReadings(db: Sql) {
-  const totals = await db.query<Total>("select name, label, count::float8 from postproof.tally_totals");
-  const purges = await db.query<{ name: string; seconds: number }>(
-    `select name, date_part('epoch', now() - caught_up_at) as seconds from postproof.purges where name = any($1)`,
-    [Object.keys(PURGES)],
-  );
-  const [webhooks] = await db.query<{ waiting: number }>(
-    `select count(*)::int as waiting from (
-       select from postproof.webhook_outbox where next_try_at is not null order by next_try_at limit ${MAX_COUNTED_BACKLOG}) w`,
-  );
+  const lag = sql`date_part('epoch', now() - ${purges.caughtUpAt})`.mapWith(Number);
   return {
-    totals,
-    purges,
-    waitingWebhooks: webhooks?.waiting ?? 0,
+    totals: await db.orm.select().from(counterTotals),
+    purges: await db.orm
+      .select({ name: purges.name, seconds: lag })
+      .from(purges)
+      .where(inArray(purges.name, Object.keys(PURGES))),
+    waitingWebhooks: await countWaitingWebhooks(db),
     backlog: await readBacklog(db),
     workers: (await liveWorkers(db)).length,
   };

@@ -1,67 +1,118 @@
-import { OperatorError } from "../../base/operator-error.ts";
-import { parseDuration } from "../../config/limits.ts";
-import type { SearchInput } from "../../contract/console.ts";
-import { ATTEMPT_STATUSES } from "../../contract/states.ts";
+import { ATTEMPT_STATUSES, type AttemptStatus } from "../../contract/states.ts";
+import { a, v } from "../../db/aliases.ts";
 import type { Transaction } from "../../db/database.ts";
-import { SOURCES, withParameter } from "./sources.ts";
-import { parseDomain, type Term, type TermKind } from "./terms.ts";
+import { bool, int, like, nullable, text } from "../../db/fields.ts";
+import { statement } from "../../db/statement.ts";
+import { ATTEMPT_SOURCES, type Source, type SourceKind, type Window } from "./sources.ts";
+import type { Term } from "./terms.ts";
 
 /** A filter that no index serves looks at this many attempts, and hands back where it stopped. */
 const MAX_EXAMINED = 1000;
 
-type Candidate = { id: string; position: string; kind: TermKind | "status"; fits: boolean };
+/** The attempts that match any term and every filter. Without terms, all match. */
+export type Query = {
+  terms?: Term[];
+  status?: AttemptStatus;
+  domain?: string;
+  from?: string;
+  until?: string;
+  lastSeconds?: number;
+  order: keyof typeof ORDERS;
+  cursor?: string;
+  size: number;
+};
 
-const LAST_ID = "ffffffff-ffff-ffff-ffff-ffffffffffff";
-const CURSOR_TIME = "coalesce(timestamptz 'epoch' + $1::bigint * interval '1 microsecond', 'infinity')";
+const ORDERS = {
+  "oldest first": { direction: "asc", beyond: ">", start: "-infinity", sign: 1 },
+  "newest first": { direction: "desc", beyond: "<", start: "infinity", sign: -1 },
+} as const;
 
-/** The newest candidates of one source, by the database's clock. `with ties` keeps the order the index's own. */
-const newestOf = (source: string, count: number) =>
-  `select id, at from (${source}) found
-   where at <= least(${CURSOR_TIME}, $3::timestamptz) and (at, id) < (${CURSOR_TIME}, $2::uuid)
-     and at >= greatest($4::timestamptz, now() - $5::int * interval '1 second', '-infinity')
-   order by at desc fetch first ${count} rows with ties`;
+const takes = {
+  value: text(),
+  count: int(),
+  cursorPosition: nullable(text()),
+  cursorId: nullable(a.id),
+  from: nullable(text()),
+  until: nullable(text()),
+  lastSeconds: nullable(int()),
+  status: nullable(a.status),
+  domain: nullable(v.domain),
+};
 
-const FITS = `(select ($7::text is null or a.status = $7) and ($8::text is null or $8 = (
-    select v.domain from postproof.verifications v where v.id = a.verification_id))
-  from postproof.verification_attempts a where a.id = newest.id)`;
+function candidatesOf(source: Source, order: Query["order"]) {
+  const { direction, beyond, start } = ORDERS[order];
+  const gives = {
+    id: like(a.id, "id"),
+    // In microseconds since 1970, which a `Date` cannot hold.
+    position: text("(extract(epoch from at) * 1e6)::bigint"),
+    fits: bool("fits"),
+  };
+  return statement({ takes, gives }, (given, columns) => {
+    const cursorTime = `timestamptz 'epoch' + ${given.cursorPosition}::bigint * interval '1 microsecond'`;
+    const [lower, upper] = direction === "asc" ? [cursorTime, "null"] : ["null", cursorTime];
+    const recent = `now() - ${given.lastSeconds} * interval '1 second'`;
+    const earliest = `greatest(${lower}, ${given.from}::timestamptz, ${recent}, '-infinity')`;
+    const latest = `least(${upper}, ${given.until}::timestamptz, 'infinity')`;
+    const window: Window = {
+      earliest,
+      latest,
+      holds: (at, id) => `${at} between ${earliest} and ${latest}
+        and (${at}, ${id}) ${beyond} (coalesce(${cursorTime}, '${start}'), ${given.cursorId})`,
+      direction,
+      count: `least(${given.count}, ${MAX_EXAMINED})`,
+    };
+    return `select ${columns} from (
+      select id, at, coalesce(${given.status}, ${given.domain}) is null or (
+        select (${given.status} is null or a.status = ${given.status}) and (${given.domain} is null
+          or ${given.domain} = (select v.domain from postproof.verifications v where v.id = a.verification_id))
+        from postproof.verification_attempts a where a.id = nearest.id) as fits
+      from (${source(given.value, window)}) nearest) candidates`;
+  });
+}
 
-/** One page of the attempts that match any term and every filter, newest first. Without terms, of all. */
-export async function findPage(tx: Transaction, terms: Term[] | undefined, input: SearchInput, size: number) {
-  const { status } = input;
-  const domain = input.domain && parseDomain(input.domain);
-  if (input.domain && !domain) throw new OperatorError("The domain filter takes a name such as example.com.");
+const CANDIDATES = Object.entries(ATTEMPT_SOURCES).flatMap(([kind, sources]) =>
+  sources.map((source) => ({
+    kind: kind as SourceKind,
+    "oldest first": candidatesOf(source, "oldest first"),
+    "newest first": candidatesOf(source, "newest first"),
+  })),
+);
 
-  const sources =
-    terms ??
-    (domain
-      ? [{ kind: "domain" as const, value: domain }]
-      : (status ? [status] : ATTEMPT_STATUSES).map((value) => ({ kind: "status" as const, value })));
-  const sifts = Boolean(terms ? status || domain : status && domain);
-  const count = sifts ? MAX_EXAMINED : size + 1;
-  const [position, id = LAST_ID] = input.cursor?.split("_") ?? [];
-  const bounds = [position, id, input.until, input.from, input.last && parseDuration(input.last)];
+/** What to look up in an index, and which filters are then left to check row by row. */
+function planOf({ terms, status, domain }: Query) {
+  if (terms) return { lookups: terms, status, domain };
+  if (domain) return { lookups: [{ kind: "domain", value: domain }], status };
+  return { lookups: (status ? [status] : ATTEMPT_STATUSES).map((value) => ({ kind: "status", value })) };
+}
+
+/**
+ * One page of IDs: the one search behind the API, the console and `trace`. Give it a transaction by key. The ordinary
+ * planner takes a burst that its statistics have not seen for a few rows, and then reads and sorts all of it.
+ */
+export async function findPage(tx: Transaction, query: Query) {
+  const { order, size, from, until, lastSeconds } = query;
+  const { lookups, status, domain } = planOf(query);
+  const count = status || domain ? MAX_EXAMINED : size + 1;
+  const [cursorPosition, cursorId] = query.cursor?.split("_") ?? [];
+  const bounds = { count, cursorPosition, cursorId, from, until, lastSeconds, status, domain };
 
   const lists = await Promise.all(
-    sources.flatMap(({ kind, value }) =>
-      SOURCES[kind].attempts.map(async (source) => {
-        const rows = await tx.query<Omit<Candidate, "kind">>(
-          `select id, (extract(epoch from at) * 1e6)::bigint as position, ${sifts ? FITS : "true"} as fits
-           from (${newestOf(withParameter(source, 6), count)}) newest`,
-          [...bounds, value, ...(sifts ? [status, domain] : [])],
-        );
-        return rows.map((row): Candidate => ({ ...row, kind }));
+    lookups.flatMap(({ kind, value }) =>
+      CANDIDATES.filter((source) => source.kind === kind).map(async (source) => {
+        const rows = await tx.run(source[order], { ...bounds, value });
+        return rows.map((row) => ({ ...row, kind: source.kind }));
       }),
     ),
   );
   const examined = [...new Map(lists.flat().map((one) => [one.id, one])).values()]
-    .sort((a, b) => Number(b.position) - Number(a.position) || (a.id < b.id ? 1 : -1))
+    .sort((x, y) => ORDERS[order].sign * (Number(x.position) - Number(y.position) || (x.id < y.id ? -1 : 1)))
     .slice(0, count);
   const fitting = examined.filter((one) => one.fits);
   const page = fitting.slice(0, size);
   const last = fitting.length > size ? page.at(-1) : examined[count - 1];
   return {
     ids: page.map((one) => one.id),
-    matched: [...new Set(page.flatMap(({ kind }) => (terms && kind !== "status" ? [kind] : [])))],
+    matched: [...new Set(page.flatMap(({ kind }) => (query.terms && kind !== "status" ? [kind] : [])))],
     next_cursor: last ? `${last.position}_${last.id}` : null,
   };
 }

@@ -1,62 +1,99 @@
-import { refusalsOfUser } from "../attempts.ts";
 import type { TermKind } from "./terms.ts";
 
-/** SQL that gives attempts as (id, at), and the condition on refusals, for a value in the parameter `$`. */
-type Source = { attempts: string[]; refusals?: string };
-
-const ATTEMPTS = "select a.id, a.created_at as at from postproof.verification_attempts a";
-
-const ofVerifications = (at: string, condition: string) =>
-  `select a.id, ${at} as at from postproof.verifications v,
-   lateral (select id, created_at from postproof.verification_attempts where verification_id = v.id offset 0) a
-   where ${condition}`;
-
-const ofAttempt = (column: string) =>
-  `(select ${column} from postproof.verification_attempts where id = $::uuid)`;
-
-// Among millions, two shortened request IDs can be alike.
-const VERIFICATIONS_OF_REQUEST = `any(array(select verification_id from postproof.verification_attempts
-  where request_id >= $ and request_id < $ || 'g' limit 10))`;
-const ADDRESS_OF_ATTEMPT = `(select address_key from postproof.verifications where id = ${ofAttempt("verification_id")})`;
-
-export const SOURCES: Record<TermKind | "status", Source> = {
-  "correlation ID": {
-    attempts: [
-      `${ATTEMPTS} where a.correlation_id = $`,
-      // Bounded for a host app that sends one correlation ID with every call.
-      `${ATTEMPTS} where a.id = any(array(select attempt_id from postproof.events where correlation_id = $ limit 2000))`,
-    ],
-    refusals: "correlation_id = $",
-  },
-  "request ID": {
-    attempts: [`${ATTEMPTS} where a.verification_id = ${VERIFICATIONS_OF_REQUEST}`],
-    refusals: `verification_id = ${VERIFICATIONS_OF_REQUEST}`,
-  },
-  "attempt ID": { attempts: [`${ATTEMPTS} where a.id = $::uuid`] },
-  "verification ID": {
-    attempts: [`${ATTEMPTS} where a.verification_id = $::uuid`],
-    refusals: "verification_id = $::uuid",
-  },
-  "Message-ID": {
-    attempts: [
-      `${ATTEMPTS} where a.id = (select aggregate_id from postproof.email_outbox where id = $::uuid)`,
-    ],
-  },
-  "provider's message ID": { attempts: [`${ATTEMPTS} where a.provider_message_id = $`] },
-  "user ID": {
-    attempts: [`${ATTEMPTS} where a.user_id = (select id from postproof.users where key = $)`],
-    refusals: refusalsOfUser("$"),
-  },
-  address: { attempts: [ofVerifications("a.created_at", "v.address_key = $")], refusals: "address_key = $" },
-  // The index is on verifications, so a resend stands beside the mail that it repeats.
-  domain: { attempts: [ofVerifications("v.created_at", "v.domain = $")] },
-  "same address": {
-    attempts: [ofVerifications("a.created_at", `v.address_key = ${ADDRESS_OF_ATTEMPT}`)],
-    refusals: `address_key = ${ADDRESS_OF_ATTEMPT}`,
-  },
-  "same user": { attempts: [`${ATTEMPTS} where a.user_id = ${ofAttempt("user_id")}`] },
-  status: { attempts: [`${ATTEMPTS} where a.status collate "C" = $`] },
+/** The part of the order that a page may come from, as SQL. */
+export type Window = {
+  earliest: string;
+  latest: string;
+  /** Whether a row lies in the window, and beyond the cursor. */
+  holds(at: string, id: string): string;
+  direction: "asc" | "desc";
+  count: string;
 };
 
-/** Takes the value from the numbered parameter. */
-export const withParameter = (sql: string, number: number) => sql.replaceAll("$", () => `$${number}`);
+/** SQL that gives the attempts of a value that lie first in a window, as (id, at). */
+export type Source = (value: string, window: Window) => string;
+
+/** `with ties` leaves the order the index's own, so that nothing is read only to be sorted. */
+const byTime =
+  (rows: (value: string) => string): Source =>
+  (value, { holds, direction, count }) =>
+    `select id, at from (${rows(value)}) found where ${holds("at", "id")}
+     order by at ${direction} fetch first (${count}) rows with ties`;
+
+const attemptsWhere = (condition: (value: string) => string) =>
+  byTime(
+    (value) =>
+      `select a.id, a.created_at as at from postproof.verification_attempts a where ${condition(value)}`,
+  );
+
+const verificationsWhere = (condition: (value: string) => string, at = "a.created_at") =>
+  byTime(
+    (value) => `select a.id, ${at} as at from postproof.verifications v,
+      lateral (select id, created_at from postproof.verification_attempts where verification_id = v.id offset 0) a
+      where ${condition(value)}`,
+  );
+
+// An event does not know when its attempt was made, but the attempt's ID begins with that time in milliseconds.
+const TIME_OF_ID = `(timestamptz 'epoch'
+  + ('x' || translate(left(attempt_id::text, 13), '-', ''))::bit(48)::bigint * interval '1 millisecond')`;
+const idAt = (time: string, filler: "0" | "f") =>
+  `(lpad(to_hex(floor(least(greatest(extract(epoch from ${time}) * 1000, 0), ${2 ** 48 - 1}))::bigint), 12, '0')
+    || '${filler.repeat(20)}')::uuid`;
+
+/** An event stores a correlation ID only where that is not its attempt's own. */
+const byEvents: Source = (value, { earliest, latest, holds, direction, count }) =>
+  `select attempt_id as id, ${TIME_OF_ID} as at from (
+     select distinct attempt_id from postproof.events
+     where correlation_id = ${value} and attempt_id between ${idAt(earliest, "0")} and ${idAt(latest, "f")}
+       and ${holds(TIME_OF_ID, "attempt_id")}
+     order by attempt_id ${direction} limit ${count}) found`;
+
+const ofAttempt = (column: string, id: string) =>
+  `(select ${column} from postproof.verification_attempts where id = ${id}::uuid)`;
+
+const addressOfAttempt = (id: string) =>
+  `(select address_key from postproof.verifications where id = ${ofAttempt("verification_id", id)})`;
+
+// Among millions, two shortened request IDs can be alike.
+const verificationsOfRequest = (start: string) => `any(array(
+  select verification_id from postproof.verification_attempts
+  where request_id >= ${start} and request_id < ${start} || 'g' limit 10))`;
+
+const userOf = (digest: string) => `(select id from postproof.users where key = ${digest})`;
+
+export type SourceKind = TermKind | "status";
+
+export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
+  "correlation ID": [attemptsWhere((value) => `a.correlation_id = ${value}`), byEvents],
+  "request ID": [attemptsWhere((value) => `a.verification_id = ${verificationsOfRequest(value)}`)],
+  "attempt ID": [attemptsWhere((value) => `a.id = ${value}::uuid`)],
+  "verification ID": [attemptsWhere((value) => `a.verification_id = ${value}::uuid`)],
+  "Message-ID": [
+    attemptsWhere(
+      (value) => `a.id = (select aggregate_id from postproof.email_outbox where id = ${value}::uuid)`,
+    ),
+  ],
+  "provider's message ID": [attemptsWhere((value) => `a.provider_message_id = ${value}`)],
+  "user ID": [attemptsWhere((value) => `a.user_id = ${userOf(value)}`)],
+  address: [verificationsWhere((value) => `v.address_key = ${value}`)],
+  // The index is on verifications, so a resend stands beside the mail that it repeats.
+  domain: [verificationsWhere((value) => `v.domain = ${value}`, "v.created_at")],
+  "same address": [verificationsWhere((value) => `v.address_key = ${addressOfAttempt(value)}`)],
+  "same user": [attemptsWhere((value) => `a.user_id = ${ofAttempt("user_id", value)}`)],
+  status: [attemptsWhere((value) => `a.status collate "C" = ${value}`)],
+};
+
+/** The condition on refusals, for the kinds of term that can name one. */
+export const REFUSAL_SOURCES: Partial<Record<TermKind, (value: string) => string>> = {
+  "correlation ID": (value) => `correlation_id = ${value}`,
+  "request ID": (value) => `verification_id = ${verificationsOfRequest(value)}`,
+  "verification ID": (value) => `verification_id = ${value}::uuid`,
+  // A refused resend names its verification, and not the user.
+  "user ID": (value) => `slot = any(array(
+    select slot from postproof.refusals where user_key = ${value}
+    union all
+    select slot from postproof.refusals where verification_id = any(array(
+      select id from postproof.verifications where user_id = ${userOf(value)}))))`,
+  address: (value) => `address_key = ${value}`,
+  "same address": (value) => `address_key = ${addressOfAttempt(value)}`,
+};

@@ -1,23 +1,23 @@
-import type { RefusalView } from "../../../../lib/history/refusals.ts";
+import type { Refusal } from "../../../../lib/history/search/refusals.ts";
 import { Age, Card, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { Actions, ResetBudgets } from "../story/actions.tsx";
 import { DiagnosisCard } from "../story/diagnosis.tsx";
 
 const COLUMNS = {
-  Address: ({ masked_email, attempt_id }: RefusalView) =>
+  Address: ({ masked_email, attempt_id }: Refusal) =>
     attempt_id ? (
       <To href={`/admin/attempts/${attempt_id}`}>{masked_email}</To>
     ) : (
       (masked_email ?? "not read")
     ),
-  Cause: ({ reason, detail }: RefusalView) => <code>{detail ? `${reason}: ${detail}` : reason}</code>,
-  "Correlation ID": (refusal: RefusalView) => <code className="muted">{refusal.correlation_id}</code>,
-  Age: (refusal: RefusalView) => <Age at={refusal.at} />,
+  Cause: ({ reason, detail }: Refusal) => <code>{detail ? `${reason}: ${detail}` : reason}</code>,
+  "Correlation ID": (refusal: Refusal) => <code className="muted">{refusal.correlation_id}</code>,
+  Age: (refusal: Refusal) => <Age at={refusal.at} />,
 };
 
 /** `explains` where a refusal is the last thing that happened. */
-export function Refusals({ refusals, explains }: { refusals: RefusalView[]; explains: boolean }) {
+export function Refusals({ refusals, explains }: { refusals: Refusal[]; explains: boolean }) {
   const [latest] = refusals;
   return (
     <>

@@ -1,0 +1,81 @@
+import { and, desc, gt, inArray, lte, max, sql } from "drizzle-orm";
+import { maskAddress } from "../../base/address.ts";
+import type { Transaction } from "../../db/database.ts";
+import { columnsOf, int, pick } from "../../db/fields.ts";
+import { budgets } from "../../db/schema/budgets.ts";
+import { REFUSAL_SLOTS, refusals } from "../../db/schema/history.ts";
+import { statement } from "../../db/statement.ts";
+import { RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE, secondsAgo } from "./latest.ts";
+
+/** `calls` got through and `refused` did not. `search` is what finds them. */
+type Busy = { name: string; calls: number; refused: number; search: string | null };
+
+// Refusals fill a ring of slots in turn, so the latest are those up to the sequence's last value.
+const LATEST_REFUSALS = statement(
+  {
+    takes: { seconds: int() },
+    gives: pick(columnsOf(refusals, "r"), "addressKey", "maskedEmail", "domain", "callerKey"),
+  },
+  ({ seconds }, columns) => `
+    select ${columns} from postproof.refusal_slots s, generate_series(0, ${SAMPLE_SIZE - 1}) back,
+      lateral (select * from postproof.refusals
+               where slot = (s.last_value - 1 - back + ${REFUSAL_SLOTS}) % ${REFUSAL_SLOTS} + 1 limit 1) r
+    where r.at > now() - ${seconds} * interval '1 second'`,
+);
+
+/** What the latest callers have used of their budgets, whose windows last at most `seconds`. */
+function readCallersUse({ orm }: Transaction, seconds: number) {
+  const open = orm
+    .select()
+    .from(budgets)
+    .where(and(gt(budgets.resetsAt, sql`now()`), lte(budgets.resetsAt, secondsAgo(-seconds))))
+    .orderBy(desc(budgets.resetsAt))
+    .limit(SAMPLE_SIZE * 5)
+    .as("open");
+  return orm
+    .select({ ipDigest: open.subject, used: max(open.used) })
+    .from(open)
+    .where(inArray(open.kind, ["request_per_ip", "confirm_per_ip"]))
+    .groupBy(open.subject, open.kind);
+}
+
+/** Sums the counts of each subject, and gives the busiest. */
+function rank(counts: (Partial<Busy> & { subject: string | null })[]): Busy[] {
+  const sums = new Map<string, Busy>();
+  for (const { subject, name, calls = 0, refused = 0, search } of counts) {
+    if (subject === null) continue;
+    const sum = sums.get(subject) ?? { name: name ?? subject, calls: 0, refused: 0, search: search ?? null };
+    sums.set(subject, { ...sum, calls: sum.calls + calls, refused: sum.refused + refused });
+  }
+  return [...sums.values()]
+    .sort((x, y) => y.calls + y.refused - x.calls - x.refused || x.name.localeCompare(y.name))
+    .slice(0, RANKING_SIZE);
+}
+
+/** The addresses, domains and callers with the most calls, among the latest. */
+export async function readBusiest(tx: Transaction, seconds: number, callerSeconds: number) {
+  const [mails, refused, uses] = await Promise.all([
+    readLatestAttempts(tx, seconds),
+    tx.run(LATEST_REFUSALS, { seconds }),
+    readCallersUse(tx, callerSeconds),
+  ]);
+  return {
+    addresses: rank([
+      ...mails.map(({ id, addressKey, email }) => ({
+        subject: addressKey,
+        name: maskAddress(email),
+        calls: 1,
+        search: `address:${id}`,
+      })),
+      ...refused.map((call) => ({ subject: call.addressKey, name: call.maskedEmail ?? "", refused: 1 })),
+    ]),
+    domains: rank([
+      ...mails.map(({ domain }) => ({ subject: domain, calls: 1, search: domain })),
+      ...refused.map(({ domain }) => ({ subject: domain, refused: 1, search: domain })),
+    ]),
+    callers: rank([
+      ...uses.map(({ ipDigest, used }) => ({ subject: ipDigest, calls: used ?? 0 })),
+      ...refused.map(({ callerKey }) => ({ subject: callerKey, refused: 1 })),
+    ]).map((caller) => ({ ...caller, name: caller.name.slice(0, 12) })),
+  };
+}

@@ -1,0 +1,55 @@
+import type { RefusalEntry } from "../../contract/attempts.ts";
+import { a } from "../../db/aliases.ts";
+import type { Sql } from "../../db/database.ts";
+import { columnsOf, int, like, nullable, pick, text } from "../../db/fields.ts";
+import { refusals } from "../../db/schema/history.ts";
+import { statement } from "../../db/statement.ts";
+import { diagnoseRefusal } from "../diagnosis/refusal.ts";
+import { REFUSAL_SOURCES } from "./sources.ts";
+import type { Term } from "./terms.ts";
+
+/** `attempt_id` is the latest mail to the same address, through which its budgets can be reset. */
+export type Refusal = RefusalEntry & { id: number; attempt_id: string | null };
+
+const r = columnsOf(refusals, "r");
+const gives = {
+  ...pick(r, "at", "reason", "detail"),
+  id: r.slot,
+  correlation_id: r.correlationId,
+  masked_email: r.maskedEmail,
+  attempt_id: nullable(
+    like(
+      a.id,
+      `select (select a.id from postproof.verification_attempts a where a.verification_id = v.id
+               order by a.attempt_number desc limit 1)
+       from postproof.verifications v where v.address_key = r.address_key
+       order by v.id = r.verification_id desc, v.created_at desc limit 1`,
+    ),
+  ),
+};
+
+const LATEST = new Map(
+  Object.entries(REFUSAL_SOURCES).map(([kind, condition]) => [
+    kind,
+    statement(
+      { takes: { value: text(), count: int() }, gives },
+      ({ value, count }, columns) => `select ${columns} from (
+        select * from postproof.refusals where ${condition(value)} order by at desc limit ${count}) r
+        order by r.at desc`,
+    ),
+  ]),
+);
+
+/** The latest `count` calls that were turned away and match any term, newest first. */
+export async function findRefusals(sql: Sql, terms: Term[], count: number): Promise<Refusal[]> {
+  const lists = await Promise.all(
+    terms.map(({ kind, value }) => {
+      const latest = LATEST.get(kind);
+      return latest ? sql.run(latest, { value, count }) : [];
+    }),
+  );
+  return [...new Map(lists.flat().map((row) => [row.id, row])).values()]
+    .sort((x, y) => y.at.getTime() - x.at.getTime())
+    .slice(0, count)
+    .map((row) => ({ ...row, at: row.at.toISOString(), diagnosis: diagnoseRefusal(row) }));
+}
