@@ -3,8 +3,8 @@ import { connect, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort, LOOPBACK } from "../../cli/local/ports.ts";
 
-/** A network between the product and the PostgreSQL at `url`, which can be cut, stalled or narrowed. */
-export async function startProxy(url: string) {
+/** A network to the PostgreSQL at `url`, which takes `delayMs` each way and can be cut, stalled or narrowed. */
+export async function startProxy(url: string, { delayMs = 0 } = {}) {
   const sockets = new Set<Socket>();
   const changes = new EventEmitter().setMaxListeners(0);
   let stalled = false;
@@ -15,6 +15,7 @@ export async function startProxy(url: string) {
     sockets.add(from.setNoDelay());
     from.on("error", () => {});
     from.on("data", async (chunk) => {
+      if (delayMs) await sleep(delayMs);
       if (!stalled && !bytesPerSecond) return void to.write(chunk);
       from.pause();
       while (stalled) await once(changes, "change");
@@ -27,6 +28,7 @@ export async function startProxy(url: string) {
     });
     from.once("close", async () => {
       sockets.delete(from);
+      if (delayMs) await sleep(delayMs);
       // A stalled network does not tell one end that the other has given up.
       while (stalled) await once(changes, "change");
       to.destroySoon();
