@@ -1,8 +1,8 @@
 import { createKeyCheck } from "./api-keys/keys.ts";
-import type { Caller } from "./base/caller.ts";
-import type { Charge } from "./budgets/kinds.ts";
-import { spendBudgets } from "./budgets/spend.ts";
+import { type Caller, isPublic } from "./base/caller.ts";
+import { createAdmission } from "./budgets/admit.ts";
 import { createBatcher } from "./db/batcher.ts";
+import { inSet } from "./db/set-transaction.ts";
 import { createReportReceiver } from "./deliveries/receive-reports.ts";
 import { type RefusedCall, recordRefusals } from "./events/refusals.ts";
 import { traceCalls } from "./observability/tracing/spans.ts";
@@ -12,7 +12,7 @@ import { type Cancellation, cancelVerifications } from "./verifications/cancel.t
 import { type Confirmation, confirmVerifications } from "./verifications/confirm.ts";
 import { createDomainPolicy, type DomainRefused } from "./verifications/domain-policy.ts";
 import { type Erasure, eraseUsers } from "./verifications/erase.ts";
-import { keyOfHandle } from "./verifications/locate.ts";
+import { textOfHandle } from "./verifications/locate.ts";
 import { type LinkVisit, openLinks } from "./verifications/open-link.ts";
 import { readUsers } from "./verifications/read-users.ts";
 import { requestVerifications, userKeyOf, type VerificationRequest } from "./verifications/request.ts";
@@ -28,13 +28,16 @@ export function createOperations(services: Services) {
   const requestLane = () =>
     createBatcher((set: VerificationRequest[]) => requestVerifications(services, set), userKeyOf);
   // Bulk has a lane of its own, so that a person who is signing up never queues behind it.
-  const [requestSingle, requestBulk] = [requestLane(), requestLane()];
+  // So have public callers, who all wait for one budget row.
+  const lanes = { bulk: requestLane(), public: requestLane(), single: requestLane() };
+  const laneOf = ({ bulk, caller }: VerificationRequest) =>
+    lanes[bulk ? "bulk" : isPublic(caller) ? "public" : "single"];
   const resend = createBatcher(
     (set: Resend[]) => db.transaction((tx) => resendVerifications(services, tx, set)),
-    keyOfHandle,
+    textOfHandle,
   );
   const allowsDomain = createDomainPolicy(settings);
-  const spend = createBatcher((set: Charge[][]) => db.transaction((tx) => spendBudgets(settings, tx, set)));
+  const admit = createAdmission(services);
 
   const refusalOf = (result: Added | Resent | DomainRefused, { caller }: { caller: Caller }) => ({
     caller,
@@ -46,9 +49,9 @@ export function createOperations(services: Services) {
     findApiKey: createKeyCheck(db),
     recordRefusal,
 
-    /** Counts a call without a key against its caller, before anything else is looked at. */
+    /** Counts a call without an API key against its caller, before anything else is looked at. */
     async admit(kind: "request_per_ip" | "confirm_per_ip", caller: Caller & { ipDigest: string }) {
-      const refusal = await spend([{ kind, subject: caller.ipDigest }]);
+      const refusal = await admit({ kind, subject: caller.ipDigest });
       if (refusal) await recordRefusal(refusalOf(refusal, { caller }));
       return refusal;
     },
@@ -58,7 +61,7 @@ export function createOperations(services: Services) {
       "request verification",
       async (call: VerificationRequest): Promise<Added | DomainRefused> => {
         const result = allowsDomain(call.address.domain)
-          ? await (call.bulk ? requestBulk : requestSingle)(call)
+          ? await laneOf(call)(call)
           : ({ outcome: "domain_not_allowed" } as const);
         if (result.outcome !== "accepted") {
           await recordRefusal({
@@ -74,19 +77,25 @@ export function createOperations(services: Services) {
     resend: traceCalls(tracing, "resend verification", async (call: Resend): Promise<Resent> => {
       const result = await resend(call);
       if (result.outcome !== "accepted" && result.outcome !== "not_found") {
-        const { email, addressKey: key, domain, verificationId } = result.target;
-        await recordRefusal({ ...refusalOf(result, call), address: { email, key, domain }, verificationId });
+        const { email, addressKey, domain, verificationId } = result.target;
+        await recordRefusal({
+          ...refusalOf(result, call),
+          address: { email, key: addressKey, domain },
+          verificationId,
+        });
       }
       return result;
     }),
 
-    confirm: createBatcher((set: Confirmation[]) => confirmVerifications(services, set), keyOfHandle),
+    confirm: createBatcher((set: Confirmation[]) => confirmVerifications(services, set), textOfHandle),
     cancel: createBatcher((set: Cancellation[]) =>
-      db.transaction((tx) => cancelVerifications(services, tx, set)),
+      inSet(db, { waits: false }, (tx) => cancelVerifications(services, tx, set)),
     ),
     status: createBatcher((set: Parameters<typeof readStatuses>[1]) => readStatuses(services, set)),
     readUser: createBatcher((set: string[]) => db.transaction((tx) => readUsers(tx, set))),
-    eraseUser: createBatcher((set: Erasure[]) => db.transaction((tx) => eraseUsers(services, tx, set))),
+    eraseUser: createBatcher((set: Erasure[]) =>
+      inSet(db, { waits: false }, (tx) => eraseUsers(services, tx, set)),
+    ),
     receiveReports: createReportReceiver(services),
     openLink: createBatcher((set: LinkVisit[]) => openLinks(services, set)),
   };

@@ -11,13 +11,13 @@ export const PLANTED: Record<string, Patch> = {
     breaks: "All or nothing",
   },
   "unconditional-confirm": {
-    file: "lib/verifications/confirm.ts",
-    find: /status = any\((\$\d)\)\s+and expires_at > clock_timestamp\(\)/,
-    replace: "$1::text[] is not null",
+    file: "lib/verifications/attempts-of-users.ts",
+    find: /a\.status in \(\$\{UNFINISHED\}\) and a\.expires_at > clock_timestamp\(\)/,
+    replace: "true",
     breaks: "One success",
   },
   "confirm-ignores-expiry": {
-    file: "lib/verifications/confirm.ts",
+    file: "lib/verifications/attempts-of-users.ts",
     find: /expires_at > clock_timestamp\(\)/,
     replace: "expires_at is not null",
     breaks: "One success",
@@ -35,15 +35,15 @@ export const PLANTED: Record<string, Patch> = {
     breaks: "Duplicates are visible",
   },
   "old-address-not-replaced": {
-    file: "lib/verifications/add-attempts.ts",
+    file: "lib/verifications/overtake.ts",
     find: /attempt\.addressKey !== verification\.addressKey/,
     replace: "false",
     breaks: "A link proves its own address",
   },
   "budget-off-by-one": {
-    file: "lib/budgets/kinds.ts",
-    find: /used >= limit/,
-    replace: "used > limit",
+    file: "lib/budgets/windows.ts",
+    find: /used >= window\.limit/,
+    replace: "used > window.limit",
     breaks: "Budgets hold",
   },
   "reply-not-scrubbed": {

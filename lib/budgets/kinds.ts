@@ -23,40 +23,11 @@ export type Charge = { kind: BudgetKind; subject: string };
 
 export type RateLimited = { outcome: "rate_limited"; budget: BudgetKind; retryAfterSeconds: number };
 
-/** One row of the budgets table, with its limit. */
-export type Window = Charge & { id: string; seconds: number; limit: number };
+export const limitsOf = (settings: Settings, kind: BudgetKind) => settings[SETTING_OF_KIND[kind]];
 
-const windowId = (subject: string, kind: string, seconds: number) => `${subject} ${kind} ${seconds}`;
-
-export function windowsOf(settings: Settings, charges: Charge[]): Window[] {
-  return charges.flatMap(({ kind, subject }) =>
-    settings[SETTING_OF_KIND[kind]].map(({ count, seconds }) => ({
-      id: windowId(subject, kind, seconds),
-      kind,
-      subject,
-      seconds,
-      limit: count,
-    })),
-  );
-}
-
-export type Use = { used: number; wait: number };
-
-/** A `Use` and its window's ID, from a budget row `b`. */
-export const USE_COLUMNS = `b.subject || ' ' || b.kind || ' ' || b.window_seconds as id, b.used,
-  greatest(1, ceil(extract(epoch from b.resets_at - clock_timestamp())))::int as wait`;
-
-/** The spent window that takes longest to reopen, if any is spent. */
-export function longestWait(windows: Window[], uses: Map<string, Use>): RateLimited | undefined {
-  let refusal: RateLimited | undefined;
-  for (const { id, kind, limit } of windows) {
-    const use = uses.get(id);
-    if (use && use.used >= limit && use.wait > (refusal?.retryAfterSeconds ?? 0)) {
-      refusal = { outcome: "rate_limited", budget: kind, retryAfterSeconds: use.wait };
-    }
-  }
-  return refusal;
-}
+/** Its row is in constant use by several processes. Whoever needs it queues for it, since one who came back later could starve. */
+export const isShared = (kind: BudgetKind) =>
+  kind === "public_mail" || kind === "sign_in" || kind === "sign_in_total";
 
 /** What one more mail of a verification costs. */
 export function mailCharges(

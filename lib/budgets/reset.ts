@@ -1,20 +1,19 @@
 import type { Transaction } from "../db/database.ts";
-import { columnsOf, listOf } from "../db/fields.ts";
-import { budgets } from "../db/schema/budgets.ts";
+import { listOf } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
+import { b, isWindow, LOCK_ORDER } from "./windows.ts";
 
 const DELETE = statement(
-  { takes: { subjects: listOf(columnsOf(budgets).subject) } },
+  { takes: { subjects: listOf(b.subject) } },
   ({ subjects }) => `
     with doomed as materialized (
-      select subject, kind, window_seconds from postproof.budgets where subject = any(${subjects})
-      order by subject, kind, window_seconds::text collate "C" for update
+      select * from (select subject, kind, window_seconds as "windowSeconds" from postproof.budgets) b
+      where subject = any(${subjects}) order by ${LOCK_ORDER} for update
     )
-    delete from postproof.budgets b using doomed d
-    where (b.subject, b.kind, b.window_seconds) = (d.subject, d.kind, d.window_seconds)`,
+    delete from postproof.budgets b using doomed where ${isWindow("doomed")}`,
 );
 
-/** Reopens every budget of these subjects, and leaves no row of them. It locks in the order in which spending does. */
+/** Reopens every budget of these subjects, and leaves no row of them. */
 export async function resetBudgets(tx: Transaction, subjects: string[]) {
   await tx.run(DELETE, { subjects });
 }

@@ -1,72 +1,112 @@
 import type { Settings } from "../config/settings.ts";
+import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import {
-  type Charge,
-  longestWait,
-  type RateLimited,
-  USE_COLUMNS,
-  type Use,
-  type Window,
-  windowsOf,
-} from "./kinds.ts";
+import { bool, int, like, type RowOf } from "../db/fields.ts";
+import { recordset, statement } from "../db/statement.ts";
+import { type Charge, isShared, type RateLimited } from "./kinds.ts";
+import { b, byWindow, charge, isWindow, LOCK_ORDER, useFields, windowFields, windowsOf } from "./windows.ts";
 
-type Amount = Omit<Window, "id" | "limit"> & { amount: number };
-
-const AMOUNTS = "json_to_recordset($1) as w(subject text, kind text, seconds int, amount int)";
-
-/** Sums by window, in the one order in which budget rows are locked. */
-function amountsOf(windows: Window[]): Map<string, Amount> {
-  const amounts = new Map<string, Amount>();
-  for (const { id, subject, kind, seconds } of windows.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
-    amounts.set(id, { subject, kind, seconds, amount: (amounts.get(id)?.amount ?? 0) + 1 });
-  }
-  return amounts;
-}
+const amountFields = { ...windowFields, amount: int() };
+type Amount = RowOf<typeof amountFields>;
 
 /**
- * Charges each call in turn, for all of its budgets or for none, and says which calls are refused.
- * One statement takes everything that the set asks for; what does not fit is handed back before the commit.
+ * Declares the statement that reserves budgets. `subjectOf` is for subjects that only the database knows: it makes
+ * an SQL expression for the subject from what a charge names instead. Where that is null, nothing is reserved.
  */
-export async function spendBudgets(
+export const reservation = (subjectOf: (named: string) => string) =>
+  statement(
+    {
+      takes: { wanted: recordset({ ...windowFields, waits: bool() }) },
+      gives: {
+        subject: like(b.subject, "subject"),
+        kind: like(b.kind, "kind"),
+        windowSeconds: like(b.windowSeconds, '"windowSeconds"'),
+        amount: int("max(amount)"),
+        used: int("max(used) - max(amount)"),
+        wait: int("max(wait)"),
+      },
+    },
+    // The last select pairs rows by grouping them: a join of two sets would be a loop within a loop.
+    ({ wanted }, columns) => `
+      with asked as materialized (
+        select subject, kind, "windowSeconds", waits, count(*) as amount
+        from (select ${subjectOf("wanted.subject")} as subject, kind, "windowSeconds", waits from ${wanted}) named
+        group by 1, 2, 3, 4 order by ${LOCK_ORDER}
+      ), reserved as (
+        insert into postproof.budgets as b (subject, kind, window_seconds, used, resets_at)
+        select subject, kind, "windowSeconds", amount, now() + "windowSeconds" * interval '1 second' from asked
+        where case
+          when subject is null then false
+          when waits or (select true from postproof.budgets b where ${isWindow("asked")}) is null then true
+          else (select true from postproof.budgets b where ${isWindow("asked")} for no key update skip locked) end
+        on conflict (subject, kind, window_seconds) do update set
+          used = excluded.used + case when b.resets_at > now() then b.used else 0 end,
+          resets_at = case when b.resets_at > now() then b.resets_at else excluded.resets_at end
+        returning b.subject, b.kind, b.window_seconds, ${useFields.used.sql}, ${useFields.wait.sql} as wait
+      )
+      select ${columns} from (
+        select subject, kind, "windowSeconds", amount, null as used, null as wait from asked
+        union all select subject, kind, window_seconds, null, used, wait from reserved
+      ) both_sides group by subject, kind, "windowSeconds" having max(used) is not null`,
+  );
+
+const RESERVE = reservation((subject) => subject);
+
+// A window that only refused calls touched is deleted, so that they neither start its clock nor grow the table.
+const HAND_BACK = statement(
+  { takes: { unspent: recordset(amountFields) } },
+  ({ unspent }) => `
+    merge into postproof.budgets b using ${unspent} on ${isWindow("unspent")}
+    when matched and b.used = unspent.amount then delete
+    when matched then update set used = b.used - unspent.amount`,
+);
+
+/** Charges each call in turn, for all of its budgets or for none, and hands back the rest. It costs no round trip. */
+export type Spend = (calls: Charge[][]) => (RateLimited | Locked | undefined)[];
+
+/**
+ * Takes all that a set may need, before it is known which of its calls will go ahead. The result must be called, once.
+ * A row that someone else holds is left out, and its calls are `LOCKED`, unless it is one that many callers share.
+ */
+export async function reserveBudgets(
   settings: Settings,
   tx: Transaction,
-  calls: Charge[][],
-): Promise<(RateLimited | undefined)[]> {
-  const windowsByCall = calls.map((charges) => windowsOf(settings, charges));
-  const asked = amountsOf(windowsByCall.flat());
-  if (asked.size === 0) return calls.map(() => undefined);
-
-  const rows = await tx.query<Use & { id: string }>(
-    `insert into postproof.budgets as b (subject, kind, window_seconds, used, resets_at)
-     select subject, kind, seconds, amount, now() + seconds * interval '1 second' from ${AMOUNTS}
-     on conflict (subject, kind, window_seconds) do update set
-       used = excluded.used + case when b.resets_at > now() then b.used else 0 end,
-       resets_at = case when b.resets_at > now() then b.resets_at else excluded.resets_at end
-     returning ${USE_COLUMNS}`,
-    [JSON.stringify([...asked.values()])],
-  );
-  const uses = new Map(
-    rows.map(({ id, used, wait }) => [id, { used: used - (asked.get(id)?.amount ?? 0), wait }]),
-  );
-
-  const refused: Window[] = [];
-  const answers = windowsByCall.map((windows) => {
-    const refusal = longestWait(windows, uses);
-    if (refusal) refused.push(...windows);
-    else for (const { id } of windows) (uses.get(id) as Use).used++;
-    return refusal;
-  });
-  if (refused.length > 0) handBack(tx, refused);
-  return answers;
+  charges: Charge[],
+  reserve = RESERVE,
+): Promise<Spend> {
+  const wanted = windowsOf(settings, charges).map(({ subject, kind, windowSeconds }) => ({
+    subject,
+    kind,
+    windowSeconds,
+    waits: isShared(kind),
+  }));
+  const rows = wanted.length > 0 ? await tx.run(reserve, { wanted }) : [];
+  return (calls) => {
+    const uses = byWindow(rows.map((row) => ({ ...row, reservedUpTo: row.used + row.amount })));
+    const answers = calls.map((call) => charge(windowsOf(settings, call), uses));
+    const unspent: Amount[] = [];
+    for (const { subject, kind, windowSeconds, used, reservedUpTo } of uses.values()) {
+      if (used < reservedUpTo) unspent.push({ subject, kind, windowSeconds, amount: reservedUpTo - used });
+    }
+    if (unspent.length > 0) tx.write(HAND_BACK, { unspent });
+    return answers;
+  };
 }
 
-/** A window that only refused calls touched is deleted, so that they neither start its clock nor grow the table. */
-export function handBack(tx: Transaction, windows: Window[]) {
-  tx.write(
-    `merge into postproof.budgets b using ${AMOUNTS}
-     on b.subject = w.subject and b.kind = w.kind and b.window_seconds = w.seconds
-     when matched and b.used = w.amount then delete
-     when matched then update set used = b.used - w.amount`,
-    [JSON.stringify([...amountsOf(windows).values()])],
-  );
+/** Charges one call. It is for shared budgets, whose rows are waited for. */
+export async function spendBudgets(settings: Settings, tx: Transaction, charges: Charge[]) {
+  const [answer] = (await reserveBudgets(settings, tx, charges))([charges]);
+  if (answer === LOCKED) throw new Error("a budget that is not shared was spent outside a set");
+  return answer;
+}
+
+/** Undoes `spendBudgets`. */
+export function handBack(settings: Settings, tx: Transaction, charges: Charge[]) {
+  const unspent = windowsOf(settings, charges).map(({ subject, kind, windowSeconds }) => ({
+    subject,
+    kind,
+    windowSeconds,
+    amount: 1,
+  }));
+  tx.write(HAND_BACK, { unspent });
 }

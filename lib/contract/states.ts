@@ -19,6 +19,8 @@ export type VerificationState = (typeof VERIFICATION_STATES)[number];
 export const METHODS = ["link", "code", "both"] as const;
 export type Method = (typeof METHODS)[number];
 
+export const DEFAULT_METHOD: Method = "both";
+
 export const OUTBOX_EVENT_TYPE = "email_verification_requested";
 
 export const DEFAULT_LIFETIME_SECONDS = 30 * 60;

@@ -1,5 +1,8 @@
 import { durationLabel } from "../base/durations.ts";
 import type { Database } from "../db/database.ts";
+import { columnsOf, float, pick, type RowOf } from "../db/fields.ts";
+import { counterTotals } from "../db/schema/history.ts";
+import { recordset, statement } from "../db/statement.ts";
 
 export type Counters = {
   /** `label` must come from a small, closed set. */
@@ -12,7 +15,21 @@ export type Counters = {
 /** The name of the counter that sums the durations counted under `name`. */
 export const millisecondsOf = (name: string) => `${name}_sum_ms`;
 
-type Counter = { name: string; label: string; amount: number };
+const counterFields = { ...pick(columnsOf(counterTotals), "name", "label"), amount: float() };
+type Counter = RowOf<typeof counterFields>;
+
+const ADD = statement(
+  { takes: { due: recordset(counterFields) } },
+  ({ due }) => `
+    with sorted as (
+      select name, label, amount from ${due} order by name, label
+    ), totals as (
+      insert into postproof.tally_totals as t (name, label, count) select * from sorted
+      on conflict (name, label) do update set count = t.count + excluded.count
+    )
+    insert into postproof.tallies as t (minute, name, label, count) select date_trunc('minute', now()), * from sorted
+    on conflict (minute, name, label) do update set count = t.count + excluded.count`,
+);
 
 /**
  * Counts per minute and in all, over all processes. They gather in memory, because one shared row in every
@@ -38,20 +55,7 @@ export function createCounters(db: Database): Counters {
     pending = new Map();
     try {
       // In a transaction for its isolation level: under a stricter default, two processes' flushes would collide.
-      await db.transaction((tx) =>
-        tx.query(
-          `with due as (
-           select * from json_to_recordset($1) as d(name text, label text, amount bigint)
-         ), totals as (
-           insert into postproof.tally_totals as t (name, label, count) select * from due order by name, label
-           on conflict (name, label) do update set count = t.count + excluded.count
-         )
-         insert into postproof.tallies as t (minute, name, label, count)
-         select date_trunc('minute', now()), * from due order by name, label
-         on conflict (minute, name, label) do update set count = t.count + excluded.count`,
-          [JSON.stringify(due)],
-        ),
-      );
+      await db.transaction(async (tx) => tx.write(ADD, { due }));
     } catch (error) {
       for (const { name, label, amount } of due) add(name, label, amount);
       throw error;

@@ -1,45 +1,49 @@
-import { type AttemptStatus, isFinal, type VerificationState } from "../contract/states.ts";
-import type { Transaction } from "../db/database.ts";
-import { ATTEMPT_REF_COLUMNS, type AttemptRef } from "../events/record.ts";
+import { ATTEMPT_STATUSES, isFinal } from "../contract/states.ts";
+import { a, o, v } from "../db/aliases.ts";
+import { bool, float, like, pick, type RowOf } from "../db/fields.ts";
+import { attemptRef } from "../events/record.ts";
 
-export type StoredAttempt = AttemptRef & {
-  verificationId: string;
-  verificationState: VerificationState;
-  addressKey: string;
-  attemptNumber: number;
-  requestId: string;
-  idempotencyKey: string | null;
-  fingerprint: string | null;
-  codeDigest: string | null;
-  status: AttemptStatus;
-  uncertainTries: number;
-  /** By the database's clock; negative once it has expired. */
-  secondsLeft: number;
-  ageSeconds: number;
+const UNFINISHED = ATTEMPT_STATUSES.filter((status) => !isFinal(status)).map((status) => `'${status}'`);
+
+/** An SQL condition: the link and code of the attempt `a` work now, by the database's clock. */
+export const IS_USABLE = `a.status in (${UNFINISHED}) and a.expires_at > clock_timestamp()`;
+
+export const storedAttempt = {
+  ...attemptRef,
+  ...pick(
+    a,
+    "verificationId",
+    "attemptNumber",
+    "requestId",
+    "idempotencyKey",
+    "fingerprint",
+    "codeDigest",
+    "status",
+  ),
+  verificationState: v.state,
+  addressKey: v.addressKey,
+  usable: bool(IS_USABLE),
+  uncertainTries: like(
+    o.uncertainTries,
+    `case when a.seed is null then 0
+     else (select o.uncertain_tries from postproof.email_outbox o where o.aggregate_id = a.id) end`,
+  ),
+  /** Negative once it has expired. */
+  secondsLeft: float("date_part('epoch', a.expires_at - clock_timestamp())"),
+  ageSeconds: float("date_part('epoch', clock_timestamp() - a.created_at)"),
 };
+export type StoredAttempt = RowOf<typeof storedAttempt>;
 
-/** Each user's attempts. The caller has locked the users, so this is what holds until it commits. */
-export async function attemptsOfUsers(
-  tx: Transaction,
-  userIds: string[],
-): Promise<Map<string, StoredAttempt[]>> {
-  if (userIds.length === 0) return new Map();
-  const rows = await tx.query<StoredAttempt>(
-    `select ${ATTEMPT_REF_COLUMNS}, v.id as "verificationId", v.state as "verificationState",
-       v.address_key as "addressKey", a.attempt_number as "attemptNumber", a.request_id as "requestId",
-       a.idempotency_key as "idempotencyKey", a.fingerprint, a.code_digest as "codeDigest", a.status,
-       case when a.seed is null then 0
-         else (select o.uncertain_tries from postproof.email_outbox o where o.aggregate_id = a.id)
-       end as "uncertainTries",
-       date_part('epoch', a.expires_at - clock_timestamp()) as "secondsLeft",
-       date_part('epoch', clock_timestamp() - a.created_at) as "ageSeconds"
-     from postproof.verification_attempts a,
-     lateral (select * from postproof.verifications where id = a.verification_id limit 1) v
-     where a.user_id = any($1)`,
-    [userIds],
-  );
-  return Map.groupBy(rows, (row) => row.userId);
-}
+/**
+ * The SQL that reads `storedAttempt`s, of the users in the array `userIds`. It must follow the statement that locks
+ * them, and need not wait for its answer. What it gives of a user who was locked holds until the commit.
+ */
+export const attemptsOfUsers = (userIds: string, columns: string) => `
+  select ${columns} from postproof.verification_attempts a,
+  lateral (select * from postproof.verifications where id = a.verification_id limit 1) v
+  where a.user_id = any(${userIds})`;
+
+export const byUser = (attempts: StoredAttempt[]) => Map.groupBy(attempts, (attempt) => attempt.userId);
 
 /** Its mail is still to come, or its link and code still work. */
 export const isPending = ({ status, secondsLeft }: Pick<StoredAttempt, "status" | "secondsLeft">) =>

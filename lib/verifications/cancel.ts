@@ -2,9 +2,8 @@ import type { Caller } from "../base/caller.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import type { Services } from "../services.ts";
-import { attemptsOfUsers } from "./attempts-of-users.ts";
 import { type Closing, closeVerifications } from "./close.ts";
-import { locateAndLock, userIdsOf } from "./locate.ts";
+import { locateAndLock, siblingsOf } from "./locate.ts";
 
 export type Cancellation = { requestId: string; caller: Caller };
 
@@ -17,19 +16,17 @@ export async function cancelVerifications(
   tx: Transaction,
   cancellations: Cancellation[],
 ): Promise<(Cancelled | Locked)[]> {
-  const targets = await locateAndLock(services.settings, tx, cancellations);
-  const attemptsByUser = await attemptsOfUsers(tx, userIdsOf(targets));
+  const found = await locateAndLock(services.settings, tx, cancellations);
   const closings: Closing[] = [];
   const results = cancellations.map(({ caller }, index): Cancelled | Locked => {
-    const target = targets[index];
-    if (target === LOCKED) return LOCKED;
-    if (!target) return { outcome: "not_found" };
-    const attempts = (attemptsByUser.get(target.userId) ?? []).filter(
-      (attempt) => attempt.verificationId === target.verificationId,
-    );
-    closings.push({ attempts, state: "cancelled", reason: "cancelled", caller });
+    const held = found[index];
+    if (held === LOCKED) return LOCKED;
+    if (!held) return { outcome: "not_found" };
+    const attempts = siblingsOf(held);
+    for (const attempt of attempts)
+      closings.push({ attempt, state: "cancelled", reason: "cancelled", caller });
     return { outcome: attempts[0]?.verificationState === "verified" ? "already_verified" : "cancelled" };
   });
-  await closeVerifications(services, tx, closings);
+  closeVerifications(services, tx, closings);
   return results;
 }

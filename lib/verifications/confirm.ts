@@ -1,17 +1,19 @@
 import type { Caller } from "../base/caller.ts";
 import { parseRequestId } from "../base/ids.ts";
 import { codeCharges, type RateLimited } from "../budgets/kinds.ts";
-import { spendBudgets } from "../budgets/spend.ts";
-import { isFinal } from "../contract/states.ts";
+import { reservation, reserveBudgets } from "../budgets/spend.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import { revokeAttempts, UNFINISHED } from "../deliveries/transitions.ts";
+import { inSet, isRolledBack, withCommit } from "../db/set-transaction.ts";
+import { triesUserLock } from "../db/user-locks.ts";
+import { revokeAttempts } from "../deliveries/revoke.ts";
 import { type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { enqueueWebhooks } from "../webhooks/enqueue.ts";
-import { attemptsOfUsers, type StoredAttempt } from "./attempts-of-users.ts";
+import type { StoredAttempt } from "./attempts-of-users.ts";
 import { closeVerifications } from "./close.ts";
-import { type Located, locateAndLock, userIdsOf } from "./locate.ts";
+import { consume, type Proof } from "./consume.ts";
+import { type Held, type Located, locateAndLock } from "./locate.ts";
 import { codeDigest, parseCode, parseToken } from "./proofs.ts";
 
 /** As typed: a link's token, or a request ID and a code. */
@@ -19,80 +21,98 @@ export type Confirmation = { caller: Caller } & ({ token: string } | { requestId
 
 type Rejection = "expired" | "used" | "revoked" | "wrong_code" | "malformed" | "unknown";
 
-type Proof = { externalId: string | null; verifiedAt: Date };
-
-export type Confirmed =
-  | ({ outcome: "verified"; target: Located } & Proof)
+type Refused =
   /** `used` means that the verification has succeeded, by this mail or by another. */
-  | { outcome: "rejected"; reason: Rejection; target?: Located }
-  | (RateLimited & { target: Located });
+  { outcome: "rejected"; reason: Rejection; target?: Located } | (RateLimited & { target: Located });
 
-type Try = { call: Confirmation; target: Located; attempts: StoredAttempt[]; code?: string };
+export type Confirmed = ({ outcome: "verified"; target: Located } & Proof) | Refused;
 
-/** Lets each token or code prove its address, once. */
-export function confirmVerifications(
+type Won = Held & { outcome: "won"; winner: StoredAttempt; caller: Caller };
+
+// A guess names a request ID, and is charged to the address behind it.
+const RESERVE_GUESSES = reservation(
+  (requestId) => `(
+    select (select v.address_key from postproof.verifications v where v.id = a.verification_id)
+    from postproof.verification_attempts a where a.request_id = ${requestId} and ${triesUserLock("a.user_id")})`,
+);
+
+/** Lets each token or code prove its address, once, in one transaction of two round trips. */
+export async function confirmVerifications(
   services: Services,
   calls: Confirmation[],
 ): Promise<(Confirmed | Locked)[]> {
-  return services.db.transaction(async (tx) => {
-    const targets = await locateAndLock(services.settings, tx, calls);
-    const attemptsByUser = await attemptsOfUsers(tx, userIdsOf(targets));
-    const results = new Map<Confirmation, Confirmed>();
-    const tries: Try[] = [];
-    for (const [index, call] of calls.entries()) {
-      const target = targets[index];
-      if (target === LOCKED) continue;
-      const attempts = target && attemptsByUser.get(target.userId);
-      if (attempts)
-        tries.push({ call, target, attempts, code: "code" in call ? parseCode(call.code) : undefined });
-      else results.set(call, rejectStray(services, tx, call));
-    }
-
-    // A code is counted before it is compared, so that racing guesses cannot outrun the budget.
-    const refusals = await spendBudgets(
-      services.settings,
-      tx,
-      tries.map(({ code, target }) => (code ? codeCharges(target.addressKey) : [])),
+  try {
+    const { verdicts, rows } = await inSet(services.db, { waits: false }, (tx) => judge(services, tx, calls));
+    const proofs = await rows;
+    return verdicts.map((verdict) =>
+      verdict !== LOCKED && verdict.outcome === "won"
+        ? { outcome: "verified", target: verdict.target, ...(proofs.get(verdict.winner.id) as Proof) }
+        : verdict,
     );
-    const matches = tries.map((one, index) => (refusals[index] ? undefined : matchOf(services, one)));
-    const proofs = await consume(
-      tx,
-      matches.flatMap((attempt) => attempt?.id ?? []),
-    );
-
-    const events: NewEvent[] = [];
-    const won: (Try & { winner: StoredAttempt })[] = [];
-    for (const [index, one] of tries.entries()) {
-      const { call, target } = one;
-      const [refusal, match] = [refusals[index], matches[index]];
-      const proof = match && proofs.get(match.id);
-      const event = { attempt: match ?? target, caller: call.caller };
-      if (proof) {
-        won.push({ ...one, winner: match });
-        tx.afterCommit(() => services.counters.addDuration("seconds_to_confirm", match.ageSeconds));
-        events.push({ ...event, type: "token.consumed", reason: one.code ? "code" : "link" });
-        results.set(call, { outcome: "verified", target, ...proof });
-      } else {
-        const reason = rejectionOf(one, match);
-        events.push({ ...event, type: "token.rejected", reason: refusal ? "code_budget_spent" : reason });
-        results.set(call, refusal ? { ...refusal, target } : { outcome: "rejected", reason, target });
-      }
-    }
-    recordEvents(services, tx, events);
-    await Promise.all([
-      revokeOthers(services, tx, won),
-      enqueueWebhooks(
-        services,
-        tx,
-        "verification.verified",
-        events.filter(({ type }) => type === "token.consumed"),
-      ),
-    ]);
-    return calls.map((call) => results.get(call) ?? LOCKED);
-  });
+  } catch (error) {
+    // An attempt expired between the two trips. The next set will read it so.
+    if (isRolledBack(error)) return calls.map(() => LOCKED);
+    throw error;
+  }
 }
 
-function rejectStray(services: Services, tx: Transaction, call: Confirmation): Confirmed {
+async function judge(services: Services, tx: Transaction, calls: Confirmation[]) {
+  const codes = calls.map((call) => ("code" in call ? parseCode(call.code) : undefined));
+  const guessedAt = calls.flatMap(
+    (call, index) => (codes[index] && "code" in call && parseRequestId(call.requestId)) || [],
+  );
+  const [found, spend] = await Promise.all([
+    locateAndLock(services.settings, tx, calls),
+    reserveBudgets(services.settings, tx, guessedAt.flatMap(codeCharges), RESERVE_GUESSES),
+  ]);
+  // A code is counted before it is compared, so that racing guesses cannot outrun the budget.
+  const refusals = spend(
+    found.map((held, index) =>
+      typeof held === "object" && codes[index] ? codeCharges(held.target.addressKey) : [],
+    ),
+  );
+
+  const events: NewEvent[] = [];
+  const verdicts = calls.map((call, index): Won | Refused | Locked => {
+    const [held, refusal, code] = [found[index], refusals[index], codes[index]];
+    if (held === LOCKED || refusal === LOCKED) return LOCKED;
+    if (!held) return rejectStray(services, tx, call);
+    const [{ target }, { caller }] = [held, call];
+    const match = refusal ? undefined : matchOf(services, call, held, code);
+    if (match?.usable) {
+      tx.afterCommit(() => services.counters.addDuration("seconds_to_confirm", match.ageSeconds));
+      events.push({ attempt: match, caller, type: "token.consumed", reason: code ? "code" : "link" });
+      return { ...held, outcome: "won", winner: match, caller };
+    }
+    const reason = rejectionOf(code, match);
+    events.push({
+      attempt: match ?? target,
+      caller,
+      type: "token.rejected",
+      reason: refusal ? "code_budget_spent" : reason,
+    });
+    return refusal ? { ...refusal, target } : { outcome: "rejected", reason, target };
+  });
+
+  const won = verdicts.filter((verdict) => verdict !== LOCKED && verdict.outcome === "won");
+  const proofs = withCommit(
+    consume(
+      tx,
+      won.map(({ winner }) => winner.id),
+    ),
+  );
+  recordEvents(services, tx, events);
+  revokeOthers(services, tx, won);
+  await enqueueWebhooks(
+    services,
+    tx,
+    "verification.verified",
+    events.filter(({ type }) => type === "token.consumed"),
+  );
+  return { verdicts, ...proofs };
+}
+
+function rejectStray(services: Services, tx: Transaction, call: Confirmation): Refused {
   const isWellFormed = "token" in call ? parseToken(call.token) : parseRequestId(call.requestId);
   const reason = isWellFormed ? "unknown" : "malformed";
   tx.afterCommit(() => noteStrayProof(services, reason, call.caller));
@@ -100,66 +120,45 @@ function rejectStray(services: Services, tx: Transaction, call: Confirmation): C
 }
 
 /** The attempt whose token or code this is, live or not. */
-function matchOf({ settings }: Services, { call, target, attempts, code }: Try): StoredAttempt | undefined {
+function matchOf(
+  { settings }: Services,
+  call: Confirmation,
+  { target, attempts }: Held,
+  code: string | undefined,
+) {
   if ("token" in call) return attempts.find((attempt) => attempt.id === target.id);
   if (!code) return undefined;
   const digests = settings.POSTPROOF_SECRET.map((secret) => codeDigest(secret, target.verificationId, code));
   const matches = attempts.filter((attempt) => attempt.codeDigest && digests.includes(attempt.codeDigest));
   // Two mails of one verification can happen to carry the same code.
-  return matches.find((attempt) => !isFinal(attempt.status) && attempt.secondsLeft > 0) ?? matches[0];
+  return matches.find((attempt) => attempt.usable) ?? matches[0];
 }
 
-function rejectionOf({ code }: Try, match: StoredAttempt | undefined): Rejection {
+function rejectionOf(code: string | undefined, match: StoredAttempt | undefined): Rejection {
   if (!match) return code ? "wrong_code" : "malformed";
   if (match.verificationState === "verified") return "used";
   return match.status === "revoked" ? "revoked" : "expired";
 }
 
-/** The one write that proves an address. Expiry is judged here, by the database's clock. */
-async function consume(tx: Transaction, attemptIds: string[]): Promise<Map<string, Proof>> {
-  if (attemptIds.length === 0) return new Map();
-  const rows = await tx.query<Proof & { id: string }>(
-    `with consumed as (
-       update postproof.verification_attempts
-       set status = 'confirmed', confirmed_at = clock_timestamp(), seed = null, reason = null
-       where id = any($1) and status = any($2) and expires_at > clock_timestamp()
-       returning id, verification_id, confirmed_at
-     ), proven as (
-       update postproof.verifications v set state = 'verified', closed_at = consumed.confirmed_at
-       from consumed where v.id = consumed.verification_id
-       returning consumed.id, v.user_id, v.email, v.address_key, v.closed_at
-     )
-     update postproof.users u
-     set verified_email = proven.email, verified_address_key = proven.address_key, verified_at = proven.closed_at
-     from proven where u.id = proven.user_id
-     returning proven.id, u.external_id as "externalId", u.verified_at as "verifiedAt"`,
-    [attemptIds, UNFINISHED],
-  );
-  return new Map(rows.map(({ id, ...proof }) => [id, proof]));
-}
-
-async function revokeOthers(services: Services, tx: Transaction, won: (Try & { winner: StoredAttempt })[]) {
-  const others = won.flatMap(({ call: { caller }, attempts, winner }) =>
+function revokeOthers(services: Services, tx: Transaction, won: Won[]) {
+  const others = won.flatMap(({ caller, attempts, winner }) =>
     attempts
       .filter((attempt) => attempt !== winner)
       .map((attempt) => ({
         attempt,
         caller,
+        reason: "verified" as const,
         isSibling: attempt.verificationId === winner.verificationId,
       })),
   );
-  await Promise.all([
-    revokeAttempts(
-      services,
-      tx,
-      others.filter((one) => one.isSibling).map((one) => ({ ...one, reason: "verified" })),
-    ),
-    closeVerifications(
-      services,
-      tx,
-      others
-        .filter((one) => !one.isSibling)
-        .map((one) => ({ ...one, attempts: [one.attempt], state: "replaced", reason: "verified" })),
-    ),
-  ]);
+  revokeAttempts(
+    services,
+    tx,
+    others.filter((one) => one.isSibling),
+  );
+  closeVerifications(
+    services,
+    tx,
+    others.filter((one) => !one.isSibling).map((one) => ({ ...one, state: "replaced" })),
+  );
 }

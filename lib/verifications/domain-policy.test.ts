@@ -1,21 +1,13 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { scratchFolder } from "../../test/support/files.ts";
 import { systemForTest } from "../../test/support/system.ts";
 import { addWeb } from "../../test/support/web.ts";
 import { parseDomainList } from "./domain-list.ts";
 import { createDomainPolicy } from "./domain-policy.ts";
 
-const folder = mkdtempSync(join(tmpdir(), "postproof-domains-"));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-function saved(content) {
-  const path = join(folder, crypto.randomUUID());
-  writeFileSync(path, content);
-  return path;
-}
+const saved = (content) => join(scratchFolder({ list: content }), "list");
 const policyOf = ({ allow = undefined, deny = undefined }) =>
   createDomainPolicy({
     POSTPROOF_ALLOWED_DOMAINS_FILE: allow?.map(saved),

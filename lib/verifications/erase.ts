@@ -2,13 +2,68 @@ import type { Address } from "../base/address.ts";
 import type { Caller } from "../base/caller.ts";
 import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { resetBudgets } from "../budgets/reset.ts";
+import { u, v } from "../db/aliases.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
+import { bool, columnsOf, like, listOf, pick } from "../db/fields.ts";
+import { refusals } from "../db/schema/history.ts";
+import { statement } from "../db/statement.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import type { Services } from "../services.ts";
 
 /** `address` names the user of requests that gave no `user_id`. */
 export type Erasure = { caller: Caller } & ({ externalId: string } | { address: Address });
+
+const [userIds, userKeys, addressKeys] = [listOf(u.id), listOf(u.key), listOf(v.addressKey)];
+
+const LOCK = statement(
+  { takes: { userKeys }, gives: { id: u.id, userKey: u.key, locked: bool(triesUserLock("u.id")) } },
+  ({ userKeys }, columns) => `select ${columns} from postproof.users u where u.key = any(${userKeys})`,
+);
+
+const READ_VERIFICATIONS = statement(
+  { takes: { userIds }, gives: pick(v, "id", "addressKey", "state") },
+  ({ userIds }, columns) =>
+    `select ${columns} from postproof.verifications v where v.user_id = any(${userIds})`,
+);
+
+// Verifications, attempts, events and both outboxes follow by their foreign keys.
+const DELETE_USERS = statement(
+  { takes: { userIds }, gives: { addressKey: u.verifiedAddressKey } },
+  ({ userIds }, columns) => `delete from postproof.users u where u.id = any(${userIds}) returning ${columns}`,
+);
+
+const DELETE_REFUSALS = statement(
+  { takes: { userKeys }, gives: pick(columnsOf(refusals), "addressKey") },
+  ({ userKeys }, columns) =>
+    `delete from postproof.refusals where user_key = any(${userKeys}) returning ${columns}`,
+);
+
+// What is kept on an address that another user has too is also theirs, and stays.
+const ADDRESSES_OF_NOBODY = statement(
+  { takes: { addressKeys }, gives: { addressKey: like(v.addressKey, "wanted") } },
+  ({ addressKeys }, columns) => `
+    select ${columns} from unnest(${addressKeys}) as wanted
+    where (select true from postproof.verifications v where v.address_key = wanted limit 1) is null`,
+);
+
+const DELETE_OTHER_REFUSALS = statement(
+  { takes: { verificationIds: listOf(v.id), addressKeys } },
+  ({ verificationIds, addressKeys }) => `
+    with resends as (delete from postproof.refusals where verification_id = any(${verificationIds}))
+    delete from postproof.refusals where address_key = any(${addressKeys}) and user_key is null`,
+);
+
+const DELETE_SUPPRESSIONS = statement(
+  { takes: { addressKeys } },
+  ({ addressKeys }) => `delete from postproof.suppressions where address_key = any(${addressKeys})`,
+);
+
+const BLANK_SUPPRESSIONS = statement(
+  { takes: { addressKeys } },
+  ({ addressKeys }) =>
+    `update postproof.suppressions set detail = null where address_key = any(${addressKeys})`,
+);
 
 /**
  * Deletes all that is held on each user. Jobs hold an attempt's ID alone, and are dropped when they come due;
@@ -19,27 +74,24 @@ export async function eraseUsers(
   tx: Transaction,
   erasures: Erasure[],
 ): Promise<("erased" | Locked)[]> {
-  const keys = erasures.map((erasure) =>
+  const userKeys = erasures.map((erasure) =>
     "address" in erasure ? userKeyOfAddress(erasure.address.key) : userKeyOfId(erasure.externalId),
   );
-  const found = await tx.query<{ id: string; key: string; locked: boolean }>(
-    `select u.id, u.key, ${triesUserLock("u.id")} as locked from postproof.users u where u.key = any($1)`,
-    [keys],
-  );
-  const users = new Map(found.map((user) => [user.key, user]));
-  const isFree = (key: string) => users.get(key)?.locked !== false;
+  const found = await tx.run(LOCK, { userKeys });
+  const users = new Map(found.map((user) => [user.userKey, user]));
+  const isFree = (userKey: string) => users.get(userKey)?.locked !== false;
   await erase(
     tx,
     found.filter((user) => user.locked).map((user) => user.id),
-    keys.filter(isFree),
+    userKeys.filter(isFree),
     erasures.flatMap((erasure) => ("address" in erasure ? [erasure.address.key] : [])),
   );
 
-  return keys.map((key, index) => {
-    if (!isFree(key)) return LOCKED;
+  return userKeys.map((userKey, index) => {
+    if (!isFree(userKey)) return LOCKED;
     const ids = {
       correlation_id: erasures[index]?.caller.correlationId,
-      internal_user_id: users.get(key)?.id,
+      internal_user_id: users.get(userKey)?.id,
     };
     tx.afterCommit(() => {
       counters.add("user.erased");
@@ -49,51 +101,28 @@ export async function eraseUsers(
   });
 }
 
-type Trace = { verificationId: string | null; addressKey: string | null; proven: boolean };
-
 async function erase(tx: Transaction, userIds: string[], userKeys: string[], namedAddressKeys: string[]) {
-  const traces = await Promise.all([
-    tx.query<Trace>(
-      `select id as "verificationId", address_key as "addressKey", state = 'verified' as proven
-       from postproof.verifications where user_id = any($1)`,
-      [userIds],
-    ),
-    // Verifications, attempts, events and both outboxes follow by their foreign keys.
-    tx.query<Trace>(
-      `delete from postproof.users where id = any($1) returning verified_address_key as "addressKey", true as proven`,
-      [userIds],
-    ),
-    tx.query<Trace>(
-      `delete from postproof.refusals where user_key = any($1) returning address_key as "addressKey", false as proven`,
-      [userKeys],
-    ),
-  ]).then((results) => results.flat());
-  const verificationIds = traces.flatMap((trace) => trace.verificationId ?? []);
-  const addressKeys = await addressesOfNobody(tx, [
-    ...namedAddressKeys,
-    ...traces.flatMap((trace) => trace.addressKey ?? []),
+  const [begun, users, refused] = await Promise.all([
+    tx.run(READ_VERIFICATIONS, { userIds }),
+    tx.run(DELETE_USERS, { userIds }),
+    tx.run(DELETE_REFUSALS, { userKeys }),
   ]);
-  const proven = new Set(traces.filter((trace) => trace.proven).map((trace) => trace.addressKey));
-  // Else signing up and closing the account would buy fresh mail to a stranger's address, and fresh guesses at it.
-  const ownKeys = addressKeys.filter((key) => proven.has(key) || namedAddressKeys.includes(key));
-
-  await Promise.all([
-    tx.query("delete from postproof.refusals where verification_id = any($1)", [verificationIds]),
-    tx.query("delete from postproof.refusals where address_key = any($1) and user_key is null", [
-      addressKeys,
-    ]),
-    tx.query("delete from postproof.suppressions where address_key = any($1)", [ownKeys]),
-    tx.query("update postproof.suppressions set detail = null where address_key = any($1)", [addressKeys]),
-    resetBudgets(tx, [...verificationIds, ...ownKeys]),
-  ]);
-}
-
-/** What is kept on an address that another user has too is also theirs, and stays. */
-async function addressesOfNobody(tx: Transaction, addressKeys: string[]): Promise<string[]> {
-  const rows = await tx.query<{ key: string }>(
-    `select key from unnest($1::text[]) as wanted(key)
-     where (select true from postproof.verifications v where v.address_key = wanted.key limit 1) is null`,
-    [[...new Set(addressKeys)]],
+  const verificationIds = begun.map(({ id }) => id);
+  const traced = [...begun, ...users, ...refused].flatMap(({ addressKey }) => addressKey ?? []);
+  const ofNobody = await tx.run(ADDRESSES_OF_NOBODY, {
+    addressKeys: [...new Set([...namedAddressKeys, ...traced])],
+  });
+  const addressKeys = ofNobody.map(({ addressKey }) => addressKey);
+  const proven = new Set(
+    [...begun.filter(({ state }) => state === "verified"), ...users].map(({ addressKey }) => addressKey),
   );
-  return rows.map((row) => row.key);
+  // Else signing up and closing the account would buy fresh mail to a stranger's address, and fresh guesses at it.
+  const ownAddressKeys = addressKeys.filter(
+    (addressKey) => proven.has(addressKey) || namedAddressKeys.includes(addressKey),
+  );
+
+  tx.write(DELETE_OTHER_REFUSALS, { verificationIds, addressKeys });
+  tx.write(DELETE_SUPPRESSIONS, { addressKeys: ownAddressKeys });
+  tx.write(BLANK_SUPPRESSIONS, { addressKeys });
+  await resetBudgets(tx, [...verificationIds, ...ownAddressKeys]);
 }

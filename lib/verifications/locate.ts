@@ -1,85 +1,104 @@
 import { parseRequestId } from "../base/ids.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Method } from "../contract/states.ts";
+import { a, v } from "../db/aliases.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
-import type { Sql, Transaction } from "../db/database.ts";
+import type { Transaction } from "../db/database.ts";
+import { bool, type Fields, int, nullable, omit, type RowOf } from "../db/fields.ts";
+import { type NewRow, recordset, statement } from "../db/statement.ts";
 import { triesUserLock } from "../db/user-locks.ts";
-import { ATTEMPT_REF_COLUMNS, type AttemptRef } from "../events/record.ts";
+import { attemptRef } from "../events/record.ts";
+import { attemptsOfUsers, byUser, type StoredAttempt, storedAttempt } from "./attempts-of-users.ts";
 import { parseToken, tokenDigest } from "./proofs.ts";
 
 /** What a caller holds, as typed. */
 export type Handle = { token: string } | { requestId: string };
 
-export const keyOfHandle = (handle: Handle) => ("token" in handle ? handle.token : handle.requestId);
+export const textOfHandle = (handle: Handle) => ("token" in handle ? handle.token : handle.requestId);
 
-/** The attempt that a handle names, with the facts of its verification that never change. */
-export type Located = AttemptRef & {
-  requestId: string;
-  verificationId: string;
-  email: string;
-  addressKey: string;
-  method: Method;
-  lifetimeSeconds: number;
-  begunWithKey: boolean;
-  locale: string | null;
-  redirectUrl: string | null;
-  metadata: Record<string, unknown> | null;
+const located = {
+  ...omit(v, "id", "state", "createdAt", "closedAt"),
+  ...attemptRef,
+  requestId: a.requestId,
+  verificationId: v.id,
 };
 
-const LOCATED_COLUMNS = `${ATTEMPT_REF_COLUMNS}, a.request_id as "requestId", v.id as "verificationId", v.email,
-  v.address_key as "addressKey", v.method, v.lifetime_seconds as "lifetimeSeconds",
-  v.begun_with_key as "begunWithKey", v.locale, v.redirect_url as "redirectUrl", v.metadata`;
+/** The attempt that a handle names, with the facts of its verification that never change. */
+export type Located = RowOf<typeof located>;
 
-/** Finds each handle's attempt `a` and verification `v`, and reads `moreColumns` of them too. */
-export async function locate<More>(
-  settings: Settings,
-  sql: Sql,
-  handles: Handle[],
-  moreColumns: string,
-): Promise<((Located & More) | undefined)[]> {
-  const wanted = handles.flatMap((handle, index): object[] => {
-    if ("requestId" in handle) return [{ index, request: parseRequestId(handle.requestId) }];
+const handleFields = { index: int(), requestId: nullable(a.requestId), tokenDigest: nullable(a.tokenDigest) };
+const takes = { handles: recordset(handleFields) };
+
+/** A token gives a row for each secret. What cannot be a handle gives none. */
+export function handleRows(settings: Settings, handles: Handle[]) {
+  return handles.flatMap((handle, index): NewRow<typeof handleFields>[] => {
+    if ("requestId" in handle) {
+      const requestId = parseRequestId(handle.requestId);
+      return requestId ? [{ index, requestId, tokenDigest: undefined }] : [];
+    }
     const token = parseToken(handle.token);
     return token
-      ? settings.POSTPROOF_SECRET.map((secret) => ({ index, digest: tokenDigest(secret, token) }))
+      ? settings.POSTPROOF_SECRET.map((secret) => ({
+          index,
+          requestId: undefined,
+          tokenDigest: tokenDigest(secret, token),
+        }))
       : [];
   });
-  const found = new Array<(Located & More) | undefined>(handles.length).fill(undefined);
-  if (wanted.length === 0) return found;
-  const rows = await sql.query<Located & More & { index: number }>(
-    `select h.index, ${LOCATED_COLUMNS}, ${moreColumns}
-     from json_to_recordset($1) as h(index int, request text, digest text),
-     lateral (select * from postproof.verification_attempts where h.digest is not null and token_digest = h.digest
-              union all
-              select * from postproof.verification_attempts where h.request is not null and request_id = h.request
-              limit 1) a,
-     lateral (select * from postproof.verifications where id = a.verification_id limit 1) v`,
-    [JSON.stringify(wanted)],
-  );
-  for (const row of rows) found[row.index] = row;
-  return found;
 }
 
-/** Also locks each user. Of several handles of one user, only the first gets its turn in this set. */
+const ATTEMPT_OF_HANDLE = `lateral (
+  select * from postproof.verification_attempts
+  where handles."tokenDigest" is not null and token_digest = handles."tokenDigest"
+  union all
+  select * from postproof.verification_attempts
+  where handles."requestId" is not null and request_id = handles."requestId"
+  limit 1) a`;
+
+/** Declares a statement that finds each handle's attempt `a` and verification `v`, and reads `more` of them too. */
+export const locating = <More extends Fields>(more: More) =>
+  statement(
+    { takes, gives: { index: int("handles.index"), ...located, ...more } },
+    ({ handles }, columns) => `
+      select ${columns} from ${handles}, ${ATTEMPT_OF_HANDLE},
+      lateral (select * from postproof.verifications where id = a.verification_id limit 1) v`,
+  );
+
+/** The rows of such a statement, each in the place of its handle. */
+export function inPlaceOf<Row extends { index: number }>(handles: Handle[], rows: Row[]) {
+  const byIndex = new Map(rows.map((row) => [row.index, row]));
+  return handles.map((_, index) => byIndex.get(index));
+}
+
+const LOCK = locating({ locked: bool(triesUserLock("a.user_id")) });
+
+const READ_ATTEMPTS = statement({ takes, gives: storedAttempt }, ({ handles }, columns) =>
+  attemptsOfUsers(`array(select a.user_id from ${handles}, ${ATTEMPT_OF_HANDLE})`, columns),
+);
+
+/** A handle's attempt, and all the attempts of its user, who is locked. */
+export type Held = { target: Located; attempts: StoredAttempt[] };
+
+/** One round trip. Of several handles of one user, only the first gets its turn in this set. */
 export async function locateAndLock(
   settings: Settings,
   tx: Transaction,
   handles: Handle[],
-): Promise<(Located | Locked | undefined)[]> {
-  const found = await locate<{ locked: boolean }>(
-    settings,
-    tx,
-    handles,
-    `${triesUserLock("a.user_id")} as locked`,
-  );
+): Promise<(Held | Locked | undefined)[]> {
+  const values = { handles: handleRows(settings, handles) };
+  if (values.handles.length === 0) return handles.map(() => undefined);
+  const [targets, stored] = await Promise.all([tx.run(LOCK, values), tx.run(READ_ATTEMPTS, values)]);
+  const attemptsByUser = byUser(stored);
   const taken = new Set<string>();
-  return found.map((target) => {
+  return inPlaceOf(handles, targets).map((target) => {
     if (!target) return undefined;
     if (!target.locked || taken.has(target.userId)) return LOCKED;
     taken.add(target.userId);
-    return target;
+    // It may have been purged just before the lock was taken.
+    const attempts = attemptsByUser.get(target.userId);
+    return attempts?.some(({ id }) => id === target.id) ? { target, attempts } : undefined;
   });
 }
 
-export const userIdsOf = (targets: (Located | Locked | undefined)[]) =>
-  targets.flatMap((target) => (typeof target === "object" ? [target.userId] : []));
+/** The attempts of the handle's own verification. */
+export const siblingsOf = ({ target, attempts }: Held) =>
+  attempts.filter((attempt) => attempt.verificationId === target.verificationId);

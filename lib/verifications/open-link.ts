@@ -1,4 +1,5 @@
 import type { Caller } from "../base/caller.ts";
+import { inSet } from "../db/set-transaction.ts";
 import { type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { parseToken } from "./proofs.ts";
@@ -8,7 +9,7 @@ export type LinkVisit = { token: string; caller: Caller };
 
 /** Notes that each link was opened, and says where it stands. It spends nothing: scanners open links too. */
 export function openLinks(services: Services, visits: LinkVisit[]): Promise<(Standing | undefined)[]> {
-  return services.db.transaction(async (tx) => {
+  return inSet(services.db, { waits: false }, async (tx) => {
     const standings = await readStandings(services, tx, visits);
     const events = visits.flatMap(({ token, caller }, index): NewEvent[] => {
       const attempt = standings[index];

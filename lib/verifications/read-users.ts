@@ -1,15 +1,21 @@
 import { userKeyOfId } from "../base/ids.ts";
+import { u } from "../db/aliases.ts";
 import type { Sql } from "../db/database.ts";
+import { listOf, type RowOf } from "../db/fields.ts";
+import { statement } from "../db/statement.ts";
+
+const provenAddress = { email: u.verifiedEmail, verifiedAt: u.verifiedAt };
 
 /** The address that the user has proven last, if any. */
-export type ProvenAddress = { email: string | null; verifiedAt: Date | null };
+export type ProvenAddress = RowOf<typeof provenAddress>;
+
+const READ = statement(
+  { takes: { userKeys: listOf(u.key) }, gives: { userKey: u.key, ...provenAddress } },
+  ({ userKeys }, columns) => `select ${columns} from postproof.users u where u.key = any(${userKeys})`,
+);
 
 export async function readUsers(sql: Sql, externalIds: string[]): Promise<(ProvenAddress | undefined)[]> {
-  const keys = externalIds.map(userKeyOfId);
-  const rows = await sql.query<ProvenAddress & { key: string }>(
-    `select key, verified_email as email, verified_at as "verifiedAt" from postproof.users where key = any($1)`,
-    [keys],
-  );
-  const byKey = new Map(rows.map((row) => [row.key, row]));
-  return keys.map((key) => byKey.get(key));
+  const userKeys = externalIds.map(userKeyOfId);
+  const users = new Map((await sql.run(READ, { userKeys })).map(({ userKey, ...user }) => [userKey, user]));
+  return userKeys.map((userKey) => users.get(userKey));
 }

@@ -119,13 +119,15 @@ test("without a key, a new, a pending, a verified and a suppressed address take 
 
   async function statementsFor(email) {
     const texts = [];
-    const noting = (run) => (text, values) => {
-      texts.push(text);
-      return run(text, values);
+    const noting = (run) => (statement, values) => {
+      texts.push(statement.text ?? statement);
+      return run(statement, values);
     };
     const { db } = system.runtime;
     const transaction = (work) =>
-      db.transaction((tx) => work({ ...tx, query: noting(tx.query), write: noting(tx.write) }));
+      db.transaction((tx) =>
+        work({ ...tx, run: noting(tx.run), query: noting(tx.query), write: noting(tx.write) }),
+      );
     const request = { caller: stranger(), address: parseAddress(email) };
     const answers = await requestVerifications({ ...system.runtime, db: { transaction } }, [request]);
     expect(answers).toMatchObject([{ outcome: "accepted" }]);

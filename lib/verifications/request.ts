@@ -1,129 +1,120 @@
-import type { Address } from "../base/address.ts";
 import { isPublic } from "../base/caller.ts";
 import { newRowId, userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
-import { DEFAULT_LIFETIME_SECONDS, type Method } from "../contract/states.ts";
+import { DEFAULT_LIFETIME_SECONDS, DEFAULT_METHOD } from "../contract/states.ts";
+import { u, v } from "../db/aliases.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
-import type { Transaction } from "../db/database.ts";
+import { columnsOf, keysOf, listOf, namesOf, omit } from "../db/fields.ts";
+import { verifications } from "../db/schema/verifications.ts";
+import { inSet } from "../db/set-transaction.ts";
+import { type NewRow, recordset, statement } from "../db/statement.ts";
 import { lockOrCreateUsers } from "../db/user-locks.ts";
 import type { Services } from "../services.ts";
-import { type Added, addAttempts, type MailCall } from "./add-attempts.ts";
-import { attemptsOfUsers } from "./attempts-of-users.ts";
+import { type Added, addAttempts } from "./add-attempts.ts";
+import { attemptsOfUsers, byUser, storedAttempt } from "./attempts-of-users.ts";
+import type { VerificationRequest } from "./calls.ts";
+import { fingerprintOfRequest } from "./fingerprint.ts";
 
-export type VerificationRequest = MailCall & {
-  address: Address;
-  externalId?: string;
-  method?: Method;
-  lifetimeSeconds?: number;
-  redirectUrl?: string;
-  metadata?: Record<string, unknown>;
-  locale?: string;
-  /** The caller's Accept-Language. It stands in for `locale`, but is no part of what a repeat must match. */
-  acceptLanguage?: string;
-  /** Its mail yields to that of people who are signing up now. */
-  bulk?: boolean;
-};
+export type { VerificationRequest };
 
 export const userKeyOf = ({ externalId, address }: Pick<VerificationRequest, "externalId" | "address">) =>
   externalId === undefined ? userKeyOfAddress(address.key) : userKeyOfId(externalId);
 
-/** Starts a verification for each request, in one transaction. A set holds one request per user. */
+const stored = omit(columnsOf(verifications), "userId", "state", "createdAt", "closedAt");
+const newVerification = { ...stored, userKey: u.key };
+
+const READ_ATTEMPTS = statement(
+  { takes: { userKeys: listOf(u.key) }, gives: storedAttempt },
+  ({ userKeys }, columns) =>
+    attemptsOfUsers(`array(select id from postproof.users where key = any(${userKeys}))`, columns),
+);
+
+// It leaves before it is known which users were locked, so it passes over the others itself.
+const INSERT = statement(
+  { takes: { begun: recordset(newVerification) } },
+  ({ begun }) => `
+    insert into postproof.verifications (user_id, ${namesOf(stored)})
+    select "userId", ${keysOf(stored)} from ${begun},
+    lateral (select id as "userId" from postproof.users where key = "userKey" for no key update skip locked) held`,
+);
+
+const DELETE_UNUSED = statement(
+  { takes: { ids: listOf(v.id), userIds: listOf(u.id) } },
+  ({ ids, userIds }) => `
+    with unused as (delete from postproof.verifications where id = any(${ids}))
+    delete from postproof.users where id = any(${userIds})`,
+);
+
+/**
+ * Starts a verification for each request, in one transaction of two round trips. A set holds one request per user.
+ * The first trip writes as if all will be accepted; the second takes back those that are not, and commits.
+ */
 export function requestVerifications(
   services: Services,
   requests: VerificationRequest[],
 ): Promise<(Added | Locked)[]> {
-  return services.db.transaction(async (tx) => {
-    const wanted = requests.map((request) => ({
-      key: userKeyOf(request),
-      externalId: request.externalId ?? null,
-    }));
-    const users = await lockOrCreateUsers(tx, wanted);
-    const admitted = requests.flatMap((request, index) => {
-      const user = users.get(wanted[index]?.key ?? "");
-      return user ? [{ request, user, verification: newVerificationRow(request, user.id) }] : [];
-    });
-    const older = await attemptsOfUsers(
-      tx,
-      // A new user has none. Without a key it is asked all the same, or the time would tell which addresses are known.
-      admitted
-        .filter(({ request, user }) => !user.created || isPublic(request.caller))
-        .map(({ user }) => user.id),
-    );
+  // Each public request draws on the one budget for all public mail.
+  const waits = requests.some(({ caller }) => isPublic(caller));
+  const entries = requests.map((request) => ({ request, verification: newVerificationRow(request) }));
+  const begun = entries.map(({ verification }) => verification);
 
-    insertVerifications(
-      tx,
-      admitted.map(({ verification }) => verification),
-    );
+  return inSet(services.db, { waits }, async (tx) => {
+    const reading = Promise.all([
+      lockOrCreateUsers(
+        tx,
+        entries.map(({ request, verification }) => ({
+          userKey: verification.userKey,
+          externalId: request.externalId,
+        })),
+      ),
+      tx.run(READ_ATTEMPTS, { userKeys: begun.map(({ userKey }) => userKey) }).then(byUser),
+    ]);
+    tx.write(INSERT, { begun });
     const added = await addAttempts(
       services,
       tx,
-      admitted.map(({ request, user, verification }) => ({
+      entries.map(({ request, verification }) => ({
         call: request,
-        asked: request.idempotencyKey && askedBy(request, verification),
-        userId: user.id,
+        fingerprint: () => fingerprintOfRequest(request),
         verification,
         attemptNumber: 1,
         bulk: request.bulk ?? false,
-        older: older.get(user.id) ?? [],
       })),
+      reading.then(([users, attemptsByUser]) =>
+        begun.map(({ userKey }) => {
+          const user = users.get(userKey);
+          return user ? { id: user.id, attempts: attemptsByUser.get(user.id) ?? [] } : LOCKED;
+        }),
+      ),
     );
 
-    const unused = admitted.filter(
-      (_, index) => added[index]?.outcome !== "accepted" || added[index].replayed,
-    );
+    const unused = begun.filter((_, index) => !isNew(added[index]));
     if (unused.length > 0) {
-      const newUserIds = unused.filter(({ user }) => user.created).map(({ user }) => user.id);
-      const verificationIds = unused.map(({ verification }) => verification.id);
-      tx.write("delete from postproof.verifications where id = any($1)", [verificationIds]);
-      tx.write("delete from postproof.users where id = any($1)", [newUserIds]);
+      const [users] = await reading;
+      const unusedUsers = unused.flatMap(({ userKey }) => users.get(userKey) ?? []);
+      tx.write(DELETE_UNUSED, {
+        ids: unused.map(({ id }) => id),
+        userIds: unusedUsers.filter(({ created }) => created).map(({ id }) => id),
+      });
     }
-    const results = new Map(admitted.map(({ request }, index) => [request, added[index]]));
-    return requests.map((request) => results.get(request) ?? LOCKED);
+    return added;
   });
 }
 
-function newVerificationRow(request: VerificationRequest, userId: string) {
+const isNew = (added?: Added | Locked) =>
+  typeof added === "object" && added.outcome === "accepted" && !added.replayed;
+
+function newVerificationRow(request: VerificationRequest) {
   return {
     id: newRowId(),
-    userId,
+    userKey: userKeyOf(request),
     email: request.address.email,
     addressKey: request.address.key,
     domain: request.address.domain,
-    method: request.method ?? "both",
+    method: request.method ?? DEFAULT_METHOD,
     lifetimeSeconds: request.lifetimeSeconds ?? DEFAULT_LIFETIME_SECONDS,
     begunWithKey: !isPublic(request.caller),
     locale: request.locale ?? request.acceptLanguage,
     redirectUrl: request.redirectUrl,
     metadata: request.metadata,
-  };
-}
-
-type VerificationRow = ReturnType<typeof newVerificationRow>;
-
-function askedBy(request: VerificationRequest, row: VerificationRow) {
-  return [
-    row.addressKey,
-    row.method,
-    row.lifetimeSeconds,
-    request.locale,
-    row.redirectUrl,
-    sorted(row.metadata),
-  ];
-}
-
-/** A repeat may list the same fields in another order. */
-function sorted(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(sorted);
-  if (typeof value !== "object" || value === null) return value;
-  const entries = Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1));
-  return Object.fromEntries(entries.map(([name, inner]) => [name, sorted(inner)]));
-}
-
-function insertVerifications(tx: Transaction, rows: VerificationRow[]) {
-  tx.write(
-    `insert into postproof.verifications (id, user_id, email, address_key, domain, method, lifetime_seconds,
-       begun_with_key, locale, redirect_url, metadata)
-     select * from json_to_recordset($1) as r(id uuid, "userId" bigint, email text, "addressKey" text, domain text,
-       method text, "lifetimeSeconds" int, "begunWithKey" boolean, locale text, "redirectUrl" text, metadata json)`,
-    [JSON.stringify(rows)],
-  );
+  } satisfies NewRow<typeof newVerification>;
 }

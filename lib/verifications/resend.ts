@@ -2,9 +2,11 @@ import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
-import { type Added, addAttempts, answerRepeat, type Draft, type MailCall } from "./add-attempts.ts";
-import { attemptsOfUsers, isPending, type StoredAttempt } from "./attempts-of-users.ts";
-import { type Handle, type Located, locateAndLock, userIdsOf } from "./locate.ts";
+import { type Added, addAttempts, answerRepeat, type Draft } from "./add-attempts.ts";
+import { isPending, type StoredAttempt } from "./attempts-of-users.ts";
+import type { MailCall } from "./calls.ts";
+import { fingerprintOfResend } from "./fingerprint.ts";
+import { type Handle, type Held, type Located, locateAndLock, siblingsOf } from "./locate.ts";
 
 export type Resend = MailCall & Handle;
 
@@ -24,33 +26,34 @@ export async function resendVerifications(
   tx: Transaction,
   resends: Resend[],
 ): Promise<(Resent | Locked)[]> {
-  const targets = await locateAndLock(services.settings, tx, resends);
-  const attemptsByUser = await attemptsOfUsers(tx, userIdsOf(targets));
-  const drafts: (Draft & { index: number; target: Located })[] = [];
+  const found = await locateAndLock(services.settings, tx, resends);
+  const drafts: (Draft & Held & { index: number })[] = [];
   const replays: NewEvent[] = [];
 
   const results = resends.map((call, index): Resent | Locked => {
-    const target = targets[index];
-    if (target === LOCKED) return LOCKED;
-    const older = attemptsByUser.get(target?.userId ?? "") ?? [];
-    const own = older.filter((attempt) => attempt.verificationId === target?.verificationId);
-    if (!target || own.length === 0) return { outcome: "not_found" };
+    const held = found[index];
+    if (held === LOCKED) return LOCKED;
+    if (!held) return { outcome: "not_found" };
+    const { target, attempts } = held;
+    const own = siblingsOf(held);
 
-    const draft = { call, asked: target.verificationId, older };
+    const draft = { call, fingerprint: () => fingerprintOfResend(call, target.verificationId) };
     if (own[0]?.verificationState !== "open" || !isResendable(own)) {
       // A repeat still gets its first answer, though the verification has ended since.
-      return { ...(answerRepeat(draft, replays) ?? { outcome: "not_resendable" }), target };
+      return { ...(answerRepeat(draft, attempts, replays) ?? { outcome: "not_resendable" }), target };
     }
     const attemptNumber = 1 + own.reduce((highest, attempt) => Math.max(highest, attempt.attemptNumber), 0);
     const verification = { ...target, id: target.verificationId };
-    drafts.push({ ...draft, userId: target.userId, verification, attemptNumber, bulk: false, index, target });
+    drafts.push({ ...draft, ...held, verification, attemptNumber, bulk: false, index });
     return LOCKED;
   });
 
   recordEvents(services, tx, replays);
-  const added = await addAttempts(services, tx, drafts);
+  const users = drafts.map(({ target, attempts }) => ({ id: target.userId, attempts }));
+  const added = await addAttempts(services, tx, drafts, users);
   for (const [position, { index, target }] of drafts.entries()) {
-    results[index] = { ...(added[position] as Added), target };
+    const result = added[position] ?? LOCKED;
+    results[index] = result === LOCKED ? LOCKED : { ...result, target };
   }
   return results;
 }

@@ -1,11 +1,13 @@
 import type { Caller } from "../base/caller.ts";
 import { codeCharges, mailCharges } from "../budgets/kinds.ts";
 import { peekBudgets } from "../budgets/peek.ts";
-import type { AttemptStatus, VerificationState } from "../contract/states.ts";
+import type { AttemptStatus } from "../contract/states.ts";
+import { a, u, v } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
+import { bool, like, pick, rowsOf, timestamp } from "../db/fields.ts";
 import type { Services } from "../services.ts";
-import { isPending } from "./attempts-of-users.ts";
-import { type Handle, type Located, locate } from "./locate.ts";
+import { IS_USABLE, isPending, storedAttempt } from "./attempts-of-users.ts";
+import { type Handle, handleRows, inPlaceOf, type Located, locating } from "./locate.ts";
 import { isResendable } from "./resend.ts";
 
 /** Where a verification stands. It holds the full address: the caller decides what its reader may see. */
@@ -25,24 +27,27 @@ export type Standing = Located & {
 
 export type Status = Standing & { resendAfterSeconds: number; codeAfterSeconds: number };
 
-type Stored = Pick<Standing, "externalId" | "verifiedAt" | "current" | "usable"> & {
-  state: VerificationState;
-  now: Date;
-  attempts: { status: AttemptStatus; secondsLeft: number; expiresAt: string }[];
-};
+const ofUser = (sql: string) => `select ${sql} from postproof.users u where u.id = v.user_id`;
 
-const STORED_COLUMNS = `v.state, now(), case when v.state = 'verified' then v.closed_at end as "verifiedAt",
-  a.status not in ('confirmed', 'expired', 'revoked') and a.expires_at > now() as usable,
-  (select u.external_id from postproof.users u where u.id = v.user_id) as "externalId",
-  (select (u.verified_address_key <> v.address_key and u.verified_at > v.created_at) is not true
-   from postproof.users u where u.id = v.user_id) as current,
-  (select json_agg(json_build_object('status', s.status, 'expiresAt', s.expires_at,
-     'secondsLeft', date_part('epoch', s.expires_at - now())) order by s.attempt_number desc)
-   from postproof.verification_attempts s where s.verification_id = v.id) as attempts`;
+const READ = locating({
+  state: v.state,
+  now: timestamp("now()"),
+  verifiedAt: like(v.closedAt, "case when v.state = 'verified' then v.closed_at end"),
+  usable: bool(IS_USABLE),
+  externalId: like(u.externalId, ofUser("u.external_id")),
+  current: bool(
+    ofUser("(u.verified_address_key <> v.address_key and u.verified_at > v.created_at) is not true"),
+  ),
+  attempts: rowsOf(
+    { ...pick(a, "status", "expiresAt"), secondsLeft: storedAttempt.secondsLeft },
+    "from postproof.verification_attempts a where a.verification_id = v.id",
+    "order by a.attempt_number desc",
+  ),
+});
 
 export async function readStandings(services: Services, tx: Transaction, handles: Handle[]) {
-  const rows = await locate<Stored>(services.settings, tx, handles, STORED_COLUMNS);
-  return rows.map((row): Standing | undefined => {
+  const rows = await tx.run(READ, { handles: handleRows(services.settings, handles) });
+  return inPlaceOf(handles, rows).map((row): Standing | undefined => {
     const [newest] = row?.attempts ?? [];
     if (!row || !newest) return undefined;
     const isOpen = row.state === "open";

@@ -1,4 +1,4 @@
-import { type Charge, type RateLimited, windowsOf } from "../../budgets/kinds.ts";
+import type { Charge, RateLimited } from "../../budgets/kinds.ts";
 import { handBack, spendBudgets } from "../../budgets/spend.ts";
 import type { Services } from "../../services.ts";
 import { keyedDigest } from "../../verifications/proofs.ts";
@@ -20,12 +20,12 @@ export async function withinSignInBudget<Result>(
   ];
   if (guess.account) charges.push({ kind: "sign_in_total", subject: account });
 
-  const [refusal] = await db.transaction((tx) => spendBudgets(settings, tx, [charges]));
+  const refusal = await db.transaction((tx) => spendBudgets(settings, tx, charges));
   if (refusal) {
     counters.add("request.refused", refusal.budget);
     return refusal;
   }
   const result = await attempt();
-  if (wasRight(result)) await db.transaction(async (tx) => handBack(tx, windowsOf(settings, charges)));
+  if (wasRight(result)) await db.transaction(async (tx) => handBack(settings, tx, charges));
   return result;
 }

@@ -47,7 +47,7 @@ export const verifications = postproof.table(
     begunWithKey: boolean().notNull(),
     locale: text(),
     redirectUrl: text(),
-    metadata: json(),
+    metadata: json().$type<Record<string, unknown>>(),
     createdAt: writtenAt(),
     /** When it left `open`: for a verified one, the time of the proof. */
     closedAt: instant(),

@@ -1,0 +1,24 @@
+import type { Address } from "../base/address.ts";
+import type { columnsOf, RowOf } from "../db/fields.ts";
+import type { verifications } from "../db/schema/verifications.ts";
+import type { TracedCall } from "../observability/tracing/spans.ts";
+
+/** What a request and a resend have in common. */
+export type MailCall = TracedCall & { idempotencyKey?: string };
+
+type Stored = RowOf<ReturnType<typeof columnsOf<typeof verifications>>>;
+
+/** The columns of a verification that its request may choose. A new column is one, unless it is listed here. */
+type Choices = Omit<
+  Stored,
+  "id" | "userId" | "email" | "addressKey" | "domain" | "begunWithKey" | "state" | "createdAt" | "closedAt"
+>;
+
+export type VerificationRequest = MailCall & { [Name in keyof Choices]?: NonNullable<Choices[Name]> } & {
+  address: Address;
+  externalId?: string;
+  /** The caller's Accept-Language. It stands in for `locale`, but is no part of what a repeat must match. */
+  acceptLanguage?: string;
+  /** Its mail yields to that of people who are signing up now. */
+  bulk?: boolean;
+};

@@ -1,0 +1,48 @@
+import { a, u } from "../db/aliases.ts";
+import type { Transaction } from "../db/database.ts";
+import { like, listOf, present, rowsOf } from "../db/fields.ts";
+import { orRollBack } from "../db/set-transaction.ts";
+import { statement } from "../db/statement.ts";
+import { IS_USABLE } from "./attempts-of-users.ts";
+
+export type Proof = { externalId: string | null; verifiedAt: Date };
+
+const proof = {
+  id: like(a.id, "id"),
+  externalId: like(u.externalId, "external_id"),
+  verifiedAt: present(like(u.verifiedAt, "verified_at")),
+};
+
+const CONSUME = statement(
+  { takes: { ids: listOf(a.id) }, gives: { proofs: rowsOf(proof, "from marked") } },
+  ({ ids }, columns) => `
+    with consumed as (
+      update postproof.verification_attempts a
+      set status = 'confirmed', confirmed_at = clock_timestamp(), seed = null, reason = null
+      where a.id = any(${ids}) and ${IS_USABLE}
+      returning id, verification_id, confirmed_at
+    ), proven as (
+      update postproof.verifications v set state = 'verified', closed_at = consumed.confirmed_at
+      from consumed where v.id = consumed.verification_id
+      returning consumed.id, v.user_id, v.email, v.address_key, v.closed_at
+    ), marked as (
+      update postproof.users u
+      set verified_email = proven.email, verified_address_key = proven.address_key, verified_at = proven.closed_at
+      from proven where u.id = proven.user_id
+      returning proven.id, u.external_id, u.verified_at
+    )
+    select ${columns} where ${orRollBack(`(select count(*) from marked) = cardinality(${ids})`)}`,
+);
+
+/**
+ * The one write that proves an address. It is given attempts that were usable when their users were locked, and
+ * rolls the transaction back if one has expired since. So what follows from a success need not wait for its answer.
+ */
+export async function consume(tx: Transaction, attemptIds: string[]): Promise<Map<string, Proof>> {
+  if (attemptIds.length === 0) return new Map();
+  const rows = await tx.run(CONSUME, { ids: attemptIds });
+  const proofs = rows.flatMap((row) => row.proofs);
+  return new Map(
+    proofs.map(({ id, externalId, verifiedAt }) => [id, { externalId, verifiedAt: new Date(verifiedAt) }]),
+  );
+}

@@ -1,0 +1,36 @@
+import type { Caller } from "../base/caller.ts";
+import { isFinal } from "../contract/states.ts";
+import type { Transaction } from "../db/database.ts";
+import { endTries } from "../deliveries/end-tries.ts";
+import { revokeAttempts } from "../deliveries/revoke.ts";
+import type { Services } from "../services.ts";
+import type { StoredAttempt } from "./attempts-of-users.ts";
+import { closeVerifications } from "./close.ts";
+
+/** An attempt whose user has just got a newer one, of `verification`. */
+type Older = { attempt: StoredAttempt; verification: { id: string; addressKey: string }; caller: Caller };
+
+/** What a new attempt does to its user's older ones. */
+export async function overtakeOlder(services: Services, tx: Transaction, older: Older[]) {
+  const supersedes = services.settings.POSTPROOF_RESEND_POLICY === "supersede";
+  const {
+    replaced = [],
+    superseded = [],
+    kept = [],
+  } = Object.groupBy(older, ({ attempt, verification }) => {
+    if (attempt.addressKey !== verification.addressKey) return "replaced";
+    if (isFinal(attempt.status)) return "over";
+    return supersedes && attempt.verificationId === verification.id ? "superseded" : "kept";
+  });
+  closeVerifications(
+    services,
+    tx,
+    replaced.map((one) => ({ ...one, state: "replaced", reason: "replaced" })),
+  );
+  revokeAttempts(
+    services,
+    tx,
+    superseded.map((one) => ({ ...one, reason: "superseded" })),
+  );
+  await endTries(services, tx, kept);
+}
