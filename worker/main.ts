@@ -1,14 +1,15 @@
-import { sweepDeadLeases, sweepLostJobs } from "../lib/deliveries/sweep.ts";
+import { sweepDeadLeases, sweepLostJobs, sweepOldMail } from "../lib/deliveries/sweep.ts";
 import { listen } from "../lib/http/listen.ts";
 import { repeat, type Stoppable } from "../lib/queue/repeat.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { expireDue } from "../lib/verifications/expire.ts";
-import { startDelivery } from "./deliver.ts";
+import { sweepWebhooks } from "../lib/webhooks/sweep.ts";
 import { startHeartbeat } from "./heartbeat.ts";
+import { startMail } from "./mail.ts";
 import { startPurging } from "./purge.ts";
 import { startWebhooks } from "./webhooks.ts";
 
-// With the lease and the first back-off, this brings a dead worker's mail back within 20 seconds.
+// With the lease and the first pause, this brings a dead worker's mail back within 20 seconds.
 const SWEEP_MS = 2000;
 const EXPIRY_MS = 2000;
 
@@ -17,9 +18,12 @@ export async function startWorker(runtime: Runtime): Promise<Stoppable> {
   const parts: Stoppable[] = [];
   const stop = async () => void (await Promise.all(parts.map((part) => part.stop())));
   try {
-    parts.push(await startDelivery(runtime));
+    parts.push(await startMail(runtime));
     parts.push(await startHeartbeat(runtime));
-    if (settings.POSTPROOF_WEBHOOK_URL) parts.push(startWebhooks(runtime, settings.POSTPROOF_WEBHOOK_URL));
+    if (settings.POSTPROOF_WEBHOOK_URL) {
+      parts.push(await startWebhooks(runtime, settings.POSTPROOF_WEBHOOK_URL));
+      parts.push(repeat(log, "sweeping webhooks", SWEEP_MS, () => sweepWebhooks(runtime)));
+    }
     if (settings.POSTPROOF_WORKER_PORT !== undefined) {
       parts.push(await serveHealth(settings.HOST, settings.POSTPROOF_WORKER_PORT));
     }
@@ -34,6 +38,7 @@ export async function startWorker(runtime: Runtime): Promise<Stoppable> {
     repeat(log, "sweeping jobs", SWEEP_MS, async () => {
       lookedUpTo = await sweepLostJobs(runtime, lookedUpTo);
     }),
+    repeat(log, "sweeping old mail", SWEEP_MS, () => sweepOldMail(runtime)),
     repeat(log, "marking expiry", EXPIRY_MS, () => expireDue(runtime)),
     startPurging(runtime),
   );

@@ -33,7 +33,12 @@ const faultSchema: z.ZodType<Fault> = z.discriminatedUnion("kind", [
 const outageSchema: z.ZodType<Outage> = z.union([
   z.enum(OUTAGES),
   faultSchema,
-  z.strictObject({ kind: z.literal("limit"), connections: count, mailsPerSecond: count }),
+  z.strictObject({
+    kind: z.literal("limit"),
+    connections: count,
+    mailsPerSecond: count,
+    reply: reply(/^[45]\d\d .+$/, "451 Slow down"),
+  }),
 ]);
 
 function relayOf({ relay }: Controls) {

@@ -11,6 +11,7 @@ export type Behaviour = {
   fault?: Fault;
   connections?: number;
   mailsPerSecond?: number;
+  reply?: string;
 };
 
 const rejecting = (at: Fault["at"], reply: string): Behaviour => ({ fault: { kind: "reject", at, reply } });

@@ -96,7 +96,7 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
       const to = session.envelope.rcptTo.map(({ address }) => address);
       buffer(stream)
         .then((raw) => {
-          if (exceedsRate()) throw refusal("550 Too many requests. Slow down.");
+          if (exceedsRate()) throw refusal(outage.reply ?? "550 Too many requests. Slow down.");
           return play("data", to[0] ?? "", session, () => deliver({ from, to, raw }));
         })
         .then((reply) => done(null, typeof reply === "string" ? reply : undefined), done);

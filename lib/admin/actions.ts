@@ -8,6 +8,7 @@ import type { Transaction } from "../db/database.ts";
 import { attempts, verifications } from "../db/schema/verifications.ts";
 import { lockUsers } from "../db/user-locks.ts";
 import { liftSuppression } from "../deliveries/suppressions/lift.ts";
+import type { AttemptRef } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { cancelVerifications } from "../verifications/cancel.ts";
 import { resendVerifications } from "../verifications/resend.ts";
@@ -31,7 +32,7 @@ export type Acted =
   | RateLimited;
 
 /** Staff name an attempt. The request ID that the operations take never leaves the server. */
-type Target = { requestId: string; addressKey: string; caller: Caller };
+type Target = { attempt: AttemptRef; requestId: string; addressKey: string; caller: Caller };
 type Perform = (tx: Transaction, target: Target, act: Act) => Promise<Acted | Locked>;
 
 /**
@@ -44,6 +45,8 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
       const [found] = await tx.orm
         .select({
           userId: attempts.userId,
+          correlationId: attempts.correlationId,
+          domain: verifications.domain,
           requestId: attempts.requestId,
           addressKey: verifications.addressKey,
         })
@@ -51,12 +54,13 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
         .innerJoin(verifications, eq(verifications.id, attempts.verificationId))
         .where(eq(attempts.id, act.attempt_id));
       if (!found) return { outcome: "not_found" };
-      const { userId, ...target } = found;
-      if ((await lockUsers(tx, [String(userId)])).size > 0) return LOCKED;
+      const { requestId, addressKey, ...ref } = found;
+      const attempt = { ...ref, id: act.attempt_id, userId: String(ref.userId) };
+      if ((await lockUsers(tx, [attempt.userId])).size > 0) return LOCKED;
       // It ties the step in the timeline to its row in the audit log.
       const correlationId = `console-${randomUUID()}`;
       const caller = { app: DEFAULT_APP, correlationId, staff: act.actor };
-      const result = await perform(tx, { ...target, caller }, act);
+      const result = await perform(tx, { attempt, requestId, addressKey, caller }, act);
       if (result === LOCKED) return LOCKED;
       await audit(tx, { ...act, action, target: act.attempt_id, detail: result.outcome, correlationId });
       return result;
@@ -85,9 +89,8 @@ export function createActions(services: Services) {
       return { outcome: outcome === "lifted" ? "done" : outcome };
     }),
 
-    resendWebhook: audited(services, "webhook.resend", async (tx, { caller }, act) => {
-      const result = await sendWebhookAgain(services, tx, { attemptId: act.attempt_id, caller });
-      if (result === LOCKED) return LOCKED;
+    resendWebhook: audited(services, "webhook.resend", async (tx, target) => {
+      const result = await sendWebhookAgain(services, tx, target);
       return { outcome: result.outcome === "queued" ? "done" : result.outcome };
     }),
 

@@ -1,4 +1,6 @@
+import { count, isNotNull, sql } from "drizzle-orm";
 import type { Sql } from "../db/database.ts";
+import { attempts } from "../db/schema/verifications.ts";
 
 /** Counting stops here, so that a look at a huge backlog stays quick. */
 export const MAX_COUNTED_BACKLOG = 100_000;
@@ -6,13 +8,18 @@ export const MAX_COUNTED_BACKLOG = 100_000;
 /** Mail that is queued or being sent. `oldestSeconds` is 0 where there is none. */
 export type Backlog = { depth: number; oldestSeconds: number };
 
-export async function readBacklog(sql: Sql): Promise<Backlog> {
+export async function readBacklog({ orm }: Sql): Promise<Backlog> {
   // IDs rise with time, so the oldest mail is among the first of the index.
-  const [backlog] = await sql.query<Backlog>(
-    `select count(*)::int as depth,
-       coalesce(date_part('epoch', clock_timestamp() - min(created_at)), 0) as "oldestSeconds"
-     from (select created_at from postproof.verification_attempts
-           where seed is not null order by id limit ${MAX_COUNTED_BACKLOG}) waiting`,
+  const waiting = orm
+    .select({ createdAt: attempts.createdAt })
+    .from(attempts)
+    .where(isNotNull(attempts.seed))
+    .orderBy(attempts.id)
+    .limit(MAX_COUNTED_BACKLOG)
+    .as("waiting");
+  const oldestSeconds = sql`date_part('epoch', clock_timestamp() - min(${waiting.createdAt}))`.mapWith(
+    Number,
   );
-  return backlog as Backlog;
+  const [backlog] = await orm.select({ depth: count(), oldestSeconds }).from(waiting);
+  return { depth: backlog?.depth ?? 0, oldestSeconds: backlog?.oldestSeconds ?? 0 };
 }

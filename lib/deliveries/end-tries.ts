@@ -1,13 +1,17 @@
 import type { Caller } from "../base/caller.ts";
 import type { AttemptStatus } from "../contract/states.ts";
+import { o } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
+import { listOf } from "../db/fields.ts";
+import { statement } from "../db/statement.ts";
 import type { AttemptRef } from "../events/record.ts";
 import type { Services } from "../services.ts";
-import { failAttempts, revokeAttempts } from "./transitions.ts";
+import { dropAttempts, failAttempts } from "./transitions.ts";
 
 export type Overtaken = {
   attempt: AttemptRef & { status: AttemptStatus; uncertainTries: number };
   caller?: Caller;
+  route?: string;
 };
 
 /** Ends the delivery of attempts that a newer one of the same user has overtaken, with no claim left on them. */
@@ -21,7 +25,7 @@ export async function giveUpOvertaken(services: Services, tx: Transaction, overt
       tx,
       mayHaveArrived.map((ending) => ({ ...ending, reason: "outcome_unknown" })),
     ),
-    revokeAttempts(
+    dropAttempts(
       services,
       tx,
       neverLeft.map((ending) => ({ ...ending, reason: "superseded" })),
@@ -29,16 +33,17 @@ export async function giveUpOvertaken(services: Services, tx: Transaction, overt
   ]);
 }
 
+const MARK_LAST_TRY = statement(
+  { takes: { ids: listOf(o.aggregateId) } },
+  ({ ids }) => `update postproof.email_outbox set last_try = true where aggregate_id = any(${ids})`,
+);
+
 /** No further try of these attempts starts. One that is under way runs to its end. */
 export async function endTries(services: Services, tx: Transaction, overtaken: Overtaken[]) {
   const claimedIds = overtaken
     .filter(({ attempt }) => attempt.status === "sending")
     .map(({ attempt }) => attempt.id);
-  if (claimedIds.length > 0) {
-    await tx.query("update postproof.email_outbox set last_try = true where aggregate_id = any($1)", [
-      claimedIds,
-    ]);
-  }
+  if (claimedIds.length > 0) tx.write(MARK_LAST_TRY, { ids: claimedIds });
   await giveUpOvertaken(
     services,
     tx,

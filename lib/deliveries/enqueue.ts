@@ -1,9 +1,19 @@
 import { newRowId } from "../base/ids.ts";
 import { OUTBOX_EVENT_TYPE } from "../contract/states.ts";
+import { o } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
+import { pick } from "../db/fields.ts";
+import { recordset, statement } from "../db/statement.ts";
 import { type AttemptRef, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { mailJob } from "./policy.ts";
+
+const INSERT = statement(
+  { takes: { added: recordset(pick(o, "id", "aggregateId", "bulk", "traceparent")) } },
+  ({ added }) => `
+    insert into postproof.email_outbox (id, aggregate_id, bulk, traceparent, event_type, payload)
+    select *, '${OUTBOX_EVENT_TYPE}', jsonb_build_object('attempt_id', "aggregateId") from ${added}`,
+);
 
 /** Writes the duty to send each new attempt: its outbox row, its job and its first two events. */
 export async function enqueueMail(
@@ -12,20 +22,15 @@ export async function enqueueMail(
   mails: { attempt: AttemptRef; bulk: boolean; traceparent?: string }[],
 ) {
   if (mails.length === 0) return;
-  const rows = mails.map(({ attempt, bulk, traceparent }) => ({
-    outboxId: newRowId(),
-    attemptId: attempt.id,
-    bulk,
-    traceparent,
-    tries: 0,
-  }));
-  tx.write(
-    `insert into postproof.email_outbox (id, event_type, aggregate_id, payload, bulk, traceparent)
-       select "outboxId", '${OUTBOX_EVENT_TYPE}', "attemptId", jsonb_build_object('attempt_id', "attemptId"), bulk,
-         traceparent
-       from json_to_recordset($1) as m("outboxId" uuid, "attemptId" uuid, bulk boolean, traceparent text)`,
-    [JSON.stringify(rows)],
-  );
+  const rows = mails.map((mail) => ({ ...mail, outboxId: newRowId() }));
+  tx.write(INSERT, {
+    added: rows.map(({ outboxId, attempt, bulk, traceparent }) => ({
+      id: outboxId,
+      aggregateId: attempt.id,
+      bulk,
+      traceparent,
+    })),
+  });
   recordEvents(
     services,
     tx,
@@ -37,6 +42,8 @@ export async function enqueueMail(
   await services.queue.add(
     tx,
     "mail",
-    rows.map((row) => mailJob(row)),
+    rows.map(({ outboxId, attempt: { id, domain }, bulk }) =>
+      mailJob({ outboxId, id, domain, bulk, tries: 0 }),
+    ),
   );
 }

@@ -1,10 +1,40 @@
 import { parseAddress } from "../base/address.ts";
+import { a, e, v } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
+import { bool, int, listOf, nullable, pick, rowsOf } from "../db/fields.ts";
+import { type ResultOf, recordset, statement } from "../db/statement.ts";
 import { triesUserLock } from "../db/user-locks.ts";
-import { ATTEMPT_REF_COLUMNS, type AttemptRef } from "../events/record.ts";
+import { attemptRef } from "../events/record.ts";
 import type { Report } from "../providers/report.ts";
 
-export type Reported = AttemptRef & { email: string; addressKey: string; locked: boolean };
+const LOCATE = statement(
+  {
+    takes: {
+      wanted: recordset({
+        index: int(),
+        attempt: nullable(a.id),
+        outbox: nullable(a.id),
+        provider: a.providerMessageId,
+      }),
+    },
+    gives: {
+      ...attemptRef,
+      ...pick(v, "email", "addressKey"),
+      index: int("wanted.index"),
+      locked: bool(triesUserLock("a.user_id")),
+    },
+  },
+  ({ wanted }, columns) => `
+    select ${columns} from ${wanted},
+    lateral (select * from postproof.verification_attempts where id = coalesce(
+      wanted.attempt,
+      (select o.aggregate_id from postproof.email_outbox o where o.id = wanted.outbox),
+      (select p.id from postproof.verification_attempts p where p.provider_message_id = wanted.provider limit 1)
+    ) limit 1) a,
+    lateral (select * from postproof.verifications where id = a.verification_id limit 1) v`,
+);
+
+export type Reported = ResultOf<typeof LOCATE>;
 
 const uuidIn = (text = "") =>
   /^\s*<?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:@|\s*$)/i.exec(text)?.[1];
@@ -22,18 +52,7 @@ export async function locateReported(tx: Transaction, reports: Report[]): Promis
     outbox: uuidIn(report.messageId),
     provider: providerIdOf(report),
   }));
-  const rows = await tx.query<Reported & { index: number }>(
-    `select r.index, ${ATTEMPT_REF_COLUMNS}, v.email, v.address_key as "addressKey",
-       ${triesUserLock("a.user_id")} as locked
-     from json_to_recordset($1) as r(index int, attempt uuid, outbox uuid, provider text),
-     lateral (select * from postproof.verification_attempts where id = coalesce(
-       r.attempt,
-       (select o.aggregate_id from postproof.email_outbox o where o.id = r.outbox),
-       (select p.id from postproof.verification_attempts p where p.provider_message_id = r.provider limit 1)
-     ) limit 1) a,
-     lateral (select * from postproof.verifications where id = a.verification_id limit 1) v`,
-    [JSON.stringify(wanted)],
-  );
+  const rows = await tx.run(LOCATE, { wanted });
   const found = new Map(rows.map((row) => [row.index, row]));
   return reports.map(({ recipient = "" }, index) => {
     const attempt = found.get(index);
@@ -41,4 +60,27 @@ export async function locateReported(tx: Transaction, reports: Report[]): Promis
     // An address that is missing, or that the provider has blanked out, contradicts nothing.
     return "fault" in address || address.key === attempt?.addressKey ? attempt : undefined;
   });
+}
+
+const HISTORIES = statement(
+  {
+    takes: { ids: listOf(a.id) },
+    gives: {
+      ...pick(a, "id", "status", "providerMessageId"),
+      steps: rowsOf(
+        pick(e, "type", "reason", "detail", "route"),
+        "from postproof.events e where e.attempt_id = a.id and (e.type like 'provider.%' or e.type like 'delivery.%')",
+        "order by e.id",
+      ),
+    },
+  },
+  ({ ids }, columns) => `select ${columns} from postproof.verification_attempts a where a.id = any(${ids})`,
+);
+
+/** An attempt's tries, and what providers have said of them. */
+export type DeliveryHistory = ResultOf<typeof HISTORIES>;
+
+export async function readDeliveryHistories(tx: Transaction, ids: string[]) {
+  const rows = ids.length > 0 ? await tx.run(HISTORIES, { ids }) : [];
+  return new Map(rows.map((row) => [row.id, row]));
 }

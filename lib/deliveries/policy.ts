@@ -1,19 +1,18 @@
 import { backoffUpTo } from "../queue/backoff.ts";
 
-/** A worker that dies is noticed this long after its last renewal. */
-export const LEASE_SECONDS = 15;
-/** Several renewals may fail before a lease is lost. */
-export const RENEW_EVERY_MS = 3000;
-
 /** After this, the person has long since given up or asked again. */
 export const MAX_WAIT_HOURS = 4;
 /** More than the back-off fits into the longest wait: it stops only a row that is retried without pause. */
-export const MAX_TRIES = 400;
-/** A send whose outcome is unknown is repeated twice. */
-export const MAX_UNCERTAIN_TRIES = 3;
+export const MAX_TRIES = 1000;
 
-// With a try's own deadline, this keeps mail under two minutes behind the end of an outage.
-const MAX_BACKOFF_SECONDS = 60;
+/**
+ * A send whose outcome is unknown is repeated twice, after these pauses. The first is short, since the person is
+ * waiting. The second is long, so that one short fault cannot use up both.
+ */
+export const REPEAT_AFTER_SECONDS = [3, 40];
+
+// With a route's longest pause between probes, this keeps mail under a minute behind the end of an outage.
+const MAX_BACKOFF_SECONDS = 30;
 
 export const backoffSeconds = backoffUpTo(MAX_BACKOFF_SECONDS);
 
@@ -22,12 +21,21 @@ export const PRIORITY = { fresh: 0, retry: -1, bulk: -2 };
 
 export type MailJob = { attempt_id: string };
 
-/** A row has at most one job, since the job takes the row's ID. */
+/** A row has at most one job, since the job takes the row's ID. Its group lets a claim pass over a domain. */
 export function mailJob(
-  row: { outboxId: string; attemptId: string; bulk: boolean; tries: number },
+  row: {
+    outboxId: string;
+    id: string;
+    domain: string;
+    bulk: boolean;
+    tries: number;
+    uncertainTries?: number;
+  },
   delay = 0,
 ) {
-  const priority = row.bulk ? PRIORITY.bulk : row.tries > 0 ? PRIORITY.retry : PRIORITY.fresh;
-  const data: MailJob = { attempt_id: row.attemptId };
-  return { id: row.outboxId, data, priority, startAfter: delay || undefined };
+  // Bulk mail that may have arrived counts as a retry, which keeps its few repeats from being spent on probes.
+  const priority =
+    row.bulk && !row.uncertainTries ? PRIORITY.bulk : row.tries > 0 ? PRIORITY.retry : PRIORITY.fresh;
+  const data: MailJob = { attempt_id: row.id };
+  return { id: row.outboxId, data, priority, group: { id: row.domain }, startAfter: delay || undefined };
 }

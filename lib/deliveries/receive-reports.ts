@@ -31,7 +31,9 @@ export function createReportReceiver(services: Services) {
       log.warn({ event: "report.refused", correlation_id: caller.correlationId, ...facts });
       return reading;
     }
-    const results = await Promise.all(reading.map((report) => report && record({ ...report, caller })));
+    const results = await Promise.all(
+      reading.map((report) => report && record({ ...report, provider, caller })),
+    );
     const recorded = results.filter((result) => result === "recorded").length;
     const ignored = results.length - recorded;
     if (ignored > 0) counters.add("report.ignored", provider, ignored);

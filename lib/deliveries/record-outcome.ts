@@ -1,31 +1,61 @@
-import type { AttemptStatus } from "../contract/states.ts";
+import { a, o } from "../db/aliases.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
+import { bool, float, like, pick, text } from "../db/fields.ts";
+import { type ResultOf, recordset, statement } from "../db/statement.ts";
 import { lockUsers } from "../db/user-locks.ts";
 import { type AttemptRef, type NewEvent, recordEvents } from "../events/record.ts";
 import type { Outcome } from "../providers/outcome.ts";
+import { type Lease, nameOfLease, type Recorded } from "../queue/leases.ts";
 import type { Services } from "../services.ts";
 import { giveUpOvertaken, type Overtaken } from "./end-tries.ts";
-import { backoffSeconds, MAX_TRIES, MAX_UNCERTAIN_TRIES, mailJob } from "./policy.ts";
+import { backoffSeconds, MAX_TRIES, mailJob, REPEAT_AFTER_SECONDS } from "./policy.ts";
 import { suppressAddresses } from "./suppressions/suppress.ts";
-import { type Ending, failAttempts, keepProviderIds, markSent, markWaiting } from "./transitions.ts";
+import {
+  type AcceptedMail,
+  type Ending,
+  failAttempts,
+  keepProviderIds,
+  markSent,
+  markWaiting,
+} from "./transitions.ts";
 
-export type FinishedTry = { claim: AttemptRef & { outboxId: string; leaseOwner: string }; outcome: Outcome };
-
-type Released = {
-  outboxId: string;
-  attemptId: string;
-  status: AttemptStatus;
-  tries: number;
-  uncertainTries: number;
-  lastTry: boolean;
-  bulk: boolean;
-  ageSeconds: number;
+export type FinishedTry = {
+  claim: AttemptRef & Lease & { route: string };
+  outcome: Outcome;
+  /** Its route takes no such mail now, and another does. */
+  failsOver?: boolean;
+  /** Its route honours an idempotency key, so that all of its tries together make at most one copy. */
+  isIdempotent?: boolean;
 };
 
-/** Writes how each try ended. `lease_lost` means that the sweep, or an erasure, came first. */
+const STATUS = "select a.status from postproof.verification_attempts a where a.id = o.aggregate_id";
+const hasEvent = (condition: string) =>
+  `(select true from postproof.events e where e.attempt_id = o.aggregate_id and ${condition} limit 1) is true`;
+
+const RELEASE = statement(
+  {
+    takes: { ended: recordset({ id: o.id, owner: o.id, kind: text(), route: text(), idempotent: bool() }) },
+    gives: {
+      ...pick(o, "tries", "uncertainTries", "lastTry", "bulk"),
+      outboxId: o.id,
+      leaseOwner: like(o.id, "ended.owner"),
+      ageSeconds: float("date_part('epoch', clock_timestamp() - o.created_at)"),
+      status: like(a.status, STATUS),
+    },
+  },
+  ({ ended }, columns) => `
+    update postproof.email_outbox o set lease_owner = null, lease_until = null,
+      sent_at = case when ended.kind = 'sent' or ((${STATUS}) <> 'sending' and ${hasEvent("e.type like 'provider.%'")})
+        then now() end,
+      uncertain_tries = o.uncertain_tries + (ended.kind = 'uncertain'
+        and not (ended.idempotent and ${hasEvent("e.type = 'delivery.uncertain' and e.route = ended.route")}))::int
+    from ${ended} where o.id = ended.id and o.lease_owner = ended.owner returning ${columns}`,
+);
+
+/** Writes how each try ended. */
 export function recordOutcomes(services: Services, tries: FinishedTry[]) {
-  return services.db.transaction(async (tx): Promise<("recorded" | "lease_lost" | Locked)[]> => {
+  return services.db.transaction(async (tx): Promise<(Recorded | Locked)[]> => {
     const busy = await lockUsers(
       tx,
       tries.map(({ claim }) => claim.userId),
@@ -41,95 +71,85 @@ export function recordOutcomes(services: Services, tries: FinishedTry[]) {
   });
 }
 
+function secondsToNextTry({ outcome, failsOver, isIdempotent }: FinishedTry, row: ResultOf<typeof RELEASE>) {
+  const mayBeACopy = outcome.kind === "uncertain" && !isIdempotent;
+  // The last repeat keeps its distance even by another route, since one fault, of our own network, can strike both.
+  if (failsOver && !(mayBeACopy && row.uncertainTries > 1)) return 0;
+  return mayBeACopy ? REPEAT_AFTER_SECONDS[row.uncertainTries - 1] : backoffSeconds(row.tries);
+}
+
 /** Ends each lease that its claim still owns, and decides what becomes of the mail. The users are locked. */
 export async function settleTries(services: Services, tx: Transaction, tries: FinishedTry[]) {
-  const released = await releaseLeases(tx, tries);
+  const ended = tries.map(({ claim, outcome, isIdempotent = false }) => ({
+    id: claim.outboxId,
+    owner: claim.leaseOwner,
+    kind: outcome.kind,
+    route: claim.route,
+    idempotent: isIdempotent,
+  }));
+  const released = new Map((await tx.run(RELEASE, { ended })).map((row) => [nameOfLease(row), row]));
   const recorded = new Set<FinishedTry>();
   const events: NewEvent[] = [];
-  const sent: { id: string; providerMessageId?: string }[] = [];
-  const sentAfterMoving: typeof sent = [];
+  const sent: AcceptedMail[] = [];
+  const sentLate: AcceptedMail[] = [];
   const failed: Ending<string>[] = [];
   const overtaken: Overtaken[] = [];
-  const waiting: (Released & { id: string; reason: string })[] = [];
+  const waiting: { id: string; reason: string; job: ReturnType<typeof mailJob> }[] = [];
 
   for (const finished of tries) {
     const { claim: attempt, outcome } = finished;
-    const row = released.get(`${attempt.outboxId} ${attempt.leaseOwner}`);
+    const { id, route } = attempt;
+    const row = released.get(nameOfLease(attempt));
     if (!row) continue;
     recorded.add(finished);
+    tx.afterCommit(() => services.counters.add("route.tries", `${route} ${outcome.kind}`));
+
     const isDone = row.status !== "sending";
     if (outcome.kind === "sent") {
-      (isDone ? sentAfterMoving : sent).push({
-        id: attempt.id,
-        providerMessageId: outcome.providerMessageId,
-      });
-      events.push({ attempt, type: "delivery.sent", detail: outcome.detail });
+      (isDone ? sentLate : sent).push({ id, providerMessageId: outcome.providerMessageId });
+      events.push({ attempt, route, type: "delivery.sent", detail: outcome.detail });
       tx.afterCommit(() => services.counters.addDuration("seconds_to_send", row.ageSeconds));
       continue;
     }
-    const cause = { attempt, reason: outcome.reason, detail: outcome.detail };
+    const cause = { attempt, route, reason: outcome.reason, detail: outcome.detail };
     if (outcome.kind === "uncertain") events.push({ ...cause, type: "delivery.uncertain" });
-
     // A try that is not repeated still has its cause in the history.
-    if (outcome.kind !== "uncertain" && (isDone || (row.lastTry && outcome.kind === "retry"))) {
+    else if (isDone || (row.lastTry && outcome.kind === "retry"))
       events.push({ ...cause, type: "delivery.failed" });
-    }
     if (isDone) continue;
+
     if (outcome.kind === "failed") failed.push(cause);
-    else if (row.lastTry) overtaken.push({ attempt: { ...attempt, ...row } });
-    else if (row.uncertainTries >= MAX_UNCERTAIN_TRIES) failed.push({ attempt, reason: "outcome_unknown" });
+    else if (row.lastTry) overtaken.push({ attempt: { ...attempt, ...row }, route });
+    else if (row.uncertainTries > REPEAT_AFTER_SECONDS.length)
+      failed.push({ attempt, route, reason: "outcome_unknown" });
     else if (row.tries >= MAX_TRIES) failed.push({ ...cause, reason: "too_many_tries" });
     else {
-      waiting.push({ ...row, id: attempt.id, reason: outcome.reason });
+      const job = mailJob({ ...attempt, ...row }, secondsToNextTry(finished, row));
+      waiting.push({ id, reason: outcome.reason, job });
       if (outcome.kind === "retry") events.push({ ...cause, type: "delivery.retried" });
     }
   }
 
   recordEvents(services, tx, events);
   markSent(tx, sent);
-  keepProviderIds(tx, sentAfterMoving);
+  keepProviderIds(tx, sentLate);
   markWaiting(tx, waiting);
   await Promise.all([
-    failAttempts(services, tx, failed).then((moved) =>
+    failAttempts(services, tx, failed).then((endings) =>
       suppressAddresses(
         services,
         tx,
-        moved.flatMap(({ reason, ...cause }) => (reason === "mailbox_unknown" ? [{ ...cause, reason }] : [])),
+        endings.flatMap(({ reason, ...cause }) =>
+          reason === "mailbox_unknown" ? [{ ...cause, reason }] : [],
+        ),
       ),
     ),
     giveUpOvertaken(services, tx, overtaken),
     services.queue.add(
       tx,
       "mail",
-      waiting.map((row) => mailJob(row, backoffSeconds(row.tries))),
+      waiting.map(({ job }) => job),
     ),
   ]);
   return recorded;
-}
-
-async function releaseLeases(tx: Transaction, tries: FinishedTry[]) {
-  const rows = await tx.query<Released & { owner: string }>(
-    `update postproof.email_outbox o set
-       lease_owner = null, lease_until = null,
-       sent_at = case when t.kind = 'sent' or (
-         select true from postproof.events e where e.attempt_id = o.aggregate_id and e.type like 'provider.%' limit 1
-       ) then now() end,
-       uncertain_tries = o.uncertain_tries + (t.kind = 'uncertain')::int
-     from json_to_recordset($1) as t(id uuid, owner uuid, kind text)
-     where o.id = t.id and o.lease_owner = t.owner
-     returning o.id as "outboxId", t.owner, o.aggregate_id as "attemptId", o.tries, o.bulk,
-       o.uncertain_tries as "uncertainTries", o.last_try as "lastTry",
-       date_part('epoch', clock_timestamp() - o.created_at) as "ageSeconds",
-       (select a.status from postproof.verification_attempts a where a.id = o.aggregate_id)`,
-    [
-      JSON.stringify(
-        tries.map(({ claim, outcome }) => ({
-          id: claim.outboxId,
-          owner: claim.leaseOwner,
-          kind: outcome.kind,
-        })),
-      ),
-    ],
-  );
-  return new Map(rows.map((row) => [`${row.outboxId} ${row.owner}`, row]));
 }

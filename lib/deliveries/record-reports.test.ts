@@ -18,7 +18,8 @@ const reportTo = ({ runtime }) =>
     ),
   );
 const report = reportTo(idle);
-const claimAll = async () => (await claimMail(idle.runtime, { free: 100, background: 100 })).claims;
+const claimAll = async () =>
+  (await claimMail(idle.runtime, { route: "default", free: 100, background: 100 })).claims;
 const end = (claim, outcome) => recordOutcomes(idle.runtime, [{ claim, outcome }]);
 const UNCERTAIN = { kind: "uncertain", reason: "no_reply" };
 const DELIVERED = { type: "provider.delivered" };

@@ -1,53 +1,69 @@
+import { a } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
-import type { NewEvent } from "../events/record.ts";
+import { listOf, pick, text } from "../db/fields.ts";
+import { recordset, statement } from "../db/statement.ts";
 import type { Services } from "../services.ts";
 import { enqueueWebhooks } from "../webhooks/enqueue.ts";
-import { RESTART_LIFETIME } from "./transitions.ts";
+import { type AcceptedMail, acceptedFields, type Ending, RESTART_LIFETIME } from "./transitions.ts";
 
 // The transitions that a provider's report causes. The caller holds the user's lock.
+// The states are parameters, so that the planner cannot prefer a partial index on them to the key.
+
+const SENT = "update postproof.verification_attempts a set status = 'sent', reason = null, seed = null";
+
+const FROM_DELIVERY = statement(
+  { takes: { ids: listOf(a.id), from: listOf(a.status) } },
+  ({ ids, from }) => `${SENT}, ${RESTART_LIFETIME} where a.id = any(${ids}) and a.status = any(${from})`,
+);
+
+// Its lifetime runs already, and a late report must not revive its link.
+const FROM_UNKNOWN = statement(
+  { takes: { ids: listOf(a.id), from: a.status, reason: a.reason } },
+  ({ ids, from, reason }) =>
+    `${SENT} where a.id = any(${ids}) and a.status = ${from} and a.reason = ${reason}`,
+);
+
+const SET_SENT_AT = statement(
+  { takes: { ids: listOf(a.id) } },
+  ({ ids }) => `
+    update postproof.email_outbox set sent_at = now()
+    where aggregate_id = any(${ids}) and sent_at is null and lease_owner is null`,
+);
+
+// The ID in a report is the one that the provider's dashboard shows; that of its SMTP reply may not be.
+const SET_PROVIDER_IDS = statement(
+  { takes: { named: recordset(acceptedFields) } },
+  ({ named }) => `
+    update postproof.verification_attempts a set provider_message_id = named."providerMessageId" from ${named}
+    where a.id = named.id and a.provider_message_id is distinct from named."providerMessageId"`,
+);
 
 /**
  * The provider has the mail, whatever the worker saw. A job that waits is dropped when it comes due.
  * A live claim keeps its lease, finds the attempt sent when its try ends, and writes `sent_at` then.
  */
-export async function markReported(tx: Transaction, reported: { id: string; providerMessageId?: string }[]) {
+export function markReported(tx: Transaction, reported: AcceptedMail[]) {
   if (reported.length === 0) return;
   const ids = reported.map(({ id }) => id);
-  const SENT = "update postproof.verification_attempts a set status = 'sent', reason = null, seed = null";
-  await Promise.all([
-    tx.query(`${SENT}, ${RESTART_LIFETIME} where a.id = any($1) and a.status = any($2)`, [
-      ids,
-      ["queued", "sending"],
-    ]),
-    // Its lifetime runs already, and a late report must not revive its link.
-    tx.query(`${SENT} where a.id = any($1) and a.status = $2 and a.reason = $3`, [
-      ids,
-      "failed",
-      "outcome_unknown",
-    ]),
-    tx.query(
-      `update postproof.email_outbox set sent_at = now()
-       where aggregate_id = any($1) and sent_at is null and lease_owner is null`,
-      [ids],
-    ),
-    // The ID in a report is the one that the provider's dashboard shows; that of its SMTP reply may not be.
-    tx.query(
-      `update postproof.verification_attempts a set provider_message_id = m."providerMessageId"
-       from json_to_recordset($1) as m(id uuid, "providerMessageId" text)
-       where a.id = m.id and a.provider_message_id is distinct from m."providerMessageId"`,
-      [JSON.stringify(reported.filter((one) => one.providerMessageId))],
-    ),
-  ]);
+  tx.write(FROM_DELIVERY, { ids, from: ["queued", "sending"] });
+  tx.write(FROM_UNKNOWN, { ids, from: "failed", reason: "outcome_unknown" });
+  tx.write(SET_SENT_AT, { ids });
+  tx.write(SET_PROVIDER_IDS, { named: reported.filter((one) => one.providerMessageId) });
 }
 
+const BOUNCE = statement(
+  { takes: { ids: listOf(a.id), reasons: listOf(text()), from: a.status }, gives: pick(a, "id") },
+  ({ ids, reasons, from }, columns) => `
+    update postproof.verification_attempts a set status = 'failed', reason = bounce.reason
+    from unnest(${ids}, ${reasons}) as bounce(id, reason)
+    where a.id = bounce.id and a.status = ${from} returning ${columns}`,
+);
+
 /** It follows `markReported`, so whatever can still bounce is `sent`. */
-export async function markBounced(services: Services, tx: Transaction, bounces: NewEvent[]) {
+export async function markBounced(services: Services, tx: Transaction, bounces: Ending<string>[]) {
   if (bounces.length === 0) return;
-  const rows = await tx.query<{ id: string }>(
-    `update postproof.verification_attempts a set status = 'failed', reason = m.reason
-     from unnest($1::uuid[], $2::text[]) as m(id, reason) where a.id = m.id and a.status = $3 returning a.id`,
-    [bounces.map(({ attempt }) => attempt.id), bounces.map(({ reason }) => reason), "sent"],
-  );
-  const moved = rows.flatMap(({ id }) => bounces.find(({ attempt }) => attempt.id === id) ?? []);
-  await enqueueWebhooks(services, tx, "verification.undeliverable", moved);
+  const ids = bounces.map(({ attempt }) => attempt.id);
+  const rows = await tx.run(BOUNCE, { ids, reasons: bounces.map(({ reason }) => reason), from: "sent" });
+  const failed = rows.flatMap(({ id }) => bounces.find(({ attempt }) => attempt.id === id) ?? []);
+  await enqueueWebhooks(services, tx, "verification.undeliverable", failed);
 }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { skipPauses } from "../../test/support/delivery.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
 
 const system = await systemForFile();
@@ -36,6 +37,7 @@ describe("one recipient's fault", () => {
 
   test("a drop after the final dot is uncertain, and repeated twice with the same identity", async () => {
     const { email, requestId } = await requestWithFault({ kind: "drop" });
+    await expect.poll(() => skipPauses(system).then(() => system.mailsTo(email))).toHaveLength(3);
     const attempt = await system.attemptOnce(requestId, { status: "failed", reason: "outcome_unknown" });
     expect(eventsOf(attempt, "delivery.uncertain")).toHaveLength(3);
     const [first, ...repeats] = system

@@ -4,7 +4,7 @@ import type { Route } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
 import type { createComposer } from "../mail/compose.ts";
 import type { Outcome } from "../providers/outcome.ts";
-import type { Transport } from "../providers/transport.ts";
+import type { Transport, TryControl } from "../providers/transport.ts";
 import { deriveProofs, tokenDigest } from "../verifications/proofs.ts";
 import type { Claim } from "./claim.ts";
 
@@ -15,11 +15,11 @@ export type Mailer = {
   composer: ReturnType<typeof createComposer>;
 };
 
-/** One try of one mail. `holdsLease` is asked at the last moment before the message leaves. */
+/** One try of one mail. Its outcome is safe to store. */
 export async function sendMail(
   { settings, route, transport, composer }: Mailer,
   claim: Claim,
-  holdsLease: () => boolean,
+  control: TryControl,
 ): Promise<Outcome> {
   const proofs = proofsOf(settings, claim);
   // In a rolling deploy, another worker may have the secret already.
@@ -40,7 +40,7 @@ export async function sendMail(
     route,
   );
   if (claim.notBefore) await sleep(Math.max(0, claim.notBefore - performance.now()));
-  const outcome = await transport.send(mail, { mayHandOver: holdsLease, onCutOff() {} });
+  const outcome = await transport.send(mail, control);
 
   const secrets = [claim.email.slice(0, claim.email.lastIndexOf("@")), proofs.token, proofs.code];
   const detail = outcome.detail && scrub(outcome.detail, secrets);

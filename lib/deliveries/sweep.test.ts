@@ -5,7 +5,8 @@ import { backoffSeconds, MAX_TRIES, MAX_WAIT_HOURS } from "./policy.ts";
 import { recordOutcomes } from "./record-outcome.ts";
 import { sweepDeadLeases } from "./sweep.ts";
 
-const claim = async ({ runtime }) => (await claimMail(runtime, { free: 10, background: 10 })).claims;
+const claim = async ({ runtime }) =>
+  (await claimMail(runtime, { route: "default", free: 10, background: 10 })).claims;
 
 async function withWaitingMail() {
   const system = await systemForTest({}, { worker: false });
@@ -53,8 +54,8 @@ test("a newer attempt waits for a live claim on its user, and ends the older one
   expect(await system.story(requestId)).toMatchObject([{ status: "revoked" }, { status: "sending" }]);
 });
 
-test("the back-off stays under a minute, and the tries outlast the longest wait", () => {
+test("the back-off stays under half a minute, and the tries outlast the longest wait", () => {
   const pauses = Array.from({ length: MAX_TRIES }, (_, index) => backoffSeconds(index + 1));
-  expect(Math.max(...pauses)).toBeLessThanOrEqual(60);
+  expect(Math.max(...pauses)).toBeLessThanOrEqual(30);
   expect(pauses.reduce((sum, pause) => sum + pause)).toBeGreaterThan(MAX_WAIT_HOURS * 3600);
 });

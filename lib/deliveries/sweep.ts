@@ -1,30 +1,53 @@
+import { DEFAULT_ROUTE } from "../contract/route-reasons.ts";
+import { a, o } from "../db/aliases.ts";
+import { bool, like, listOf, pick, text } from "../db/fields.ts";
+import { statement } from "../db/statement.ts";
 import { lockUsersOfAttempts, triesUserLock } from "../db/user-locks.ts";
-import { ATTEMPT_REF_COLUMNS } from "../events/record.ts";
+import { attemptRef } from "../events/record.ts";
+import { leaseFields } from "../queue/leases.ts";
+import { replaceLostJobs } from "../queue/lost-jobs.ts";
 import type { Services } from "../services.ts";
 import { mailJob } from "./policy.ts";
-import { type FinishedTry, settleTries } from "./record-outcome.ts";
+import { settleTries } from "./record-outcome.ts";
+import { failAttempts } from "./transitions.ts";
+import { HAS_WAITED_TOO_LONG, STILL_WAITING } from "./waiting.ts";
 
 const SWEEP_SIZE = 250;
+
+const LOCK_USERS_OF_DEAD = statement(
+  { gives: { id: like(o.id, "dead.id") } },
+  (_, columns) => `
+    select ${columns} from (
+      select o.id, (select a.user_id from postproof.verification_attempts a where a.id = o.aggregate_id)
+      from postproof.email_outbox o where o.lease_until < now() order by o.lease_until limit ${SWEEP_SIZE}
+    ) dead where ${triesUserLock("dead.user_id")}`,
+);
+
+// The row lock keeps a late renewal from slipping in between this look and the release.
+const STILL_DEAD = statement(
+  {
+    takes: { ids: listOf(o.id) },
+    gives: {
+      ...attemptRef,
+      ...leaseFields,
+      route: text(`coalesce((
+        select e.route from postproof.events e where e.attempt_id = a.id and e.type = 'delivery.claimed'
+        order by e.id desc limit 1), '${DEFAULT_ROUTE}')`),
+    },
+  },
+  ({ ids }, columns) => `
+    select ${columns} from postproof.email_outbox o
+    join postproof.verification_attempts a on a.id = o.aggregate_id
+    join postproof.verifications v on v.id = a.verification_id
+    where o.id = any(${ids}) and o.lease_until < now() for no key update of o`,
+);
 
 /** Ends the leases of workers that died. Nobody knows how far their tries got. True if there may be more. */
 export function sweepDeadLeases(services: Services): Promise<boolean> {
   return services.db.transaction(async (tx) => {
-    const candidates = await tx.query<{ id: string }>(
-      `select dead.id from (
-         select o.id, (select a.user_id from postproof.verification_attempts a where a.id = o.aggregate_id)
-         from postproof.email_outbox o where o.lease_until < now() order by o.lease_until limit ${SWEEP_SIZE}
-       ) dead where ${triesUserLock("dead.user_id")}`,
-    );
-    if (candidates.length === 0) return false;
-    // The row lock keeps a late renewal from slipping in between this look and the release.
-    const claims = await tx.query<FinishedTry["claim"]>(
-      `select ${ATTEMPT_REF_COLUMNS}, o.id as "outboxId", o.lease_owner as "leaseOwner"
-       from postproof.email_outbox o
-       join postproof.verification_attempts a on a.id = o.aggregate_id
-       join postproof.verifications v on v.id = a.verification_id
-       where o.id = any($1) and o.lease_until < now() for no key update of o`,
-      [candidates.map((row) => row.id)],
-    );
+    const ids = (await tx.run(LOCK_USERS_OF_DEAD, {})).map((row) => row.id);
+    if (ids.length === 0) return false;
+    const claims = await tx.run(STILL_DEAD, { ids });
     await settleTries(
       services,
       tx,
@@ -34,49 +57,60 @@ export function sweepDeadLeases(services: Services): Promise<boolean> {
   });
 }
 
+// IDs rise with time, so the oldest mail is among the first of the index.
+const LOCK_USERS_OF_OLD = statement(
+  { gives: pick(a, "id") },
+  (_, columns) => `
+    select ${columns} from (
+      select * from postproof.verification_attempts where seed is not null order by id limit ${2 * SWEEP_SIZE}
+    ) a where case when a.status = 'queued' and ${HAS_WAITED_TOO_LONG} then ${triesUserLock("a.user_id")} end`,
+);
+
+/** Ends the wait of mail that is too old. No claim does so while its routes rest. True if there may be more. */
+export function sweepOldMail(services: Services): Promise<boolean> {
+  return services.db.transaction(async (tx) => {
+    const ids = (await tx.run(LOCK_USERS_OF_OLD, {})).map((row) => row.id);
+    if (ids.length === 0) return false;
+    const old = await tx.run(STILL_WAITING, { ids });
+    const endings = old.map((attempt) => ({ attempt, reason: "waited_too_long" }));
+    await failAttempts(services, tx, endings);
+    await services.queue.remove(
+      tx,
+      "mail",
+      old.map((row) => row.outboxId),
+    );
+    return old.length > 0;
+  });
+}
+
 const FIRST_ID = "00000000-0000-0000-0000-000000000000";
 const LOOK_SIZE = 1000;
 
-type Waiting = { attemptId: string; outboxId: string; bulk: boolean; tries: number; queued: boolean };
+const PAGE_IN_DELIVERY = statement(
+  { takes: { after: a.id }, gives: { id: a.id, outboxId: o.id, isQueued: bool("a.status = 'queued'") } },
+  ({ after }, columns) => `
+    select ${columns} from (
+      select id, status from postproof.verification_attempts
+      where seed is not null and id > ${after} order by id limit ${LOOK_SIZE}) a,
+    lateral (select * from postproof.email_outbox where aggregate_id = a.id limit 1) o
+    order by a.id`,
+);
 
 /**
- * Gives a fresh job to waiting mail that lost its own, as after a partial restore. Each call looks at one page,
- * so that a long backlog costs no more than a short one, and gives the place where the next call starts.
+ * Gives a fresh job to waiting mail that lost its own. Each call looks at one page, so that a long backlog costs no
+ * more than a short one, and gives the place where the next call starts.
  */
-export function sweepLostJobs({ db, queue, log }: Services, after = FIRST_ID): Promise<string | undefined> {
-  return db.transaction(async (tx) => {
-    const page = await tx.query<Waiting>(
-      `select a.id as "attemptId", o.id as "outboxId", o.bulk, o.tries, a.status = 'queued' as queued
-       from (select id, status from postproof.verification_attempts
-             where seed is not null and id > $1 order by id limit ${LOOK_SIZE}) a,
-       lateral (select * from postproof.email_outbox where aggregate_id = a.id limit 1) o
-       order by a.id`,
-      [after],
-    );
-    const jobless = await queue.missing(
-      tx,
-      "mail",
-      page.filter((row) => row.queued).map((row) => row.outboxId),
-    );
-    if (jobless.length > 0) {
-      // A claim since the first look also leaves no job. Under the user's lock, the two can be told apart.
-      const suspects = page.filter((row) => jobless.includes(row.outboxId)).map((row) => row.attemptId);
-      const lockedIds = await lockUsersOfAttempts(tx, suspects);
-      const waiting = await tx.query<Waiting>(
-        `select a.id as "attemptId", o.id as "outboxId", o.bulk, o.tries from postproof.verification_attempts a
-         join postproof.email_outbox o on o.aggregate_id = a.id where a.id = any($1) and a.status = 'queued'`,
-        [lockedIds],
-      );
-      const lostIds = await queue.missing(
+export function sweepLostJobs(services: Services, after = FIRST_ID): Promise<string | undefined> {
+  return services.db.transaction(async (tx) => {
+    const page = await tx.run(PAGE_IN_DELIVERY, { after });
+    const attemptIdOf = new Map(page.filter((row) => row.isQueued).map((row) => [row.outboxId, row.id]));
+    await replaceLostJobs(services, tx, "mail", [...attemptIdOf.keys()], async (suspectIds) => {
+      const ids = await lockUsersOfAttempts(
         tx,
-        "mail",
-        waiting.map((row) => row.outboxId),
+        suspectIds.flatMap((id) => attemptIdOf.get(id) ?? []),
       );
-      const jobs = waiting.filter((row) => lostIds.includes(row.outboxId)).map((row) => mailJob(row));
-      await queue.remove(tx, "mail", lostIds);
-      await queue.add(tx, "mail", jobs);
-      if (jobs.length > 0) tx.afterCommit(() => log.warn({ jobs: jobs.length }, "replaced lost jobs"));
-    }
-    return page.length === LOOK_SIZE ? page.at(-1)?.attemptId : undefined;
+      return (await tx.run(STILL_WAITING, { ids })).map((row) => mailJob(row));
+    });
+    return page.length === LOOK_SIZE ? page.at(-1)?.id : undefined;
   });
 }

@@ -1,18 +1,22 @@
 import type { Caller } from "../base/caller.ts";
 import type { AttemptStatus, WebhookType } from "../contract/states.ts";
+import { a } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
+import { listOf, pick, text } from "../db/fields.ts";
+import { type NewRow, recordset, statement } from "../db/statement.ts";
 import { type AttemptRef, type EventType, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { enqueueWebhooks } from "../webhooks/enqueue.ts";
 
 // Each transition is one conditional write that names the states it may leave. The caller holds the user's lock.
 
-/** Why an attempt moves, and under which call. */
+/** Why an attempt ends, and by whose call or which route's try. */
 export type Ending<Reason extends string> = {
   attempt: AttemptRef;
   reason: Reason;
   caller?: Caller;
   detail?: string;
+  route?: string;
 };
 
 export type RevokeReason = "superseded" | "replaced" | "cancelled" | "verified";
@@ -31,10 +35,13 @@ function endingTransition<Reason extends string>(
   webhook?: WebhookType,
 ) {
   // The states are a parameter, so that the planner cannot prefer a partial index on them to the key.
-  const text = `update postproof.verification_attempts a set ${assignments}, reason = m.reason, seed = null
-    from unnest($1::uuid[], $2::text[]) as m(id, reason)
-    where a.id = m.id and a.status = any($3) returning a.id`;
-
+  const END = statement(
+    { takes: { ids: listOf(a.id), reasons: listOf(text()), from: listOf(a.status) }, gives: pick(a, "id") },
+    ({ ids, reasons, from }, columns) => `
+      update postproof.verification_attempts a set ${assignments}, seed = null
+      from unnest(${ids}, ${reasons}) as ending(id, reason)
+      where a.id = ending.id and a.status = any(${from}) returning ${columns}`,
+  );
   return async (
     services: Services,
     tx: Transaction,
@@ -42,78 +49,95 @@ function endingTransition<Reason extends string>(
   ): Promise<Ending<Reason>[]> => {
     if (endings.length === 0) return [];
     const ids = endings.map((ending) => ending.attempt.id);
-    const rows = await tx.query<{ id: string }>(text, [ids, endings.map((ending) => ending.reason), from]);
-    const movedIds = new Set(rows.map((row) => row.id));
-    const moved = endings.filter((ending) => movedIds.has(ending.attempt.id));
+    const rows = await tx.run(END, { ids, reasons: endings.map((ending) => ending.reason), from });
+    const endedIds = new Set(rows.map((row) => row.id));
+    const ended = endings.filter((ending) => endedIds.has(ending.attempt.id));
     recordEvents(
       services,
       tx,
-      moved.map((ending) => ({ ...ending, type })),
+      ended.map((ending) => ({ ...ending, type })),
     );
-    if (webhook) await enqueueWebhooks(services, tx, webhook, moved);
-    return moved;
+    if (webhook) await enqueueWebhooks(services, tx, webhook, ended);
+    return ended;
   };
 }
 
-export const revokeAttempts = endingTransition<RevokeReason>(
-  UNFINISHED,
-  "status = 'revoked', expires_at = least(a.expires_at, now())",
+const REVOKED = "status = 'revoked', reason = ending.reason, expires_at = least(a.expires_at, now())";
+
+export const revokeAttempts = endingTransition<RevokeReason>(UNFINISHED, REVOKED, "attempt.revoked");
+
+/** For waiting mail that a newer attempt has overtaken. Where that is of another verification, this one has run out. */
+export const dropAttempts = endingTransition<"superseded">(
+  ["queued", "sending"],
+  REVOKED,
   "attempt.revoked",
+  "verification.expired",
 );
+
+// Whatever ends its delivery, mail that an earlier try may have delivered is not undeliverable: its link still works.
+const FAILED = `status = 'failed', reason = case
+  when (select o.uncertain_tries from postproof.email_outbox o where o.aggregate_id = a.id) > 0 then 'outcome_unknown'
+  else ending.reason end`;
 
 export const failAttempts = endingTransition<string>(
   ["queued", "sending"],
-  "status = 'failed'",
+  FAILED,
   "delivery.failed",
   "verification.undeliverable",
 );
 
-/** The lifetime starts as if the mail had left, so that a caller without a key sees no difference. */
+/** The lifetime starts as if the mail had left, so that a public caller sees no difference. */
 export const withholdAttempts = endingTransition<"suppressed">(
   ["queued"],
-  `status = 'failed', ${RESTART_LIFETIME}`,
+  `${FAILED}, ${RESTART_LIFETIME}`,
   "delivery.failed",
   "verification.undeliverable",
 );
 
 export const expireAttempts = endingTransition<"unused">(
   ["sent", "failed"],
-  "status = 'expired'",
+  "status = 'expired', reason = ending.reason",
   "attempt.expired",
   "verification.expired",
 );
 
+export const acceptedFields = pick(a, "id", "providerMessageId");
+export type AcceptedMail = NewRow<typeof acceptedFields>;
+
+const MARK_SENT = statement(
+  { takes: { sent: recordset(acceptedFields) } },
+  ({ sent }) => `
+    update postproof.verification_attempts a set
+      status = 'sent', reason = null, seed = null, provider_message_id = sent."providerMessageId", ${RESTART_LIFETIME}
+    from ${sent} where a.id = sent.id and a.status = 'sending'`,
+);
+
 /** The lifetime starts again, so that nobody receives a link that a slow relay has used up. */
-export function markSent(tx: Transaction, sent: { id: string; providerMessageId?: string }[]) {
-  if (sent.length === 0) return;
-  tx.write(
-    `update postproof.verification_attempts a set
-       status = 'sent', reason = null, seed = null, provider_message_id = m."providerMessageId",
-       ${RESTART_LIFETIME}
-     from json_to_recordset($1) as m(id uuid, "providerMessageId" text)
-     where a.id = m.id and a.status = 'sending'`,
-    [JSON.stringify(sent)],
-  );
+export function markSent(tx: Transaction, sent: AcceptedMail[]) {
+  if (sent.length > 0) tx.write(MARK_SENT, { sent });
 }
+
+const KEEP_PROVIDER_IDS = statement(
+  { takes: { sent: recordset(acceptedFields) } },
+  ({ sent }) => `
+    update postproof.verification_attempts a
+    set provider_message_id = coalesce(a.provider_message_id, sent."providerMessageId")
+    from ${sent} where a.id = sent.id`,
+);
 
 /** For mail that was confirmed, revoked or reported before the relay answered: later reports find it by this ID. */
-export function keepProviderIds(tx: Transaction, sent: { id: string; providerMessageId?: string }[]) {
-  const named = sent.filter((one) => one.providerMessageId);
-  if (named.length === 0) return;
-  tx.write(
-    `update postproof.verification_attempts a
-     set provider_message_id = coalesce(a.provider_message_id, m."providerMessageId")
-     from json_to_recordset($1) as m(id uuid, "providerMessageId" text) where a.id = m.id`,
-    [JSON.stringify(named)],
-  );
+export function keepProviderIds(tx: Transaction, all: AcceptedMail[]) {
+  const sent = all.filter((one) => one.providerMessageId);
+  if (sent.length > 0) tx.write(KEEP_PROVIDER_IDS, { sent });
 }
 
-export function markWaiting(tx: Transaction, waiting: { id: string; reason: string }[]) {
-  if (waiting.length === 0) return;
-  tx.write(
-    `update postproof.verification_attempts a set status = 'queued', reason = m.reason
-     from json_to_recordset($1) as m(id uuid, reason text)
-     where a.id = m.id and a.status = 'sending'`,
-    [JSON.stringify(waiting)],
-  );
+const MARK_WAITING = statement(
+  { takes: { waiting: recordset(pick(a, "id", "reason")) } },
+  ({ waiting }) => `
+    update postproof.verification_attempts a set status = 'queued', reason = waiting.reason
+    from ${waiting} where a.id = waiting.id and a.status = 'sending'`,
+);
+
+export function markWaiting(tx: Transaction, all: { id: string; reason: string }[]) {
+  if (all.length > 0) tx.write(MARK_WAITING, { waiting: all.map(({ id, reason }) => ({ id, reason })) });
 }

@@ -24,6 +24,8 @@ export type OutgoingMail = {
 export type TryControl = {
   /** Asked at the last moment before the mail leaves. On false, nothing leaves. */
   mayHandOver(): boolean;
+  /** Called once the session is ready, as the relay is asked about the recipient. */
+  onEnvelope?(): void;
   /** Is given a way to end the try at once, in the outcome that its deadline would have given. */
   onCutOff(cutOff: (cause: string) => void): void;
 };

@@ -23,8 +23,8 @@ export const OUTAGES = [
   "hang-up",
 ] as const;
 
-/** The relay takes no more than this, and refuses the rest. */
-export type Limit = { kind: "limit"; connections?: number; mailsPerSecond?: number };
+/** The relay takes no more than this, and refuses the rest. `reply` is for mail beyond the rate. */
+export type Limit = { kind: "limit"; connections?: number; mailsPerSecond?: number; reply?: string };
 
 /** What the local relay does to all mail. */
 export type Outage = (typeof OUTAGES)[number] | Fault | Limit;

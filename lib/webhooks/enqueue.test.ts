@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { skipPauses } from "../../test/support/delivery.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { uniqueEmail } from "../../test/support/system.ts";
 import { expireDue } from "../verifications/expire.ts";
@@ -55,6 +56,7 @@ test("a mail that may have arrived is not undeliverable: it expires", async () =
   const email = uniqueEmail();
   system.relay.setFault(email, { kind: "drop", at: "data" });
   const { requestId } = await system.request(email);
+  await expect.poll(() => skipPauses(system).then(() => system.mailsTo(email))).toHaveLength(3);
   await system.attemptOnce(requestId, { status: "failed", reason: "outcome_unknown" });
   expect(await webhookTypes()).toEqual([]);
   await expire(system, requestId);

@@ -6,9 +6,6 @@ export const MAX_TRIES_AT_ONCE = 20;
 /** Long enough for an endpoint that breaks on a Friday evening. */
 export const GIVE_UP_AFTER_HOURS = 72;
 
-/** The time that a claim has, beyond the try's own deadline, to write its result. */
-export const RECORD_SECONDS = 5;
-
 const MAX_BACKOFF_SECONDS = 3600;
 
 export const backoffSeconds = backoffUpTo(MAX_BACKOFF_SECONDS);

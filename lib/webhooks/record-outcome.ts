@@ -1,10 +1,13 @@
-import type { WebhookStatus } from "../contract/states.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
+import { bool, float, int, pick } from "../db/fields.ts";
+import { recordset, statement } from "../db/statement.ts";
 import { lockUsers } from "../db/user-locks.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
+import type { Recorded } from "../queue/leases.ts";
 import type { Services } from "../services.ts";
 import type { WebhookClaim } from "./claim.ts";
 import { backoffSeconds, GIVE_UP_AFTER_HOURS } from "./policy.ts";
+import { w, webhookJob } from "./rows.ts";
 import type { WebhookOutcome } from "./send.ts";
 
 export type WebhookTry = { claim: WebhookClaim; outcome: WebhookOutcome };
@@ -15,45 +18,55 @@ const EVENT_OF_STATUS = {
   failed: "webhook.failed",
 } as const;
 
-const MAY_RETRY = `not t.sent and w.queued_at > now() - interval '${GIVE_UP_AFTER_HOURS} hours'`;
+const MAY_RETRY = `not ended.sent and w.queued_at > now() - interval '${GIVE_UP_AFTER_HOURS} hours'`;
+// A count of 0 means that support has sent it again during this try: it then waits no longer.
+const WAIT = "(w.tries > 0)::int * ended.wait";
 
-/** Writes how each try ended, unless another claim, or an erasure, has taken its row since. */
+const RELEASE = statement(
+  {
+    takes: { ended: recordset({ index: int(), id: w.id, owner: w.id, sent: bool(), wait: float() }) },
+    gives: { ...pick(w, "id", "type", "status"), index: int("ended.index"), wait: float(WAIT) },
+  },
+  ({ ended }, columns) => `
+    update postproof.webhook_outbox w set lease_owner = null,
+      status = case when ended.sent then 'sent' when ${MAY_RETRY} then 'pending' else 'failed' end,
+      next_try_at = case when ${MAY_RETRY} then now() + ${WAIT} * interval '1 second' end
+    from ${ended} where w.id = ended.id and w.lease_owner = ended.owner returning ${columns}`,
+);
+
+/** Writes how each try ended, and gives a job to each that is repeated. */
 export function recordWebhookTries(services: Services, tries: WebhookTry[]) {
-  return services.db.transaction(async (tx): Promise<(undefined | Locked)[]> => {
+  return services.db.transaction(async (tx): Promise<(Recorded | Locked)[]> => {
     const busy = await lockUsers(
       tx,
-      tries.map(({ claim }) => claim.attempt.userId),
+      tries.map(({ claim }) => claim.userId),
     );
-    const free = tries.filter(({ claim }) => !busy.has(claim.attempt.userId));
-    const results = free.map(({ claim, outcome }, index) => ({
-      index,
-      id: claim.webhookId,
-      owner: claim.leaseOwner,
-      sent: !outcome.fault,
-      wait: backoffSeconds(claim.tries),
-    }));
-    // A count of 0 means that support has sent it again during this try: it then waits no longer.
-    const rows = await tx.query<{ index: number; status: WebhookStatus }>(
-      `update postproof.webhook_outbox w set lease_owner = null,
-         status = case when t.sent then 'sent' when ${MAY_RETRY} then 'pending' else 'failed' end,
-         next_try_at = case when ${MAY_RETRY} then now() + (w.tries > 0)::int * t.wait * interval '1 second' end
-       from json_to_recordset($1) as t(index int, id uuid, owner uuid, sent boolean, wait float8)
-       where w.id = t.id and w.lease_owner = t.owner returning t.index, w.status`,
-      [JSON.stringify(results)],
+    const results = tries.map(({ claim }): Recorded | Locked =>
+      busy.has(claim.userId) ? LOCKED : "lease_lost",
     );
-    recordEvents(
-      services,
+    const ended = tries
+      .map(({ claim: { outboxId: id, leaseOwner: owner, tries }, outcome }, index) => ({
+        index,
+        id,
+        owner,
+        sent: !outcome.fault,
+        wait: backoffSeconds(tries),
+      }))
+      .filter(({ index }) => results[index] !== LOCKED);
+    const released = await tx.run(RELEASE, { ended });
+
+    const events = released.map(({ index, status, type }): NewEvent => {
+      results[index] = "recorded";
+      const { claim, outcome } = tries[index] as WebhookTry;
+      const detail = `${type}, try ${claim.tries}: ${outcome.detail}`;
+      return { attempt: claim, type: EVENT_OF_STATUS[status], reason: outcome.fault ?? type, detail };
+    });
+    recordEvents(services, tx, events);
+    await services.queue.add(
       tx,
-      rows.map(({ index, status }): NewEvent => {
-        const { claim, outcome } = free[index] as WebhookTry;
-        return {
-          attempt: claim.attempt,
-          type: EVENT_OF_STATUS[status],
-          reason: outcome.fault ?? claim.event.type,
-          detail: `${claim.event.type}, try ${claim.tries}: ${outcome.detail}`,
-        };
-      }),
+      "webhook",
+      released.filter((row) => row.status === "pending").map((row) => webhookJob(row, row.wait)),
     );
-    return tries.map(({ claim }) => (busy.has(claim.attempt.userId) ? LOCKED : undefined));
+    return results;
   });
 }

@@ -28,13 +28,13 @@ export function openEndpoint(url: string, settings: Settings) {
   const agent = new transport.Agent({ keepAlive: true, timeout: MAX_IDLE_MS });
 
   /** Makes one try, and never rejects. */
-  function send({ webhookId, attempt, event }: WebhookClaim): Promise<WebhookOutcome> {
+  function send({ outboxId: webhookId, correlationId, event }: WebhookClaim): Promise<WebhookOutcome> {
     const body = Buffer.from(JSON.stringify(event));
     const now = new Date();
     const headers = {
       "content-type": "application/json",
       "user-agent": "Postproof",
-      "x-correlation-id": attempt.correlationId,
+      "x-correlation-id": correlationId,
       "webhook-id": webhookId,
       "webhook-timestamp": Math.floor(now.getTime() / 1000),
       "webhook-signature": signers.map((signer) => signer.sign(webhookId, now, body)).join(" "),

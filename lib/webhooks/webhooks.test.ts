@@ -1,18 +1,18 @@
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { freePort } from "../../cli/local/ports.ts";
-import { hostApp } from "../../test/support/callers.ts";
 import { dumpDatabase } from "../../test/support/database.ts";
+import { requestMany } from "../../test/support/delivery.ts";
 import { newSigningSecret, startHostApp, systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
+import { createActions } from "../admin/actions.ts";
 import { verifyWebhook } from "../client/webhook.ts";
 import { readSettings } from "../config/settings.ts";
 import { webhookEvent } from "../contract/webhooks.ts";
-import { createBatcher } from "../db/batcher.ts";
+import { expireDue } from "../verifications/expire.ts";
 import { claimWebhooks } from "./claim.ts";
 import { readWebhooks } from "./read.ts";
 import { recordWebhookTries } from "./record-outcome.ts";
-import { sendWebhookAgain } from "./send-again.ts";
 
 async function verify(system, more = {}) {
   const email = uniqueEmail();
@@ -27,12 +27,9 @@ const webhookHistory = async (system, requestId) =>
     .filter((event) => event.type.startsWith("webhook."))
     .map(({ type, reason }) => `${type} ${reason}`);
 
-const sendAgain = ({ runtime }, attemptId) =>
-  createBatcher(async () => [
-    await runtime.db.transaction((tx) =>
-      sendWebhookAgain(runtime, tx, { attemptId, caller: hostApp({ correlationId: "support-1" }) }),
-    ),
-  ])();
+const sendAgain = async ({ runtime }, attempt_id) =>
+  (await createActions(runtime).resendWebhook({ actor: "a@staff.test", attempt_id, reason: "asked" }))
+    .outcome;
 
 test("a webhook is repeated under one ID and body until the endpoint takes it", async () => {
   const { app, system } = await systemWithHostApp();
@@ -138,18 +135,18 @@ test("it is given up after three days, and support can send it again", async () 
   expect(await readWebhooks(system.runtime.db, [id])).toMatchObject([{ status: "failed", nextTryAt: null }]);
 
   app.answer = (response) => response.end();
-  expect(await sendAgain(system, id)).toEqual({ outcome: "queued" });
+  expect(await sendAgain(system, id)).toBe("done");
   await expect.poll(() => readWebhooks(system.runtime.db, [id])).toMatchObject([{ status: "sent" }]);
   expect(new Set(app.calls.map((call) => call.headers["webhook-id"])).size).toBe(1);
-  expect(await sendAgain(system, crypto.randomUUID())).toEqual({ outcome: "not_found" });
+  expect(await sendAgain(system, crypto.randomUUID())).toBe("not_found");
 });
 
 test("the webhook of a worker that died is sent by another, and the first can write nothing", async () => {
   const { app, system } = await systemWithHostApp({}, { worker: false });
   await system.addWorker({ POSTPROOF_WEBHOOK_URL: "" });
   const { requestId } = await verify(system);
-  const [claim] = await claimWebhooks(system.runtime, 10);
-  expect(await claimWebhooks(system.runtime, 10)).toEqual([]);
+  const [claim] = (await claimWebhooks(system.runtime, 10)).claims;
+  expect((await claimWebhooks(system.runtime, 10)).claims).toEqual([]);
 
   await system.sql("update postproof.webhook_outbox set next_try_at = now()");
   await system.addWorker();
@@ -159,6 +156,38 @@ test("the webhook of a worker that died is sent by another, and the first can wr
     { claim, outcome: { fault: "endpoint_error", detail: "HTTP 500" } },
   ]);
   expect((await webhookHistory(system, requestId)).slice(1)).toEqual(["webhook.sent verification.verified"]);
+});
+
+test("a proof's webhook goes before those of mail that ran out earlier", async () => {
+  const { system, webhookTypes } = await systemWithHostApp({}, { worker: false });
+  await system.addWorker({ POSTPROOF_WEBHOOK_URL: "" }).then(async (worker) => {
+    await requestMany(system, 30, { bulk: true });
+    await system.mailed();
+    await expect.poll(() => system.mails).toHaveLength(31);
+    await worker.stop();
+  });
+  const { token, to } = system.mails[0];
+  await system.sql(
+    `update postproof.verification_attempts set expires_at = now()
+     where verification_id in (select id from postproof.verifications where email <> $1)`,
+    to,
+  );
+  await expireDue(system.runtime);
+  await system.confirm({ token });
+  expect(await webhookTypes()).toHaveLength(31);
+  const { claims } = await claimWebhooks(system.runtime, 1);
+  expect(claims).toMatchObject([{ event: { type: "verification.verified" } }]);
+});
+
+test("a verification whose waiting mail is overtaken is told as expired, and one that is resent is not", async () => {
+  const { app, system, webhookTypes } = await systemWithHostApp({}, { worker: false });
+  const email = uniqueEmail();
+  const { requestId } = await system.request(email);
+  await system.resend(requestId);
+  expect(await webhookTypes()).toEqual([]);
+  await system.request(email);
+  await system.addWorker();
+  expect(await app.event()).toMatchObject({ type: "verification.expired", data: { request_id: requestId } });
 });
 
 test("a proof whose webhook cannot be written does not happen", async () => {

@@ -99,7 +99,8 @@ export class Model {
     if (kind === "uncertain") attempt.uncertain++;
     if (attempt.status !== "sending") return "recorded";
     if (kind === "sent") Object.assign(attempt, { status: "sent", left: LIFETIME, mayHaveArrived: true });
-    else if (kind === "failed") attempt.status = "failed";
+    else if (kind === "failed")
+      Object.assign(attempt, { status: "failed", mayHaveArrived: attempt.uncertain > 0 });
     else if (attempt.lastTry || attempt.uncertain === 3) this.#giveUp(attempt);
     else attempt.status = "queued";
     return "recorded";

@@ -20,7 +20,7 @@ export const webhookOutbox = postproof.table(
     tries: integer().notNull().default(0),
     /** Only this claim may write the result. */
     leaseOwner: uuid(),
-    /** A claim moves it past the try's deadline, so the row of a worker that died comes due by itself. */
+    /** Under a claim it is the lease's end, so the row of a worker that died comes due by itself. */
     nextTryAt: instant().defaultNow(),
     createdAt: writtenAt(),
     /** When it was written, or last sent again. */

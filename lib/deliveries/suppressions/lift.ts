@@ -1,5 +1,7 @@
+import { eq, gt, sql } from "drizzle-orm";
 import type { Caller } from "../../base/caller.ts";
 import type { Transaction } from "../../db/database.ts";
+import { suppressions } from "../../db/schema/providers.ts";
 import type { Services } from "../../services.ts";
 
 export type Lifted = { outcome: "lifted" | "not_suppressed" };
@@ -13,11 +15,14 @@ export async function liftSuppression(
   tx: Transaction,
   { addressKey, caller }: { addressKey: string; caller: Caller },
 ): Promise<Lifted> {
-  const [row] = await tx.query<{ reason: string; attemptId: string; inForce: boolean }>(
-    `delete from postproof.suppressions where address_key = $1
-     returning reason, attempt_id as "attemptId", expires_at > now() as "inForce"`,
-    [addressKey],
-  );
+  const [row] = await tx.orm
+    .delete(suppressions)
+    .where(eq(suppressions.addressKey, addressKey))
+    .returning({
+      reason: suppressions.reason,
+      attemptId: suppressions.attemptId,
+      inForce: gt(suppressions.expiresAt, sql`now()`).mapWith(Boolean),
+    });
   if (!row?.inForce) return { outcome: "not_suppressed" };
   const { reason, attemptId } = row;
   tx.afterCommit(() => {

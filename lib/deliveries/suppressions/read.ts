@@ -1,24 +1,15 @@
-import type { SuppressionReason } from "../../contract/states.ts";
+import { and, gt, inArray, sql } from "drizzle-orm";
 import type { Sql } from "../../db/database.ts";
+import { suppressions } from "../../db/schema/providers.ts";
 
 /** None of it is secret. */
-export type Suppression = {
-  addressKey: string;
-  reason: SuppressionReason;
-  detail: string | null;
-  /** The attempt that caused it, which may have been purged since. */
-  attemptId: string;
-  createdAt: Date;
-  expiresAt: Date;
-};
+export type Suppression = typeof suppressions.$inferSelect;
 
 /** The suppressions in force on these addresses. */
-export async function readSuppressions(sql: Sql, addressKeys: string[]): Promise<Suppression[]> {
-  const rows = await sql.query<Suppression & { inForce: boolean }>(
-    `select address_key as "addressKey", reason, detail, attempt_id as "attemptId", created_at as "createdAt",
-       expires_at as "expiresAt", expires_at > now() as "inForce"
-     from postproof.suppressions where address_key = any($1)`,
-    [addressKeys],
-  );
-  return rows.flatMap(({ inForce, ...suppression }) => (inForce ? [suppression] : []));
+export function readSuppressions({ orm }: Sql, addressKeys: string[]): Promise<Suppression[]> {
+  return orm
+    .select()
+    .from(suppressions)
+    .where(and(inArray(suppressions.addressKey, addressKeys), gt(suppressions.expiresAt, sql`now()`)))
+    .execute();
 }

@@ -1,6 +1,10 @@
 import type { Caller } from "../../base/caller.ts";
 import type { SuppressionReason } from "../../contract/states.ts";
+import { a } from "../../db/aliases.ts";
 import type { Transaction } from "../../db/database.ts";
+import { columnsOf, int, pick } from "../../db/fields.ts";
+import { suppressions } from "../../db/schema/providers.ts";
+import { recordset, statement } from "../../db/statement.ts";
 import { type AttemptRef, recordEvents } from "../../events/record.ts";
 import type { Services } from "../../services.ts";
 
@@ -21,34 +25,39 @@ const DAYS_SETTING = {
 export const suppressionReasonOf = (keyColumn: string) =>
   `(select case when s.expires_at > now() then s.reason end from postproof.suppressions s where s.address_key = ${keyColumn})`;
 
+const SUPPRESS = statement(
+  {
+    takes: {
+      causes: recordset({ id: a.id, ...pick(columnsOf(suppressions), "reason", "detail"), days: int() }),
+    },
+  },
+  ({ causes }) => `
+    insert into postproof.suppressions as s (address_key, reason, detail, attempt_id, expires_at)
+    select distinct on (v.address_key) v.address_key, reason, detail, id, now() + days * interval '24 hours'
+    from ${causes}, lateral (
+      select address_key from postproof.verifications
+      where id = (select verification_id from postproof.verification_attempts where id = causes.id) limit 1) v
+    order by v.address_key, days desc
+    on conflict (address_key) do update set reason = excluded.reason, detail = excluded.detail,
+      attempt_id = excluded.attempt_id, created_at = excluded.created_at, expires_at = excluded.expires_at
+    where excluded.expires_at > s.expires_at`,
+);
+
 /** Stops mail to each attempt's address. Of two suppressions, the one that ends later stands. The users are locked. */
-export async function suppressAddresses(services: Services, tx: Transaction, all: SuppressionCause[]) {
+export function suppressAddresses(services: Services, tx: Transaction, all: SuppressionCause[]) {
   const causes = all
     .map((cause) => ({ ...cause, days: services.settings[DAYS_SETTING[cause.reason]] }))
     .filter(({ days }) => days > 0);
   if (causes.length === 0) return;
   const rows = causes.map(({ attempt: { id }, reason, detail, days }) => ({ id, reason, detail, days }));
-  await Promise.all([
-    tx.query(
-      `insert into postproof.suppressions as s (address_key, reason, detail, attempt_id, expires_at)
-       select distinct on (v.address_key) v.address_key, c.reason, c.detail, c.id, now() + c.days * interval '24 hours'
-       from json_to_recordset($1) as c(id uuid, reason text, detail text, days int),
-       lateral (select address_key from postproof.verifications
-                where id = (select verification_id from postproof.verification_attempts where id = c.id) limit 1) v
-       order by v.address_key, c.days desc
-       on conflict (address_key) do update set reason = excluded.reason, detail = excluded.detail,
-         attempt_id = excluded.attempt_id, created_at = excluded.created_at, expires_at = excluded.expires_at
-       where excluded.expires_at > s.expires_at`,
-      [JSON.stringify(rows)],
-    ),
-    recordEvents(
-      services,
-      tx,
-      causes.map(({ days, ...cause }) => ({
-        ...cause,
-        type: "address.suppressed",
-        detail: `For ${days} ${days === 1 ? "day" : "days"}`,
-      })),
-    ),
-  ]);
+  tx.write(SUPPRESS, { causes: rows });
+  recordEvents(
+    services,
+    tx,
+    causes.map(({ days, ...cause }) => ({
+      ...cause,
+      type: "address.suppressed",
+      detail: `For ${days} ${days === 1 ? "day" : "days"}`,
+    })),
+  );
 }

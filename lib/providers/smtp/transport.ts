@@ -49,6 +49,7 @@ export function openSmtpTransport(route: SmtpRoute, settings: Settings): Transpo
         outcome = { kind: "failed", reason: "smtputf8_unsupported", detail };
       } else {
         stage = "envelope";
+        control.onEnvelope?.();
         const info = await connection.send(settings.MAIL_FROM.address, to, message, () => {
           withheld = !control.mayHandOver();
           if (withheld) connection.abort("The lease ran out");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
-import { claimMail } from "./claim.ts";
+import { systemForTest, uniqueEmail } from "../../../test/support/system.ts";
+import { claimMail } from "../claim.ts";
 
 test("workers share the cap, and every mail still leaves", async () => {
   const system = await systemForTest({ POSTPROOF_MAILS_PER_SECOND: "20" });
@@ -17,7 +17,9 @@ test("the next slot goes to a single request, however much bulk mail waits", asy
   await Promise.all(Array.from({ length: 5 }, () => system.request(uniqueEmail(), { bulk: true })));
   const email = uniqueEmail();
   await system.request(email);
-  const claim = async () => (await claimMail(system.runtime, { free: 10, background: 8 })).claims;
+  const claim = async () =>
+    (await claimMail(system.runtime, { route: "default", mailsPerSecond: 1, free: 10, background: 8 }))
+      .claims;
   expect(await claim()).toMatchObject([{ email }]);
 
   await system.sql("update postproof.routes set next_slot_at = now() + interval '1 hour'");

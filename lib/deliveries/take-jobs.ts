@@ -1,0 +1,43 @@
+import type { Transaction } from "../db/database.ts";
+import type { Queue } from "../queue/queue.ts";
+import { type MailJob, PRIORITY } from "./policy.ts";
+
+/** What one claim may take. */
+export type Room = {
+  free: number;
+  /** How many of `free` may be retries and bulk mail. */
+  background: number;
+  /** Counts the claims that took anything. */
+  turn?: number;
+  ignoredDomains?: string[];
+  withoutRetries?: boolean;
+};
+
+const only = (priority: number) => ({ minPriority: priority, maxPriority: priority });
+const FRESH = only(PRIORITY.fresh);
+const USUAL_ORDER = [FRESH, { minPriority: PRIORITY.bulk, maxPriority: PRIORITY.retry }];
+// One claim in ten begins with retries, and one with bulk mail, so that no flood of other mail can starve either.
+const TURNS = 10;
+const ORDER_OF_TURN = new Map([
+  [4, [only(PRIORITY.retry), FRESH, only(PRIORITY.bulk)]],
+  [9, [only(PRIORITY.bulk), FRESH, only(PRIORITY.retry)]],
+]);
+
+/** Takes due jobs, and gives their attempts' IDs. `drained` says that none was left for lack of room. */
+export async function takeJobs(queue: Queue, tx: Transaction, room: Room) {
+  const attemptIds: string[] = [];
+  let { background } = room;
+  let drained = true;
+  const order = room.withoutRetries
+    ? [FRESH, only(PRIORITY.bulk)]
+    : ORDER_OF_TURN.get((room.turn ?? 0) % TURNS);
+  for (const priorities of order ?? USUAL_ORDER) {
+    const batchSize = Math.min(room.free - attemptIds.length, priorities === FRESH ? Infinity : background);
+    const options = { ...priorities, batchSize, ignoreGroups: room.ignoredDomains };
+    const jobs = batchSize > 0 ? await queue.take<MailJob>(tx, "mail", options) : [];
+    attemptIds.push(...jobs.map((job) => job.data.attempt_id));
+    if (priorities !== FRESH) background -= jobs.length;
+    drained &&= jobs.length < batchSize;
+  }
+  return { attemptIds, drained };
+}
