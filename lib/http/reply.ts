@@ -28,11 +28,14 @@ export const faultReply = (code: "unavailable" | "internal_error") =>
 export function refusalReply<Code extends ProblemCode>(refusal: {
   outcome: Code;
   retryAfterSeconds?: number;
+  budget?: string;
 }) {
-  const { outcome, retryAfterSeconds } = refusal;
+  const { outcome, retryAfterSeconds, budget } = refusal;
+  const detail =
+    budget === "bulk_mail" ? "The route's cap lets no more mail of batches leave in time" : undefined;
   return problemReply(
     outcome,
-    retryAfterSeconds === undefined ? {} : { retry_after_seconds: retryAfterSeconds },
+    retryAfterSeconds === undefined ? {} : { retry_after_seconds: retryAfterSeconds, detail },
   );
 }
 

@@ -44,7 +44,11 @@ export async function addAttempts(
   const entries = drafts.map((draft) => ({
     draft,
     row: newAttemptRow(services.settings, draft),
-    charges: mailCharges(draft.verification, { caller: draft.call.caller, resend: draft.attemptNumber > 1 }),
+    charges: mailCharges(draft.verification, {
+      caller: draft.call.caller,
+      resend: draft.attemptNumber > 1,
+      bulk: draft.bulk,
+    }),
   }));
   const [userOf, insertedIds, spend] = await Promise.all([
     users,

@@ -28,3 +28,17 @@ test("the next slot goes to a single request, however much bulk mail waits", asy
   await system.sql("update postproof.routes set next_slot_at = now() - interval '1 hour'");
   expect(await claim()).toHaveLength(1);
 });
+
+test("bulk mail beyond what a capped route can send in time is refused up front, and single mail is not", async () => {
+  const system = await systemForTest({ POSTPROOF_MAILS_PER_SECOND: "1" }, { worker: false });
+  const [email, once] = [uniqueEmail(), { bulk: true, idempotencyKey: "first" }];
+  const { requestId } = await system.request(email, once);
+  await system.sql("update postproof.budgets set used = 6479 where kind = 'bulk_mail'");
+  const bulk = () => system.request(uniqueEmail(), { bulk: true });
+  expect([await bulk(), await bulk()]).toMatchObject([
+    { outcome: "accepted" },
+    { outcome: "rate_limited", budget: "bulk_mail", retryAfterSeconds: expect.closeTo(7200, -3) },
+  ]);
+  expect(await system.request(email, once)).toMatchObject({ requestId });
+  expect(await system.request(uniqueEmail())).toMatchObject({ outcome: "accepted" });
+});

@@ -6,6 +6,7 @@ import { diagnosisOf } from "./diagnose.ts";
 const NOT_BY_ADDRESS = "Resetting the address's budgets does not lift this one.";
 
 const SPENT: Partial<Record<BudgetKind | "batch_items_per_user", string>> = {
+  bulk_mail: `Batches have asked for more mail than the route's cap lets it send in time. ${NOT_BY_ADDRESS}`,
   batch_items_per_user: `One batch held too many items for this user. ${NOT_BY_ADDRESS}`,
   mail_per_address_with_key: "The app asked for too many mails to this address.",
   mail_per_address_without_key: "Too many mails to this address were asked for without a key.",
