@@ -22,7 +22,12 @@ command(
   "local",
   "run the whole stack on this machine: database, inbox, web and worker",
   "postproof local",
-).action(async () => (await import("./local/run.ts")).runLocal());
+)
+  .option(
+    "--settings <file>",
+    "take all of this file, also a database, relay or port; from .env these are left out",
+  )
+  .action(async (options) => (await import("./local/run.ts")).runLocal(options.settings));
 program
   .command("test-stack", { hidden: true })
   .action(async () => (await import("./local/run.ts")).runTestStack());

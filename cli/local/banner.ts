@@ -12,7 +12,7 @@ async function entries({
   const admin = await keepAdmin(runtime.db, memory);
   return [
     ["Request form", variables.POSTPROOF_URL],
-    ["Inbox", variables.MAILPIT_URL || "none: mail goes to SMTP_URL"],
+    ["Inbox", variables.MAILPIT_URL || "none: mail leaves by your own route"],
     ["Mail preview", previewUrl ?? "none"],
     ["Console", `${variables.POSTPROOF_URL}/admin`],
     ["  Email", admin.email],

@@ -11,7 +11,7 @@ const MAX_BODY_BYTES = 4096;
 
 export type Controls = {
   apiKey: string;
-  /** Absent when mail goes to a given SMTP_URL. */
+  /** Absent when mail leaves by a given route. */
   relay: Relay | undefined;
   expire(attemptId: string): Promise<void>;
   addStaff(person: { email: string; role: Role; password: string }): Promise<unknown>;
@@ -42,7 +42,8 @@ const outageSchema: z.ZodType<Outage> = z.union([
 ]);
 
 function relayOf({ relay }: Controls) {
-  if (!relay) throw new Error("SMTP_URL is set, so mail does not pass through the local relay.");
+  if (!relay)
+    throw new Error("Mail leaves by a route of your own, and does not pass through the local relay.");
   return relay;
 }
 

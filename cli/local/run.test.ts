@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { parseEnv } from "node:util";
@@ -14,8 +15,8 @@ import { run } from "./programs.ts";
 const COMMAND = resolve("bin/postproof.js");
 const { DATABASE_URL, SMTP_URL, PORT, ...env } = process.env;
 
-async function startLocal(cwd) {
-  const child = spawn(COMMAND, ["local"], { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
+async function startLocal(cwd, ...flags) {
+  const child = spawn(COMMAND, ["local", ...flags], { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
   const closed = once(child, "close");
   const end = (signal) => {
     child.kill(signal);
@@ -43,7 +44,7 @@ test("the local stack keeps its data through a kill, serves the other commands, 
   const port = await freePort();
   writeFileSync(join(cwd, ".env"), `\uFEFFPORT="${port}"\r\nPOSTPROOF_PUBLIC_REQUESTS=\r\n`);
 
-  const first = await startLocal(cwd);
+  const first = await startLocal(cwd, "--settings", ".env");
   expect(first.banner).toContain(`http://${LOOPBACK}:${port}\n`);
   expect(first.variables).not.toHaveProperty("DATABASE_URL");
   expect((await fetch(first.variables.POSTPROOF_URL)).status, "the request form").toBe(200);
@@ -63,6 +64,36 @@ test("the local stack keeps its data through a kill, serves the other commands, 
   expect(await second.end("SIGINT")).toEqual([0, null]);
   expect(await answers(second.variables.MAILPIT_URL)).toBe(false);
   expect(() => readFileSync(join(cwd, ".postproof/postgres/data/postmaster.pid"))).toThrow(/ENOENT/);
+}, 600_000);
+
+test("in a host app's folder, neither the stack nor the other commands touch its database, relay or port", async () => {
+  let calls = 0;
+  const hostsOwn = createServer((socket) => {
+    calls++;
+    socket.destroy();
+  });
+  await once(hostsOwn.listen(0, LOOPBACK), "listening");
+  onTestFinished(() => void hostsOwn.close());
+  const { port } = hostsOwn.address();
+  const lines = [
+    `DATABASE_URL=postgres://shop@${LOOPBACK}:${port}/shop`,
+    `SMTP_URL=smtp://${LOOPBACK}:${port}`,
+    `PORT=${port}`,
+    "POSTPROOF_ROUTES=backup",
+    `BACKUP__SMTP_URL=smtp://${LOOPBACK}:${port}`,
+    "POSTPROOF_APP_NAME=Shop",
+  ];
+  const cwd = scratchFolder({ ".env": lines.join("\n") });
+  chmodSync(cwd, 0o711);
+
+  const { banner, variables } = await startLocal(cwd);
+  expect(banner).toMatch(
+    /^Left out .*: DATABASE_URL, SMTP_URL, PORT, POSTPROOF_ROUTES, BACKUP__SMTP_URL\.\n.*--settings/,
+  );
+  const kit = createKit({ env: variables });
+  expect((await kit.waitForMail(await kit.request())).subject).toContain("Shop");
+  expect((await run(COMMAND, ["keys", "list"], { cwd, env })).stdout).toMatch(/^local\t/);
+  expect(calls).toBe(0);
 }, 600_000);
 
 test("a usual port that is taken gives way to a free one", async () => {

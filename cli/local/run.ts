@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { OperatorError } from "../../lib/base/operator-error.ts";
-import { readEnvironment, settingsSchema } from "../../lib/config/settings.ts";
 import { readyLine } from "../../lib/testing/stack-process.ts";
 import { untilSignalled } from "../until-signalled.ts";
 import { banner, environmentFile } from "./banner.ts";
 import { DATA_FOLDER, openDataFolder } from "./data-folder.ts";
+import { isLocalSetting, leftOutNotice, localEnvironment } from "./environment.ts";
 import { SETTINGS_FILE } from "./running-stack.ts";
 import { type LocalStack, startStack } from "./stack.ts";
 
@@ -23,9 +23,10 @@ async function supervise(start: (running: AsyncDisposableStack) => Promise<Local
   if (crash) throw crash;
 }
 
-export const runLocal = () =>
+export const runLocal = (settingsFile?: string) =>
   supervise(async (running) => {
-    const given = readEnvironment();
+    const { given, leftOut } = localEnvironment(settingsFile);
+    if (leftOut.length > 0) console.log(leftOutNotice(leftOut));
     const home = running.adopt(await openDataFolder(resolve(DATA_FOLDER)), (home) => home.stop());
     const POSTPROOF_PUBLIC_REQUESTS = given.POSTPROOF_PUBLIC_REQUESTS?.trim() || "true";
     const stack = await startStack(running, { ...given, POSTPROOF_PUBLIC_REQUESTS }, home);
@@ -39,14 +40,12 @@ export const runLocal = () =>
 export const runTestStack = () =>
   supervise(async (running) => {
     const given = JSON.parse(process.env.POSTPROOF_TEST_STACK ?? "{}");
-    const unknown = Object.keys(given).filter(
-      (name) => !(name in settingsSchema.shape || name === "MAILPIT_URL"),
-    );
+    const unknown = Object.keys(given).filter((name) => !isLocalSetting(name));
     if (unknown.length > 0)
       throw new OperatorError(`Postproof has no setting named ${unknown.join(" or ")}.`);
     // Libraries would read the host app's.
     for (const name of Object.keys(process.env))
-      if (/^(PG|OTEL_|NODE_PG_)/.test(name)) delete process.env[name];
+      if (/^(PG|OTEL_|NODE_PG_|AWS_)/.test(name)) delete process.env[name];
     process.stdin.on("end", () => process.emit("SIGTERM")).resume();
     running.defer(() => void process.stdin.destroy());
 

@@ -2,7 +2,9 @@ import { join } from "node:path";
 import { COMMAND_LINE } from "../../lib/admin/audit.ts";
 import { addStaff } from "../../lib/admin/staff/staff.ts";
 import { createKey, createKeyCheck, revokeKey } from "../../lib/api-keys/keys.ts";
-import { type Environment, readSettings, settingsSchema } from "../../lib/config/settings.ts";
+import { routeNames } from "../../lib/config/routes.ts";
+import { type Environment, isSetting, readSettings } from "../../lib/config/settings.ts";
+import { DEFAULT_ROUTE } from "../../lib/contract/route-reasons.ts";
 import { migrate } from "../../lib/db/migrate.ts";
 import { createRuntime, type Runtime } from "../../lib/runtime.ts";
 import { startWeb } from "../../server/main.ts";
@@ -30,6 +32,11 @@ function keepKey({ db }: Runtime, memory: Memory) {
   return memory.keep("api-key", replaceKey, async (key) => (await createKeyCheck(db)(key)) !== undefined);
 }
 
+/** Whether the route `default` is in use and leads nowhere yet. A provider's name alone only sets headers. */
+const needsRelay = (given: Environment) =>
+  routeNames.safeParse(given.POSTPROOF_ROUTES).data?.includes(DEFAULT_ROUTE) &&
+  !Object.keys(given).some((name) => /^(SMTP_URL|POSTPROOF_MAIL_API_(KEY|URL))(_FILE)?$/.test(name));
+
 /** Starts what `given` does not bring, then web and worker. Each part that starts is added to `running`. */
 export async function startStack(running: AsyncDisposableStack, environment: Environment, home?: Home) {
   const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value?.trim()));
@@ -50,14 +57,15 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
     PORT: port,
   };
   // A wrong setting is reported before anything slow starts.
-  readSettings({ DATABASE_URL: "postgres://", SMTP_URL: `smtp://${LOOPBACK}`, ...chosen });
+  const SMTP_URL = needsRelay(given) ? `smtp://${LOOPBACK}` : undefined;
+  readSettings({ DATABASE_URL: "postgres://", SMTP_URL, ...chosen });
 
   const postgres = given.DATABASE_URL
     ? undefined
     : await hold(startPostgres(home && { folder: join(home.path, "postgres") }));
-  const mail = given.SMTP_URL
-    ? undefined
-    : await hold(startMailPath(home && { folder: join(home.path, "inbox"), usualPort: 8025 }));
+  const mail = SMTP_URL
+    ? await hold(startMailPath(home && { folder: join(home.path, "inbox"), usualPort: 8025 }))
+    : undefined;
   const values: Environment = { DATABASE_URL: postgres?.url, SMTP_URL: mail?.relay.url, ...chosen };
   const settings = readSettings(values);
 
@@ -81,7 +89,7 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
     runtime,
     memory,
     /** The settings as text. */
-    values: Object.fromEntries(Object.entries(values).filter(([name]) => name in settingsSchema.shape)),
+    values: Object.fromEntries(Object.entries(values).filter(([name]) => isSetting(name))),
     previewUrl: preview?.url,
     ownsDatabase: Boolean(postgres),
     /** For the host app and its tests. */

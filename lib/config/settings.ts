@@ -132,12 +132,14 @@ const oidcIsWhole = z.refine<{ POSTPROOF_OIDC_ISSUER?: unknown; POSTPROOF_OIDC_C
 
 export type Settings = ReturnType<typeof readSettings>;
 
+export const readSettingsFile = (file: string): Environment =>
+  parseDotenv(decodeText(readSettingPath("Settings", file, (path) => readFileSync(path))));
+
+export const readDotEnv = (): Environment =>
+  statSync(".env", { throwIfNoEntry: false })?.isFile() ? readSettingsFile(".env") : {};
+
 /** The process's environment over `.env` in the working folder. */
-export function readEnvironment(): Environment {
-  if (!statSync(".env", { throwIfNoEntry: false })?.isFile()) return { ...process.env };
-  const content = readSettingPath("Settings", ".env", (path) => readFileSync(path));
-  return { ...parseDotenv(decodeText(content)), ...process.env };
-}
+export const readEnvironment = (): Environment => ({ ...readDotEnv(), ...process.env });
 
 /** A variable that is empty counts as absent. */
 const givenIn = (environment: Environment): Record<string, string> =>
