@@ -1,13 +1,9 @@
 // The first code that the command runs, and the only code that must run on Node.js 20.
 import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
 import { constants } from "node:os";
-import { join } from "node:path";
-import manifest from "../package.json" with { type: "json" };
-import { fromNpm } from "./local/downloads.ts";
+import { fetchNode, findNode, installNode, OLDEST_MAJOR } from "./node-runtime.ts";
 
-const pinned = manifest.devDependencies.node;
-const major = (version: string) => Number.parseInt(version, 10);
+const command = process.argv[2] ?? "";
 
 // V8 reads these only at start.
 const HEAP_FLAGS = [
@@ -17,19 +13,20 @@ const HEAP_FLAGS = [
   // Its clean-up after some idle seconds makes the next burst of calls cost a third more.
   "--no-memory-reducer",
 ];
-const isServer = ["web", "worker", "serve", "local"].includes(process.argv[2] ?? "");
+const isServer = ["web", "worker", "serve", "local"].includes(command);
 const withHeapFlags = [...HEAP_FLAGS, ...process.execArgv, ...process.argv.slice(1)];
 
-/**
- * A clone has the pinned Node.js among its tools. An installed package fetches it for itself alone: as a
- * dependency it would replace the `node` of every npm script in the host app.
- */
-async function pinnedNode() {
-  const binary = join("node", "bin", process.platform === "win32" ? "node.exe" : "node");
-  const inClone = join(import.meta.dirname, "../../node_modules", binary);
-  const found = existsSync(inClone) ? inClone : join(await fromNpm("node", pinned), binary);
-  if (!existsSync(found)) throw new Error("npm did not run the install script of the package `node`.");
-  return found;
+/** Only the install step and the stacks for development download a runtime. */
+async function newerNode() {
+  if (command === "install-node") await installNode();
+  return findNode() ?? (["local", "test-stack"].includes(command) ? fetchNode() : undefined);
+}
+
+function giveUp(advice: string) {
+  console.error(
+    `Postproof needs Node.js ${OLDEST_MAJOR} or later, and this is ${process.versions.node}. ${advice}`,
+  );
+  process.exitCode = 1;
 }
 
 function relaunch(node: string) {
@@ -38,7 +35,7 @@ function relaunch(node: string) {
   child.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
 }
 
-if (major(process.versions.node) >= major(pinned)) {
+if (Number.parseInt(process.versions.node, 10) >= OLDEST_MAJOR) {
   if (
     isServer &&
     process.platform !== "win32" &&
@@ -53,8 +50,11 @@ if (major(process.versions.node) >= major(pinned)) {
   Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
   await import(new URL("../cli/main.js", import.meta.url).href);
 } else {
-  await pinnedNode().then(relaunch, (error) => {
-    console.error(`Postproof needs Node.js ${major(pinned)} or later and could not get it. ${error.message}`);
-    process.exitCode = 1;
-  });
+  await newerNode().then(
+    (node) =>
+      node
+        ? relaunch(node)
+        : giveUp("Upgrade it, or run `npx postproof install-node` once to fetch one for Postproof alone."),
+    (error) => giveUp(`Getting one failed. ${error.message}`),
+  );
 }

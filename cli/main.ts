@@ -32,6 +32,14 @@ program
   .command("test-stack", { hidden: true })
   .action(async () => (await import("./local/run.ts")).runTestStack());
 
+// On an older Node.js the launcher has fetched one by now, and runs this with it.
+command(
+  program,
+  "install-node",
+  "fetch a Node.js for Postproof alone, if this machine's is too old",
+  "postproof install-node",
+).action(() => console.log(`Postproof runs on Node.js ${process.versions.node} at ${process.execPath}.`));
+
 command(
   program,
   "migrate",

@@ -13,10 +13,12 @@ const cache =
     ? "/var/cache/postproof"
     : join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "postproof");
 
+const markOf = (name: string) => join(cache, name, ".complete");
+
 /** A folder in the user's cache that `fill` fills once, however many stacks start at the same moment. */
 async function cached(name: string, fill: (folder: string) => Promise<unknown>): Promise<string> {
   const folder = join(cache, name);
-  const complete = join(folder, ".complete");
+  const complete = markOf(name);
   if (existsSync(complete)) return folder;
   await mkdir(cache, { recursive: true });
   const release = await lock(folder, { realpath: false, retries: { retries: 600, maxTimeout: 1000 } });
@@ -47,6 +49,10 @@ export async function fromCondaForge(name: string, version: string): Promise<str
   return existsSync(bin) ? bin : undefined;
 }
 
+/** What `fromNpm` gives, if that needs no download. */
+export const cachedFromNpm = (name: string, version: string) =>
+  existsSync(markOf(`${name}-${version}`)) ? join(cache, `${name}-${version}`, "node_modules") : undefined;
+
 /** The `node_modules` folder of an npm package that is too large to be everyone's dependency. */
 export async function fromNpm(name: string, version: string): Promise<string> {
   const folder = await cached(`${name}-${version}`, async (folder) => {
@@ -57,7 +63,9 @@ export async function fromNpm(name: string, version: string): Promise<string> {
       JSON.stringify({ dependencies: { [name]: version }, allowScripts: { [name]: true } }),
     );
     const options = { cwd: folder, shell: process.platform === "win32" };
-    await run("npm", ["install", "--prefix", ".", "--no-audit", "--no-fund"], options).catch((error) => {
+    // Inside an install script, npm would inherit `--global` from the install that runs it.
+    const here = ["--prefix", ".", "--global=false", "--location=project"];
+    await run("npm", ["install", ...here, "--no-audit", "--no-fund"], options).catch((error) => {
       throw new OperatorError(`Could not fetch ${name} from npm:\n${error.stderr || error.message}`);
     });
   });

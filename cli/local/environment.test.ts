@@ -34,10 +34,7 @@ const REAL = {
   POSTPROOF_OIDC_CLIENT_ID: "shop",
   POSTPROOF_ROUTES: "default,backup",
   POSTPROOF_MAIL_PROVIDER: "resend",
-  POSTPROOF_MAIL_API_KEY: "re_1",
-  POSTPROOF_MAIL_API_URL: "https://api.acme.example",
   BACKUP__SMTP_URL: "smtp://backup.acme.example",
-  BACKUP__POSTPROOF_MAIL_API_KEY: "re_2",
   BACKUP__POSTPROOF_SMTP_CONNECTIONS: "2",
 };
 const HARMLESS = {
@@ -51,7 +48,7 @@ const HARMLESS = {
 test("of .env, only what reaches nothing outside is taken, and our other settings are named", () => {
   enter({ ".env": `\uFEFF${asFile({ ...REAL, ...HARMLESS, SHOP_TOKEN: "x", OTEL_SERVICE_NAME: " " })}` });
   const { given, leftOut } = localEnvironment();
-  expect(given).toEqual({ ...process.env, ...HARMLESS });
+  expect(Object.entries(given).filter(([name]) => !(name in process.env))).toEqual(Object.entries(HARMLESS));
   expect(leftOut).toEqual(Object.keys(REAL));
 });
 

@@ -1,4 +1,4 @@
-// Runs the main job through the `postproof` command that is given, in an empty folder. Plain Node.js 20.
+// Runs the main job through the `postproof` command that is given, in an empty folder. Plain Node.js 20.11.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -6,7 +6,6 @@ import { chmodSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { parseEnv } from "node:util";
 import { createClient } from "postproof/client";
 import { createKit } from "postproof/testing";
 
@@ -17,7 +16,8 @@ const closed = once(local, "close");
 try {
   for await (const line of createInterface(local.stdout)) if (line.includes("Ctrl-C")) break;
   local.stdout.resume();
-  const env = parseEnv(readFileSync(join(cwd, ".postproof/env"), "utf8"));
+  const lines = readFileSync(join(cwd, ".postproof/env"), "utf8").matchAll(/^(\w+)='(.*)'$/gm);
+  const env = Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
   const kit = createKit({ env });
   const { request_id } = await kit.request();
   const { link, token } = await kit.waitForMail();
@@ -32,7 +32,7 @@ try {
   local.kill("SIGINT");
   assert.deepEqual(await closed, [0, null]);
   await assert.rejects(fetch(env.MAILPIT_URL));
-  console.log("The installed command ran the main job.");
+  console.log(`The installed command ran the main job on Node.js ${process.versions.node}.`);
 } finally {
   local.kill();
   await closed;

@@ -41,7 +41,7 @@ export function mailpitApi(store: MailStore) {
     .get("/message/:id/raw", async (context) => {
       const mail = await store.read(context.req.param("id"));
       if (!mail) return context.text("No such mail.", 404);
-      return context.body(mail.raw, 200, { "content-type": "text/plain; charset=utf-8" });
+      return context.body(new Uint8Array(mail.raw), 200, { "content-type": "text/plain; charset=utf-8" });
     })
     .all("*", (context) => context.text(UNSERVED, 404));
 }
