@@ -3,7 +3,8 @@ import { scrub } from "../../lib/base/redact.ts";
 import { isSmtpRoute } from "../../lib/config/routes.ts";
 import type { Settings } from "../../lib/config/settings.ts";
 import { outcomeOfError, type SmtpError, type Stage } from "../../lib/providers/outcome.ts";
-import { RelayConnection } from "../../lib/providers/smtp/connection.ts";
+import { Session } from "../../lib/providers/smtp/session.ts";
+import { openSessionOptions } from "../../lib/providers/smtp/session-options.ts";
 import { type Finding, fault, ok, warning } from "./finding.ts";
 
 const FAULTS: Record<string, [what: string, fix: string]> = {
@@ -32,7 +33,7 @@ export async function checkRelay(settings: Settings): Promise<Finding[]> {
   const { host, port, user, password } = route.SMTP_URL;
   const { address } = settings.MAIL_FROM;
   const relay = `${host}:${port}`;
-  const connection = new RelayConnection(route);
+  const connection = new Session(openSessionOptions(route, settings), () => {});
   const seconds = route.POSTPROOF_SMTP_TIMEOUT_SECONDS;
   const deadline = setTimeout(() => connection.abort(`No answer in ${seconds} s`), seconds * 1000);
   let stage = "connecting" as Stage;
@@ -76,7 +77,7 @@ export async function checkRelay(settings: Settings): Promise<Finding[]> {
       ),
     );
   }
-  if (!connection.takesUtf8Addresses) {
+  if (!connection.extensions.has("SMTPUTF8")) {
     findings.push(
       warning(
         "Mail to an address such as zoë@… will fail.",

@@ -1,4 +1,6 @@
+import { urlToHttpOptions } from "node:url";
 import { z } from "zod";
+import { isLoopback } from "../base/loopback.ts";
 
 /** A setting that `parse` reads. The message never quotes the value, which may be a secret. */
 export function parsed<T>(expected: string, parse: (text: string) => T | undefined) {
@@ -16,6 +18,13 @@ export const splitList = (text: string) =>
     .map((part) => part.trim())
     .filter(Boolean);
 
+/** A list lets a secret be rotated. */
+export const listOf = <Item>(expected: string, parse: (item: string) => Item | false | undefined) =>
+  parsed(`${expected}, or a comma list of them`, (text) => {
+    const items = splitList(text).map(parse);
+    return items.length > 0 && items.every(Boolean) ? (items as Item[]) : undefined;
+  }).optional();
+
 export function urlWithProtocol(text: string, ...protocols: string[]): URL | undefined {
   const url = URL.parse(text);
   return url && protocols.includes(url.protocol) ? url : undefined;
@@ -29,6 +38,23 @@ export function parseOrigin(text: string): string | undefined {
 export const webUrl = parsed(
   "an http or https URL",
   (text) => urlWithProtocol(text, "http:", "https:")?.href,
+);
+
+function hasReadablePassword(url: string): boolean {
+  try {
+    return Boolean(urlToHttpOptions(new URL(url)));
+  } catch {
+    return false;
+  }
+}
+
+/** A URL that we call. */
+export const endpointUrl = webUrl.refine(hasReadablePassword, "is wrong: write a % in its password as %25");
+
+/** A URL to which secrets travel. */
+export const secureUrl = endpointUrl.refine(
+  (url) => url.startsWith("https:") || isLoopback(new URL(url).hostname),
+  "is wrong: give an https URL; plain http is for loopback only",
 );
 
 export const dnsName = (expected: string) =>

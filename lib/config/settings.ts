@@ -5,10 +5,12 @@ import proxyaddr from "proxy-addr";
 import { z } from "zod";
 import { parseAddress } from "../base/address.ts";
 import { OperatorError } from "../base/operator-error.ts";
+import { REPORT_SETTING_OF } from "../providers/settings.ts";
 import { accentColor, logoFile, supportContact } from "./brand.ts";
 import { decodeText } from "./decode-text.ts";
 import { integrationSettings, webhookHasSecret } from "./integrations.ts";
 import { parseLimits } from "./limits.ts";
+import { readProxies } from "./proxies.ts";
 import { type Route, readRoute, routeNames, routeSettings } from "./routes.ts";
 import { readSettingPath } from "./setting-file.ts";
 import {
@@ -177,8 +179,16 @@ export function readSettings(environment: Environment = readEnvironment()) {
     given,
     read.flatMap(({ faults }) => faults),
   );
+  for (const name of Object.values(REPORT_SETTING_OF)) {
+    const all = [
+      settings[name] ?? [],
+      ...read.map(({ reportSecrets }) => reportSecrets?.[name] ?? []),
+    ].flat();
+    if (all.length > 0) Object.assign(settings, { [name]: all });
+  }
   return {
     ...settings,
+    proxies: readProxies(given),
     /** In order of preference. */
     routes: read.map(({ route }) => route) as [Route, ...Route[]],
     POSTPROOF_APP_NAME: settings.POSTPROOF_APP_NAME ?? (settings.MAIL_FROM.name || settings.MAIL_FROM.domain),

@@ -38,7 +38,8 @@ export function createTemplateValues(settings: Settings) {
       accent_text_color: accentTextColor,
       support,
       support_url: supportUrl,
-      ses: route?.POSTPROOF_MAIL_PROVIDER === "ses",
+      // SES strips `ses:no-track` from the body, which would break a signature of ours.
+      ses: route?.POSTPROOF_MAIL_PROVIDER === "ses" && !route.POSTPROOF_DKIM_KEY_FILE,
       words: {
         subject: say("mail.subject", { app }),
         heading: say("mail.heading"),

@@ -8,6 +8,7 @@ import { readSettingFile } from "../config/setting-file.ts";
 import type { Settings } from "../config/settings.ts";
 
 const MAX_KEY_KILOBYTES = 64;
+const REWRITTEN_BY_SES = "Date:Message-ID";
 
 function parseRsaKey(pem: Buffer): KeyObject | undefined {
   try {
@@ -43,6 +44,9 @@ export function createSigner(
 ): ((message: Buffer) => Promise<Buffer>) | undefined {
   const key = readDkimKey(route, settings);
   if (!key) return undefined;
-  const signer = new DKIM(key);
+  const signer = new DKIM({
+    ...key,
+    skipFields: route.POSTPROOF_MAIL_PROVIDER === "ses" ? REWRITTEN_BY_SES : undefined,
+  });
   return (message) => buffer(signer.sign(message));
 }

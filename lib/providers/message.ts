@@ -23,3 +23,5 @@ export function createMessageWriter(route: Route, settings: Settings) {
     return sign ? sign(message) : message;
   };
 }
+
+export type MessageWriter = ReturnType<typeof createMessageWriter>;

@@ -18,7 +18,13 @@ export type RetryReason =
   | "internal_error";
 
 type FailureReason =
-  "mailbox_unknown" | "mailbox_full" | "recipient_refused" | "message_refused" | "smtputf8_unsupported";
+  | "mailbox_unknown"
+  | "mailbox_full"
+  | "recipient_refused"
+  | "message_refused"
+  | "smtputf8_unsupported"
+  /** The provider keeps the address on a suppression list of its own. */
+  | "provider_suppressed";
 
 /** How one try ended. After `retry` and `failed`, the relay certainly did not take the mail. */
 export type Outcome = { detail?: string } & (

@@ -1,3 +1,4 @@
+import { REFUSALS_OF_US } from "../contract/route-reasons.ts";
 import type { Outcome } from "./outcome.ts";
 
 type Mailbox = { name: string; address: string };
@@ -43,3 +44,12 @@ export type Transport = {
   /** Ends the tries under way, and closes every connection. */
   close(): void;
 };
+
+/** Lets a try go as far as it can without handing anything over. */
+export const WITHHOLD: TryControl = { mayHandOver: () => false, onCutOff() {} };
+
+/** The detail of a try that `close` has ended. */
+export const STOPPED = "The worker stopped";
+
+export const isRefusalOfUs = (outcome: Outcome) =>
+  outcome.kind === "retry" && REFUSALS_OF_US.some((reason) => reason === outcome.reason);

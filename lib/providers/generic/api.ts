@@ -1,0 +1,46 @@
+import { Webhook } from "standardwebhooks";
+import { mailboxField, type OpenApi, postJson, retry, textsOf } from "../http/api.ts";
+import type { Outcome } from "../outcome.ts";
+
+const BY_STATUS: Record<number, Outcome> = {
+  401: retry("relay_auth"),
+  403: retry("relay_auth"),
+  422: { kind: "failed", reason: "message_refused" },
+  429: retry("relay_rate"),
+};
+
+export const openApi: OpenApi = ({ apiKey }) => {
+  const signer = new Webhook(apiKey);
+  return {
+    async sendCall(mail) {
+      const now = new Date();
+      const call = postJson(
+        undefined,
+        {},
+        {
+          type: "mail.send",
+          timestamp: now.toISOString(),
+          data: {
+            attempt_id: mail.attemptId,
+            message_id: mail.messageId,
+            from: mailboxField(mail.from),
+            to: mail.to,
+            subject: mail.subject,
+            text: mail.text,
+            html: mail.html,
+            headers: { ...(mail.replyTo && { "Reply-To": mailboxField(mail.replyTo) }), ...mail.headers },
+          },
+        },
+      );
+      const signature = {
+        "webhook-id": mail.outboxId,
+        "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+        "webhook-signature": signer.sign(mail.outboxId, now, call.body),
+      };
+      return { ...call, headers: { ...call.headers, ...signature } };
+    },
+    readSuccess: (answer) => textsOf(answer, "id").id || { kind: "sent" },
+    // Its words are not kept: an endpoint's error may quote the whole mail.
+    readRefusal: ({ status }) => ({ words: "", outcome: BY_STATUS[status] ?? retry("relay_error") }),
+  };
+};

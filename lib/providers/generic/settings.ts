@@ -1,0 +1,3 @@
+import { signingSecrets } from "../../config/secret-types.ts";
+
+export const genericSettings = { reports: { POSTPROOF_GENERIC_WEBHOOK_SECRET: signingSecrets } };

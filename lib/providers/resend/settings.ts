@@ -1,0 +1,3 @@
+import { signingSecrets } from "../../config/secret-types.ts";
+
+export const resendSettings = { reports: { POSTPROOF_RESEND_WEBHOOK_SECRET: signingSecrets } };
