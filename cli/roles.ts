@@ -10,7 +10,7 @@ const STARTERS = {
   worker: async () => (await import("../worker/main.ts")).startWorker,
 };
 
-/** Runs until a signal, then finishes the work in hand. */
+/** Runs until a signal, or a migration that shuts this release out, then finishes the work in hand. */
 export async function runRoles(...roles: (keyof typeof STARTERS)[]) {
   const signalled = untilSignalled();
   const runtime = await createRuntime(readSettings());
@@ -18,7 +18,7 @@ export async function runRoles(...roles: (keyof typeof STARTERS)[]) {
   const started: Stoppable[] = [];
   try {
     for (const role of roles) started.push(await (await STARTERS[role]())(runtime));
-    await signalled;
+    await Promise.race([signalled, runtime.outdated.then((error) => Promise.reject(error))]);
     runtime.log.info("stopping");
   } finally {
     await Promise.all(started.map((role) => role.stop()));

@@ -1,8 +1,8 @@
 import { endpoint } from "../../lib/http/endpoint.ts";
 import { ok } from "../../lib/http/reply.ts";
 
-/** The process can take calls: its database answers. */
-export const GET = endpoint({ auth: "optional" }, async ({ runtime }) => {
-  await runtime.db.query("select 1");
+/** A request could commit. No API key is looked up, or made-up ones would each cost the database a statement. */
+export const GET = endpoint({ auth: "signature" }, async ({ runtime }) => {
+  await runtime.checkReady();
   return ok({ status: "ready" });
 });

@@ -3,10 +3,11 @@ import { connect, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort, LOOPBACK } from "../../cli/local/ports.ts";
 
-/** A network to the PostgreSQL at `url`, which takes `delayMs` each way and can be cut, stalled or narrowed. */
+/** A network to the PostgreSQL at `url`, which takes `delayMs` each way and can be cut, stalled, narrowed or moved. */
 export async function startProxy(url: string, { delayMs = 0 } = {}) {
   const sockets = new Set<Socket>();
   const changes = new EventEmitter().setMaxListeners(0);
+  let target = new URL(url);
   let stalled = false;
   let bytesPerSecond = 0;
   let busyUntil = 0;
@@ -36,7 +37,7 @@ export async function startProxy(url: string, { delayMs = 0 } = {}) {
   }
 
   const server = createServer((client) => {
-    const database = connect(Number(new URL(url).port), new URL(url).hostname);
+    const database = connect(Number(target.port), target.hostname);
     forward(client, database);
     forward(database, client);
   });
@@ -56,6 +57,10 @@ export async function startProxy(url: string, { delayMs = 0 } = {}) {
     url: Object.assign(new URL(url), { host: `${LOOPBACK}:${port}` }).href,
     cut,
     stall,
+    /** New connections reach this server, and open ones stay where they are, as when a name in DNS moves. */
+    moveTo(next: string) {
+      target = new URL(next);
+    },
     /** All connections share this many bytes a second; 0 lifts the limit. */
     narrow(next: number) {
       bytesPerSecond = next;

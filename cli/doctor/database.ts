@@ -3,7 +3,9 @@ import { formatDuration } from "../../lib/base/durations.ts";
 import { OperatorError } from "../../lib/base/operator-error.ts";
 import { describeError } from "../../lib/base/redact.ts";
 import { type Database, openDatabase, type Sql } from "../../lib/db/database.ts";
-import { requireMigrated } from "../../lib/db/migrate.ts";
+import { bool, int } from "../../lib/db/fields.ts";
+import { forOperator, requireMigrated } from "../../lib/db/require-migrated.ts";
+import { statement } from "../../lib/db/statement.ts";
 import { readBacklog } from "../../lib/deliveries/backlog.ts";
 import { liveWorkers } from "../../lib/deliveries/workers.ts";
 import { type Finding, fault, ok, warning } from "./finding.ts";
@@ -12,11 +14,19 @@ const OLDEST_MAJOR = 15;
 // The same as the alert's: greylisting and a short outage pass sooner.
 const LONG_WAIT_SECONDS = 600;
 
+const SERVER = statement(
+  {
+    gives: {
+      major: int("current_setting('server_version_num')::int / 10000"),
+      readOnly: bool("current_setting('transaction_read_only')"),
+      fsync: bool("current_setting('fsync')"),
+    },
+  },
+  (_, columns) => `select ${columns}`,
+);
+
 async function checkServer(db: Database): Promise<Finding[]> {
-  const [server] = await db.query<{ major: number; readOnly: boolean; fsync: boolean }>(
-    `select current_setting('server_version_num')::int / 10000 as major,
-       current_setting('transaction_read_only')::boolean as "readOnly", current_setting('fsync')::boolean as fsync`,
-  );
+  const [server] = await db.run(SERVER, {});
   if (!server || server.major < OLDEST_MAJOR) {
     return [fault(`PostgreSQL ${server?.major} is too old.`, `Use PostgreSQL ${OLDEST_MAJOR} or later.`)];
   }
@@ -51,7 +61,8 @@ async function checkWorkers(db: Sql): Promise<Finding[]> {
   ];
 }
 
-function faultOfError(error: unknown): Finding {
+function faultOfError(thrown: unknown): Finding {
+  const error = forOperator(thrown);
   if (error instanceof OperatorError) return fault("The database cannot be used as it is.", error.message);
   return fault(
     `It does not answer (${describeError(error).message}).`,
@@ -61,14 +72,15 @@ function faultOfError(error: unknown): Finding {
 
 /** Workers are known only through the database, so they are checked where that is sound. */
 export async function checkDatabase(url: string): Promise<{ database: Finding[]; workers?: Finding[] }> {
-  const db = openDatabase(url);
+  let db: Database | undefined;
   try {
+    db = openDatabase(url);
     const database = await checkServer(db);
     const isSound = database.every((finding) => finding.level !== "fault");
     return { database, workers: isSound ? await checkWorkers(db) : undefined };
   } catch (error) {
     return { database: [faultOfError(error)] };
   } finally {
-    await db.close();
+    await db?.close();
   }
 }

@@ -32,7 +32,9 @@ test("a write after the transaction's end is refused", async () => {
 test("a commit is durable even where the database's default is not, and the default stays", async () => {
   const show = "select current_setting('synchronous_commit') as value";
   expect(await db.transaction((tx) => tx.query(show))).toEqual([{ value: "on" }]);
-  expect(await db.query(show)).toEqual([{ value: "off" }]);
+  expect(await db.query(show)).toEqual([{ value: "on" }]);
+  const unset = "select reset_val as value from pg_settings where name = 'synchronous_commit'";
+  expect(await db.query(unset)).toEqual([{ value: "off" }]);
 });
 
 test("an action that throws after the commit is logged, and neither fails the caller nor skips the next", async () => {

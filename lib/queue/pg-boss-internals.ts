@@ -5,6 +5,8 @@ import { like, listOf, text } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
 
 // The only parts of pg-boss that its documentation leaves out, and the reason why its version is pinned.
+// A later pg-boss may leave indexes to be built in the background. `installQueue` must then wait for them
+// (`getBamStatus`), since web and worker have neither the right nor the time to build one.
 
 export const SCHEMA = "postproof_queue";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { PgBoss } from "pg-boss";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { systemForFile } from "../../test/support/system.ts";
+import { systemForFile, systemForTest } from "../../test/support/system.ts";
 import { SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
 
 const { runtime, environment } = await systemForFile({}, { worker: false });
@@ -67,4 +67,13 @@ test("what is read of pg-boss's internals agrees with its public answers", async
   const queued = idsOf(await boss.findJobs("mail", { queued: true }));
   expect(queued.toSorted()).toEqual([waiting, later].toSorted());
   expect(await db.transaction((tx) => queue.missing(tx, "mail", ids))).toEqual(ids.slice(2));
+});
+
+test("on a newer schema, pg-boss's upkeep runs through our pool without a fault", async () => {
+  const system = await systemForTest({}, { worker: false });
+  await system.sql("update postproof_queue.version set version = version + 1, bam_on = null");
+  const { queue } = await system.addRuntime();
+  await expect.poll(() => system.sql("select from postproof_queue.version where bam_on is null")).toEqual([]);
+  await queue.close();
+  expect(system.logs).toEqual([]);
 });

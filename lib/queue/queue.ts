@@ -1,10 +1,11 @@
+import type pg from "pg";
 import { type ConnectionOptions, type ConstructorOptions, type JobInsert, PgBoss } from "pg-boss";
 import { describeError } from "../base/redact.ts";
-import type { Sql, Transaction } from "../db/database.ts";
-import { redactDatabaseError } from "../db/errors.ts";
+import type { Database, Sql, Transaction } from "../db/database.ts";
 import { text } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
 import type { Log } from "../observability/log.ts";
+import { listenOn } from "./listen.ts";
 import { idsWithoutJob, SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
 import type { Stoppable } from "./repeat.ts";
 
@@ -33,16 +34,14 @@ export type Queue = {
   remove(tx: Transaction, name: QueueName, ids: string[]): Promise<void>;
   /** Those of `ids` that have no job waiting. */
   missing(tx: Transaction, name: QueueName, ids: string[]): Promise<string[]>;
-  /** Calls `wake` when a due job is committed. Behind a pooler it never does, so workers also poll. */
+  /** Calls `wake` when a due job is committed. Behind a pooler it never does, and an outage loses some, so workers also poll. */
   listen(name: QueueName, wake: () => void): Promise<Stoppable>;
   close(): Promise<void>;
 };
 
 function createBoss(options: ConstructorOptions) {
   return new PgBoss({
-    application_name: "postproof",
     schema: SCHEMA,
-    max: 2,
     // No job stays active, fails or completes, so pg-boss has nothing to supervise.
     supervise: false,
     schedule: false,
@@ -52,8 +51,8 @@ function createBoss(options: ConstructorOptions) {
   });
 }
 
-export async function installQueue(databaseUrl: string): Promise<void> {
-  const boss = createBoss({ connectionString: databaseUrl, migrate: true });
+export async function installQueue(connection: pg.ClientConfig): Promise<void> {
+  const boss = createBoss({ ...(connection as ConstructorOptions), max: 2, migrate: true });
   boss.on("error", () => {});
   try {
     await boss.start();
@@ -67,11 +66,15 @@ const through = (sql: Pick<Sql, "query">) => ({
   db: { executeSql: async (text: string, values?: unknown[]) => ({ rows: await sql.query(text, values) }) },
 });
 
+async function installedVersion(db: Sql): Promise<number> {
+  const boss = createBoss(through(db));
+  return ((await boss.isInstalled()) && (await boss.schemaVersion())) || 0;
+}
+
 /** Whether `installQueue` of this version, or of a later one, has run to its end. */
 export async function isQueueInstalled(db: Sql): Promise<boolean> {
-  const boss = createBoss(through(db));
-  if (!(await boss.isInstalled()) || ((await boss.schemaVersion()) ?? 0) < SCHEMA_VERSION) return false;
-  return (await boss.getQueues([...QUEUES])).length === QUEUES.length;
+  if ((await installedVersion(db)) < SCHEMA_VERSION) return false;
+  return (await createBoss(through(db)).getQueues([...QUEUES])).length === QUEUES.length;
 }
 
 /**
@@ -89,19 +92,17 @@ const untilSent = (tx: Transaction, call: (options: ConnectionOptions) => Promis
   });
 
 /** Only for a database where `isQueueInstalled` holds. */
-export async function openQueue(
-  databaseUrl: string,
-  log: Log,
-  { pooled }: { pooled: boolean },
-): Promise<Queue> {
-  // With `migrate` off, pg-boss refuses a newer schema too, which would end a rolling deploy. With it on, it leaves
-  // such a schema alone, and finishes in the background any index that its last migration began.
-  const boss = createBoss({ connectionString: databaseUrl, migrate: true });
-  boss.on("error", (error) => log.warn({ error: describeError(error) }, "queue connection failed"));
+export async function openQueue(db: Database, databaseUrl: string, log: Log): Promise<Queue> {
+  // With `migrate` off, pg-boss refuses a newer schema, which would end a rolling deploy. With it on, it leaves
+  // such a schema alone, but looks for indexes to build every minute.
+  const isNewer = (await installedVersion(db)) > SCHEMA_VERSION;
+  // It has no pool of its own, so that all its statements have our deadlines.
+  const boss = createBoss({ ...through(db), migrate: isNewer });
+  boss.on("error", (error) => log.warn({ error: describeError(error) }, "reading the queues failed"));
   const close = () => boss.stop({ graceful: false });
   await boss.start().catch(async (error) => {
     await close();
-    throw redactDatabaseError(error);
+    throw error;
   });
 
   const remove: Queue["remove"] = async (tx, name, ids) => {
@@ -132,10 +133,8 @@ export async function openQueue(
 
     async listen(name, wake) {
       // A LISTEN would stay behind on the pooler's connection, and reach whoever borrows that next.
-      const listener = pooled
-        ? undefined
-        : await boss.getDb().listen?.(CHANNEL, (payload) => payload === name && wake(), wake);
-      return { stop: async () => listener?.close() };
+      if (await db.isPooled()) return { stop: async () => {} };
+      return listenOn({ databaseUrl, log }, CHANNEL, (payload) => payload === name && wake());
     },
   };
 }

@@ -188,7 +188,7 @@ test("every table is purged, goes with a row that is, or is known not to grow wi
   expect(
     others.map((table) => table.relname),
     "give a new table its line in PURGES",
-  ).toEqual(["api_keys", "purges", "routes", "staff", "tally_totals", "users", "workers"]);
+  ).toEqual(["api_keys", "compatibility", "purges", "routes", "staff", "tally_totals", "users", "workers"]);
 });
 
 test("a backlog goes in batches, past a locked user, whose turn comes in the next pass", async () => {

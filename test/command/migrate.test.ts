@@ -60,7 +60,10 @@ test("a role without rights is told what to grant", async () => {
   };
   expect(await runCommand(["migrate"], { DATABASE_URL })).toMatchObject(denied);
   await runCommand(["migrate"], { DATABASE_URL: url });
-  expect(await runCommand(["keys", "list"], { DATABASE_URL })).toMatchObject(denied);
+  const { code, stderr } = await runCommand(["keys", "list"], { DATABASE_URL });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^database: permission denied[^\n]*;\n$/)]);
+  await administer(url, stderr.slice(stderr.indexOf("GRANT")));
+  expect(await runCommand(["keys", "list"], { DATABASE_URL })).toMatchObject({ code: 0 });
 });
 
 test("every command that needs the database refuses an empty one, and names the fix", async () => {
@@ -99,4 +102,19 @@ test("a database that a later version has migrated is accepted, and stays as it 
   await system.request(email, {}, await system.addRuntime());
   await system.mailTo(email);
   expect(await system.sql("select version from postproof_queue.version")).toEqual(later);
+});
+
+test("a release older than the database allows ends if it runs, and does not start again", async () => {
+  const { environment, sql } = await systemForTest({}, { worker: false });
+  const running = startCommand(["worker"], environment);
+  await running.logged("worker started");
+  await sql("update postproof.compatibility set oldest_release = '99.0.0'");
+  const refused = {
+    code: 1,
+    stderr: expect.stringMatching(/^The database needs Postproof 99.0.0 or later, and this is [^\n]*\n$/),
+  };
+  expect(await running.ended).toMatchObject(refused);
+  for (const args of [["web"], ["migrate"], ["keys", "list"]]) {
+    expect(await runCommand(args, environment)).toMatchObject(refused);
+  }
 });

@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { loseStandby, startServer } from "../../chaos/rig/cluster.ts";
 import { checkDatabase } from "../../cli/doctor/database.ts";
 import { freePort } from "../../cli/local/ports.ts";
 import { isRoot } from "../../cli/local/programs.ts";
@@ -10,13 +11,13 @@ import { runCommand } from "../support/command.ts";
 import { createDatabase } from "../support/database.ts";
 import { scratchFolder } from "../support/files.ts";
 import { systemWithHostApp } from "../support/host-app.ts";
-import { uniqueEmail } from "../support/system.ts";
+import { systemForTest, uniqueEmail } from "../support/system.ts";
 import { documented, startProgram } from "./programs.ts";
 
 /** An empty database behind PgBouncer, migrated through it. */
-async function startPooledDatabase() {
-  const database = await createDatabase({ empty: true });
-  onTestFinished(database.drop);
+async function startPooledDatabase(server = undefined) {
+  const database = server ?? (await createDatabase({ empty: true }));
+  if (!server) onTestFinished(database.drop);
   const direct = new URL(database.url);
   const [folder, port] = [scratchFolder(), await freePort()];
   const config = documented("operations.md", {
@@ -89,4 +90,21 @@ test("mail leaves again after PgBouncer restarts", async () => {
   expect(await system.confirm({ token: (await system.mailTo(email)).token })).toMatchObject({
     outcome: "verified",
   });
+});
+
+test("through PgBouncer too, a slow statement and a commit that waits for a standby are ended on the server", async () => {
+  const server = await startServer();
+  onTestFinished(server.stop);
+  const { DATABASE_URL } = await startPooledDatabase(server);
+  const system = await systemForTest({ DATABASE_URL }, { worker: false });
+  const restore = await loseStandby(server);
+  await Promise.all([
+    expect(system.sql("select pg_sleep(60)")).rejects.toThrow("took too long"),
+    expect(system.request(uniqueEmail())).rejects.toThrow("synchronous standby"),
+  ]);
+  const waiting =
+    "select from pg_stat_activity where wait_event in ('SyncRep', 'PgSleep') and xact_start < now() - interval '3s'";
+  expect(await server.query(waiting)).toEqual([]);
+  await restore();
+  await expect.poll(() => system.request(uniqueEmail())).toMatchObject({ outcome: "accepted" });
 });

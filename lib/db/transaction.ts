@@ -1,0 +1,132 @@
+import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
+import type pg from "pg";
+import type { Sql, Transaction } from "./database.ts";
+import { DatabaseUnavailable, sqlstateOf } from "./errors.ts";
+import { DEADLINE_MS, type Pool, type Run, type Session } from "./pool.ts";
+import { type Statement, valuesOf } from "./statement.ts";
+
+// A statement that is alone holds no lock while it waits for one, so it may wait for longer.
+const ALONE = {
+  // Before our own deadline, so that the connection can be kept.
+  statement_timeout: DEADLINE_MS - 500,
+  idle_in_transaction_session_timeout: DEADLINE_MS,
+  // Only a warning tells that a commit has not reached the synchronous standby.
+  client_min_messages: "warning",
+  // Compiling takes longer than any of our statements.
+  jit: "off",
+};
+
+const ORDINARY = { ...ALONE, lock_timeout: "1s" };
+
+// These statements are planned once and run often. Statistics lag behind a burst, so a table that was just empty
+// would get a plan that reads all of it for each set. With only index scans and nested loops left, it cannot.
+const BY_KEY = {
+  ...ORDINARY,
+  plan_cache_mode: "force_generic_plan",
+  enable_seqscan: "off",
+  enable_bitmapscan: "off",
+  enable_hashjoin: "off",
+  enable_mergejoin: "off",
+};
+
+/** All are LOCAL, so that they hold behind a pooler and never leak into the host app's sessions. */
+function configure(settings: Record<string, string | number>) {
+  const calls = Object.entries(settings).map(([name, value]) => `set_config('${name}', '${value}', true)`);
+  return `select pg_is_in_recovery() or current_setting('default_transaction_read_only')::boolean as "readOnly",
+    num_nulls(${calls.join(", ")},
+      case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'on', true) end)`;
+}
+const CONFIGURE = { alone: configure(ALONE), ordinary: configure(ORDINARY), byKey: configure(BY_KEY) };
+export type Kind = keyof typeof CONFIGURE;
+
+// A plan made for a small table must not outlive the table's growth by long.
+const PLAN_LIFETIME_MS = 2000;
+
+function beginStatement(session: Session, readOnly: boolean): string {
+  const begin = `begin isolation level read committed${readOnly ? " read only" : ""}`;
+  if (session.isPooled || performance.now() - session.plannedAt < PLAN_LIFETIME_MS) return begin;
+  session.plannedAt = performance.now();
+  return `${begin}; discard plans`;
+}
+
+const statementNames = new Map<string, string>();
+const nameOf = (text: string) =>
+  statementNames.get(text) ?? statementNames.set(text, `postproof_${statementNames.size}`).get(text);
+
+/** The builder's texts have no bound, since a list's length is part of them, so they never go through `runFixed`. */
+export function sqlOver(run: Run, runFixed = run): Sql {
+  let orm: NodePgDatabase | undefined;
+  const client = { query: (config: pg.QueryConfig, values: unknown[]) => run({ ...config, values }) };
+  return {
+    run: async (statement, values) =>
+      (await runFixed({ text: statement.text, values: valuesOf(statement, values) })).rows,
+    async query(text, values = []) {
+      // A text of several statements, as pg-boss sends some, has a result for each.
+      const result: pg.QueryResult | pg.QueryResult[] = await runFixed({ text, values });
+      return Array.isArray(result) ? result.flatMap(({ rows }) => rows) : result.rows;
+    },
+    get orm() {
+      orm ??= drizzle({ client: client as unknown as pg.Client, casing: "snake_case" });
+      return orm;
+    },
+  };
+}
+
+export class StandbyGone extends DatabaseUnavailable {
+  constructor() {
+    super("the synchronous standby does not confirm commits");
+  }
+}
+
+const AFTER_A_FAILURE = "25P02";
+
+export type Work<T> = (tx: Transaction, run: Run) => Promise<T>;
+
+/** Gives the result of `work` and the actions that it left for afterwards, once the commit is durable. */
+export const runTransaction = <T>(pool: Pool, kind: Kind, readOnly: boolean, work: Work<T>) =>
+  pool.lend(async ({ run, session, allowCancel, discard }) => {
+    const actions: (() => void)[] = [];
+    const failures: unknown[] = [];
+    const noteFailure = (error: unknown) => void failures.push(error);
+    let ended = false;
+    const runInside: Run = (config) => {
+      // A branch that outlives a failed sibling must not write outside the transaction.
+      if (ended) throw new Error("a statement came after its transaction ended");
+      const result = run(config);
+      result.catch(noteFailure);
+      return result;
+    };
+    const runFixed: Run =
+      kind === "byKey" && !session.isPooled
+        ? (config) => runInside({ ...config, name: nameOf(config.text) })
+        : runInside;
+    const tx = Object.assign(sqlOver(runInside, runFixed), {
+      write: (what: string | Statement, values?: object) =>
+        void runFixed(
+          typeof what === "string"
+            ? { text: what, values: values as unknown[] }
+            : { text: what.text, values: valuesOf(what, { ...values }) },
+        ),
+      afterCommit: (action: () => void) => void actions.push(action),
+    });
+    try {
+      session.leftStandbyBehind = false;
+      run({ text: beginStatement(session, readOnly) }).then(allowCancel, noteFailure);
+      // After a failover, the old primary may go on answering those who are connected to it.
+      runFixed({ text: CONFIGURE[kind] }).then(
+        ({ rows }) => rows[0].readOnly && pool.renew(),
+        () => {},
+      );
+      const result = await work(tx, runInside);
+      ended = true;
+      const { command } = await run({ text: "commit" });
+      if (command !== "COMMIT" || failures.length > 0) throw new Error("the transaction was rolled back");
+      if (session.leftStandbyBehind) throw new StandbyGone();
+      return { result, actions };
+    } catch (error) {
+      ended = true;
+      await run({ text: "rollback" }).catch(discard);
+      // Once a statement has failed, the later ones only say so.
+      throw failures.find((failure) => sqlstateOf(failure) !== AFTER_A_FAILURE) ?? error;
+    }
+  });

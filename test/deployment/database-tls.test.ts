@@ -1,0 +1,95 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { startServer } from "../../chaos/rig/cluster.ts";
+import { checkDatabase } from "../../cli/doctor/database.ts";
+import { run } from "../../cli/local/programs.ts";
+import { migrate } from "../../lib/db/migrate.ts";
+import { administer } from "../support/administer.ts";
+import { runCommand } from "../support/command.ts";
+import { scratchFolder } from "../support/files.ts";
+import { systemForTest, uniqueEmail } from "../support/system.ts";
+
+const server = await startServer();
+afterAll(server.stop);
+const data = join(server.home, "data");
+const withoutTls = await checkDatabase(`${server.url}?sslmode=require`);
+
+// The certificate names localhost, and the server is reached as 127.0.0.1 too.
+const NEW = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
+await run(
+  "sh",
+  [
+    "-ec",
+    `${NEW} -subj /CN=ours -keyout ours.key -out ours.crt
+     ${NEW} -subj /CN=other -keyout other.key -out other.crt
+     ${NEW} -subj /CN=localhost -addext subjectAltName=DNS:localhost -CA ours.crt -CAkey ours.key -keyout server.key -out server.crt
+     chown --reference=. server.key`,
+  ],
+  { cwd: data },
+);
+await server.set({ ssl: "on" });
+await writeFile(join(data, "pg_hba.conf"), "hostssl all all all scram-sha-256\n");
+await server.query("select pg_reload_conf()");
+
+const urlOf = (query, host = "127.0.0.1") =>
+  `${server.url.replace("127.0.0.1", host)}?${query.replace(/\w+\.crt/, (file) => join(data, file))}`;
+await migrate(urlOf("sslmode=require"));
+
+const psqlConnects = (url) =>
+  run("psql", [url, "--command=select"], { env: { PATH: process.env.PATH, HOME: scratchFolder() } }).then(
+    () => true,
+    () => false,
+  );
+
+test.each([
+  ["sslmode=require", "127.0.0.1"],
+  ["sslmode=require&channel_binding=require", "127.0.0.1"],
+  ["sslmode=require&sslrootcert=ours.crt", "127.0.0.1"],
+  ["sslmode=verify-ca&sslrootcert=ours.crt", "127.0.0.1"],
+  ["sslmode=verify-full&sslrootcert=ours.crt", "localhost"],
+])("%s connects to %s, as psql does", async (query, host) => {
+  expect(await psqlConnects(urlOf(query, host))).toBe(true);
+  expect((await checkDatabase(urlOf(query, host))).database[0].level).toBe("ok");
+});
+
+test.each([
+  ["sslmode=disable", "Add sslmode=require"],
+  ["sslmode=requir", "sslmode must be one of"],
+  ["sslmode=verify-ca", "add sslrootcert=FILE"],
+  ["sslmode=verify-full", "Add sslrootcert=FILE"],
+  ["sslmode=verify-full&sslrootcert=system", "Add sslrootcert=FILE"],
+  ["sslmode=require&sslrootcert=other.crt", "Add sslrootcert=FILE"],
+  ["sslmode=verify-ca&sslrootcert=other.crt", "Add sslrootcert=FILE"],
+  ["sslmode=verify-ca&sslrootcert=absent.crt", "absent.crt"],
+  ["sslmode=verify-full&sslrootcert=ours.crt", "Put the host that the certificate names"],
+])("%s fails as in psql, with the words: %s", async (query, words) => {
+  expect(await psqlConnects(urlOf(query))).toBe(false);
+  const told = JSON.stringify((await checkDatabase(urlOf(query))).database);
+  expect(told).toContain(words);
+  expect(told).not.toContain("password");
+  await expect(migrate(urlOf(query))).rejects.toMatchObject({
+    name: "OperatorError",
+    message: expect.stringContaining(words),
+  });
+});
+
+test("a server without TLS is named as the cause", () => {
+  expect(JSON.stringify(withoutTls.database)).toContain("Turn TLS on in PostgreSQL");
+});
+
+test("a private authority works from .env, for every connection of a migration and a worker", async () => {
+  await administer(urlOf("sslmode=no-verify"), "create database fresh");
+  const DATABASE_URL = urlOf("sslmode=verify-full&sslrootcert=ours.crt", "localhost").replace(
+    "/postgres?",
+    "/fresh?",
+  );
+  const cwd = scratchFolder({ ".env": `DATABASE_URL=${DATABASE_URL}\n` });
+  expect(await runCommand(["migrate"], {}, { cwd })).toMatchObject({ code: 0, stderr: "" });
+
+  const system = await systemForTest({ DATABASE_URL });
+  const email = uniqueEmail();
+  await system.request(email);
+  await system.mailTo(email);
+  expect(system.logs.filter((line) => !line.includes('"level":"info"'))).toEqual([]);
+});
