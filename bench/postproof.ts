@@ -3,6 +3,7 @@ import { createKey } from "../lib/api-keys/keys.ts";
 import { settingsSchema } from "../lib/config/settings.ts";
 import { openDatabase } from "../lib/db/database.ts";
 import { migrate } from "../lib/db/migrate.ts";
+import { startDistantDatabase } from "./distant-database.ts";
 import { type HttpCall, hasStatus, load } from "./load.ts";
 import { newPeople, type Person } from "./people.ts";
 import { startNode } from "./processes.ts";
@@ -18,7 +19,7 @@ const RAISED_BUDGETS = Object.fromEntries(
     .map((name) => [name, name.endsWith("PER_ADDRESS") ? "100000000/15m,100000000/24h" : "100000000/10m"]),
 );
 
-type Options = { settings?: Record<string, string>; sink?: Sink; workers?: number };
+type Options = { settings?: Record<string, string>; sink?: Sink; workers?: number; oneWayMs?: number };
 
 /** The production build on an empty database, as a web process and `workers` worker processes. */
 export async function startPostproof(rig: Rig, options: Options = {}) {
@@ -27,13 +28,17 @@ export async function startPostproof(rig: Rig, options: Options = {}) {
   await migrate(database.url);
   const db = openDatabase(database.url);
   const apiKey = await createKey(db, "bench").finally(db.close);
+  // The workers have a network of their own, so that the round trips on the other are those of the calls.
+  const distant = async () =>
+    options.oneWayMs ? rig.hold(await startDistantDatabase(database.url, options.oneWayMs)) : undefined;
+  const [network, workerNetwork] = [await distant(), await distant()];
   const PORT = String(await freePort());
   const url = `http://127.0.0.1:${PORT}`;
   const environment = {
     ...RAISED_BUDGETS,
     PORT,
     PUBLIC_URL: url,
-    DATABASE_URL: database.url,
+    DATABASE_URL: (workerNetwork ?? database).url,
     SMTP_URL: sink.url,
     MAIL_FROM: "Acme <verify@acme.example>",
     POSTPROOF_SECRET: "a secret that only the benchmark uses",
@@ -50,7 +55,11 @@ export async function startPostproof(rig: Rig, options: Options = {}) {
     );
   }
   const [web, ...workers] = await Promise.all([
-    startNode(["bin/postproof.js", "web"], environment, `${url}/readyz`).then(rig.hold),
+    startNode(
+      ["bin/postproof.js", "web"],
+      { ...environment, ...(network && { DATABASE_URL: network.url }) },
+      `${url}/readyz`,
+    ).then(rig.hold),
     ...Array.from({ length: options.workers ?? 1 }, () => addWorker()),
   ]);
 
@@ -75,6 +84,7 @@ export async function startPostproof(rig: Rig, options: Options = {}) {
     web,
     workers,
     addWorker,
+    network,
     sql: database.sql,
     post,
     tokenOf,

@@ -1,10 +1,20 @@
 import type { Settings } from "../config/settings.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
-import { bool, int, like, type RowOf } from "../db/fields.ts";
+import { bool, int, type RowOf } from "../db/fields.ts";
 import { recordset, statement } from "../db/statement.ts";
 import { type Charge, isShared, type RateLimited } from "./kinds.ts";
-import { b, byWindow, charge, isWindow, LOCK_ORDER, useFields, windowFields, windowsOf } from "./windows.ts";
+import {
+  byWindow,
+  charge,
+  isWindow,
+  LOCK_ORDER,
+  namedWindow,
+  useFields,
+  WINDOW_END,
+  windowFields,
+  windowsOf,
+} from "./windows.ts";
 
 const amountFields = { ...windowFields, amount: int() };
 type Amount = RowOf<typeof amountFields>;
@@ -18,9 +28,7 @@ export const reservation = (subjectOf: (named: string) => string) =>
     {
       takes: { wanted: recordset({ ...windowFields, waits: bool() }) },
       gives: {
-        subject: like(b.subject, "subject"),
-        kind: like(b.kind, "kind"),
-        windowSeconds: like(b.windowSeconds, '"windowSeconds"'),
+        ...namedWindow,
         amount: int("max(amount)"),
         used: int("max(used) - max(amount)"),
         wait: int("max(wait)"),
@@ -34,7 +42,7 @@ export const reservation = (subjectOf: (named: string) => string) =>
         group by 1, 2, 3, 4 order by ${LOCK_ORDER}
       ), reserved as (
         insert into postproof.budgets as b (subject, kind, window_seconds, used, resets_at)
-        select subject, kind, "windowSeconds", amount, now() + "windowSeconds" * interval '1 second' from asked
+        select subject, kind, "windowSeconds", amount, ${WINDOW_END} from asked
         where case
           when subject is null then false
           when waits or (select true from postproof.budgets b where ${isWindow("asked")}) is null then true

@@ -1,6 +1,6 @@
 import type { Settings } from "../config/settings.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
-import { columnsOf, int, pick, type RowOf } from "../db/fields.ts";
+import { columnsOf, int, like, pick, type RowOf } from "../db/fields.ts";
 import { budgets } from "../db/schema/budgets.ts";
 import { type BudgetKind, type Charge, limitsOf, type RateLimited } from "./kinds.ts";
 
@@ -9,6 +9,16 @@ export const b = columnsOf(budgets, "b");
 /** What names a row of the budgets table. */
 export const windowFields = pick(b, "subject", "kind", "windowSeconds");
 export type WindowRef = RowOf<typeof windowFields>;
+
+/** The same, from a row that calls them as a recordset does. */
+export const namedWindow = {
+  subject: like(b.subject, "subject"),
+  kind: like(b.kind, "kind"),
+  windowSeconds: like(b.windowSeconds, '"windowSeconds"'),
+};
+
+/** An SQL expression: when such a window ends, if it starts now. */
+export const WINDOW_END = `now() + "windowSeconds" * interval '1 second'`;
 
 /** One row of the budgets table, with its limit. */
 export type Window = WindowRef & { kind: BudgetKind; limit: number };

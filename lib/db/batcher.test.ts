@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { systemForTest } from "../../test/support/system.ts";
 import { createBatcher, MAX_AGE_MS, MAX_UNFINISHED } from "./batcher.ts";
 
 const numbers = (count) => Array.from({ length: count }, (_, number) => number);
@@ -10,7 +11,7 @@ function freezeClock() {
   onTestFinished(() => vi.useRealTimers());
 }
 
-test("calls that queue behind one key do not run long after they came", async () => {
+test("calls that queue behind one user do not run long after they came", async () => {
   freezeClock();
   const ran = [];
   const call = createBatcher(
@@ -34,4 +35,40 @@ test("only so many items wait, and each that ends makes room", async () => {
     const outcomes = await outcomesOf(numbers(MAX_UNFINISHED + 1).map(call));
     expect(outcomes.indexOf("Unavailable")).toBe(MAX_UNFINISHED);
   }
+});
+
+test("work that has committed is not run again, though an action after the commit throws", async () => {
+  const { runtime, sql } = await systemForTest({}, { worker: false });
+  await sql("create table done (number int)");
+  const call = createBatcher((set) =>
+    runtime.db.transaction(async (tx) => {
+      tx.write("insert into done select unnest($1::int[])", [set]);
+      tx.afterCommit(() => {
+        throw new Error("the log is closed");
+      });
+      return set;
+    }),
+  );
+  expect(await Promise.all(numbers(20).map(call))).toEqual(numbers(20));
+  expect(await sql("select from done")).toHaveLength(20);
+});
+
+test("however many calls of a set are at fault, each other is done once, on few connections", async () => {
+  freezeClock();
+  const done = [];
+  let [running, mostRunning] = [0, 0];
+  const isBad = (number) => number % 7 === 0;
+  const call = createBatcher(async (set) => {
+    mostRunning = Math.max(mostRunning, ++running);
+    await new Promise(setImmediate);
+    running--;
+    if (set.some(isBad)) throw new Error("refused");
+    done.push(...set);
+    return set;
+  });
+  expect(await outcomesOf(numbers(500).map(call))).toEqual(
+    numbers(500).map((number) => (isBad(number) ? "Error" : "fulfilled")),
+  );
+  expect(done.toSorted((a, b) => a - b)).toEqual(numbers(500).filter((number) => !isBad(number)));
+  expect(mostRunning).toBe(2);
 });

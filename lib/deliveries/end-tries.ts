@@ -6,7 +6,9 @@ import { listOf } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
 import type { AttemptRef } from "../events/record.ts";
 import type { Services } from "../services.ts";
-import { dropAttempts, failAttempts } from "./transitions.ts";
+import { enqueueWebhooks } from "../webhooks/enqueue.ts";
+import { revokeAttempts } from "./revoke.ts";
+import { failAttempts } from "./transitions.ts";
 
 export type Overtaken = {
   attempt: AttemptRef & { status: AttemptStatus; uncertainTries: number };
@@ -19,17 +21,19 @@ export async function giveUpOvertaken(services: Services, tx: Transaction, overt
   // A mail that may have arrived keeps its link.
   const mayHaveArrived = overtaken.filter(({ attempt }) => attempt.uncertainTries > 0);
   const neverLeft = overtaken.filter(({ attempt }) => attempt.uncertainTries === 0);
+  revokeAttempts(
+    services,
+    tx,
+    neverLeft.map((ending) => ({ ...ending, reason: "superseded" })),
+  );
   await Promise.all([
     failAttempts(
       services,
       tx,
       mayHaveArrived.map((ending) => ({ ...ending, reason: "outcome_unknown" })),
     ),
-    dropAttempts(
-      services,
-      tx,
-      neverLeft.map((ending) => ({ ...ending, reason: "superseded" })),
-    ),
+    // Where the newer attempt is of another verification, this one has run out.
+    enqueueWebhooks(services, tx, "verification.expired", neverLeft),
   ]);
 }
 

@@ -19,8 +19,6 @@ export type Ending<Reason extends string> = {
   route?: string;
 };
 
-export type RevokeReason = "superseded" | "replaced" | "cancelled" | "verified";
-
 /** Mail can arrive before `sent` is written, or after a send that looked failed. */
 export const UNFINISHED: AttemptStatus[] = ["queued", "sending", "sent", "failed"];
 
@@ -61,18 +59,6 @@ function endingTransition<Reason extends string>(
     return ended;
   };
 }
-
-const REVOKED = "status = 'revoked', reason = ending.reason, expires_at = least(a.expires_at, now())";
-
-export const revokeAttempts = endingTransition<RevokeReason>(UNFINISHED, REVOKED, "attempt.revoked");
-
-/** For waiting mail that a newer attempt has overtaken. Where that is of another verification, this one has run out. */
-export const dropAttempts = endingTransition<"superseded">(
-  ["queued", "sending"],
-  REVOKED,
-  "attempt.revoked",
-  "verification.expired",
-);
 
 // Whatever ends its delivery, mail that an earlier try may have delivered is not undeliverable: its link still works.
 const FAILED = `status = 'failed', reason = case

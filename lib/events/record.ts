@@ -36,9 +36,6 @@ export type EventType =
 export const attemptRef = { ...pick(a, "id", "userId", "correlationId"), domain: v.domain };
 export type AttemptRef = RowOf<typeof attemptRef>;
 
-/** The columns of an `AttemptRef`, from an attempt `a` and its verification `v`. */
-export const ATTEMPT_REF_COLUMNS = `a.id, a.user_id as "userId", a.correlation_id as "correlationId", v.domain`;
-
 export type NewEvent = {
   attempt: AttemptRef;
   type: EventType;

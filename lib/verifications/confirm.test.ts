@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { expireNow } from "../../cli/local/expire-now.ts";
 import { stranger } from "../../test/support/callers.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
@@ -115,4 +115,35 @@ test("what a stranger adds to one history is bounded", async () => {
   await Promise.all(Array.from({ length: 200 }, open));
   const [{ events }] = await system.story(requestId);
   expect(events.filter(({ type }) => type === "link.opened")).toHaveLength(20);
+});
+
+test("a link that expires while it is being confirmed proves nothing, and the rest of its set does", async () => {
+  const [late, timely] = await Promise.all([system.mailed(), system.mailed()]);
+  const own = await system.addRuntime();
+  const { transaction } = own.db;
+  const expire = vi
+    .fn()
+    .mockImplementationOnce(() =>
+      system.sql("update postproof.verification_attempts set expires_at = now() where id = $1", [
+        late.attemptId,
+      ]),
+    );
+  /** The answers of the first round trip reach the set only once the link has expired. */
+  function slowly(tx) {
+    const run = (...statement) =>
+      tx.run(...statement).then(async (rows) => {
+        if (rows[0] && "usable" in rows[0]) await expire();
+        return rows;
+      });
+    return { ...tx, run };
+  }
+  vi.spyOn(own.db, "transaction").mockImplementation((work) => transaction((tx) => work(slowly(tx))));
+
+  const answers = await Promise.all([late, timely].map(({ token }) => system.confirm({ token }, own)));
+  expect(answers).toMatchObject([{ reason: "expired" }, { outcome: "verified" }]);
+  const [[lateStory], [timelyStory]] = await Promise.all(
+    [late, timely].map(({ requestId }) => system.story(requestId)),
+  );
+  const proofsIn = ({ events }) => events.filter(({ type }) => type === "token.consumed").length;
+  expect([proofsIn(lateStory), proofsIn(timelyStory)]).toEqual([0, 1]);
 });

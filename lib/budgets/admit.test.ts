@@ -1,0 +1,42 @@
+import { randomUUID } from "node:crypto";
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { systemForFile } from "../../test/support/system.ts";
+import { createAdmission } from "./admit.ts";
+
+const system = await systemForFile({ POSTPROOF_LIMIT_REQUEST_PER_IP: "3/10m,7/24h" }, { worker: false });
+
+const step = fc.oneof(fc.array(fc.constantFrom("a", "b"), { maxLength: 8 }), fc.constantFrom(600, 86_400));
+
+test("calls are counted in every window or in none, however they fall into sets", async () => {
+  const admit = createAdmission(system.runtime);
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { maxLength: 12, size: "max" }), async (steps) => {
+      const run = randomUUID();
+      const used = { a: { 600: 0, 86400: 0 }, b: { 600: 0, 86400: 0 } };
+      for (const step of steps) {
+        if (typeof step === "number") {
+          await system.sql("update postproof.budgets set resets_at = now() where window_seconds = $1", [
+            step,
+          ]);
+          for (const windows of Object.values(used)) windows[step] = 0;
+          continue;
+        }
+        const answers = await Promise.all(
+          step.map((name) => admit({ kind: "request_per_ip", subject: run + name })),
+        );
+        const expected = step.map((name) => {
+          if (used[name][86400] === 7) return 24;
+          if (used[name][600] === 3) return 1;
+          used[name][600]++;
+          used[name][86400]++;
+          return undefined;
+        });
+        expect(answers.map((answer) => answer && Math.ceil(answer.retryAfterSeconds / 3600))).toEqual(
+          expected,
+        );
+      }
+    }),
+    { seed: 1, numRuns: 30 },
+  );
+});

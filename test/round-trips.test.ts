@@ -1,0 +1,74 @@
+import { randomUUID } from "node:crypto";
+import { describe, expect, test, vi } from "vitest";
+import { startDistantDatabase } from "../bench/distant-database.ts";
+import { createKey } from "../lib/api-keys/keys.ts";
+import { systemForFile, uniqueEmail } from "./support/system.ts";
+import { addWeb } from "./support/web.ts";
+
+const system = await systemForFile({
+  POSTPROOF_PUBLIC_REQUESTS: "true",
+  POSTPROOF_LIMIT_REQUEST_PER_IP: "100/10m,1000/24h",
+});
+const network = system.hold(await startDistantDatabase(system.environment.DATABASE_URL, 5));
+// The worker knows of no webhook, so they are queued and never sent.
+const runtime = await system.addRuntime({
+  DATABASE_URL: network.url,
+  POSTPROOF_WEBHOOK_URL: "https://app.acme.example/hooks",
+  POSTPROOF_WEBHOOK_SECRET: `whsec_${Buffer.alloc(32, 1).toString("base64")}`,
+});
+// Their flush would be counted as part of a call.
+vi.spyOn(runtime.counters, "add").mockReturnValue();
+vi.spyOn(runtime.counters, "addDuration").mockReturnValue();
+const { api } = await addWeb({ ...system, runtime });
+await api("POST", "/verifications", { email: uniqueEmail() });
+
+describe.each(["with", "without"])("a lone call %s an API key takes three round trips", (access) => {
+  async function roundTripsOf(path, body, status, headers = {}) {
+    // A new API key is one that the process must look up.
+    const key = access === "with" ? await createKey(system.runtime.db, randomUUID()) : null;
+    return network.roundTripsOf(async () =>
+      expect(await api("POST", path, body, { key, headers })).toMatchObject({ status }),
+    );
+  }
+  const request = (body, headers = {}) => roundTripsOf("/verifications", body, 202, headers);
+  const confirm = (body, status = 200) => roundTripsOf("/verifications/confirm", body, status);
+
+  test.each([
+    ["without", () => ({})],
+    ["with", () => ({ "idempotency-key": randomUUID() })],
+  ])("to request, %s an idempotency key", async (_, headers) => {
+    const [pending, proven] = await Promise.all([system.mailed(), system.mailed()]);
+    await system.confirm({ token: proven.token });
+    for (const email of [uniqueEmail(), pending.email, proven.email]) {
+      expect(await request({ email }, headers())).toBe(3);
+    }
+  });
+
+  test("to repeat a request", async () => {
+    const [body, headers] = [{ email: uniqueEmail() }, { "idempotency-key": randomUUID() }];
+    await request(body, headers);
+    expect(await request(body, headers)).toBe(3);
+  });
+
+  if (access === "with")
+    test("to request for another address, which ends the first", async () => {
+      const externalId = randomUUID();
+      const { requestId } = await system.mailed({ externalId });
+      expect(await request({ email: uniqueEmail(), user_id: externalId })).toBe(3);
+      await system.attemptOnce(requestId, { status: "revoked" });
+    });
+
+  test.each([
+    ["link", ({ token }) => ({ token })],
+    ["code", ({ requestId, code }) => ({ request_id: requestId, code })],
+  ])("to confirm by %s, revoke the other mail and queue the webhook", async (_, proofOf) => {
+    const mail = await system.mailed();
+    const other = await system.resend(mail.requestId);
+    await system.attemptOnce(other.requestId, { status: "sent" });
+    expect(await confirm(proofOf(mail))).toBe(3);
+    const [first, second] = await system.story(mail.requestId);
+    expect(first.events.map(({ type }) => type)).toContain("webhook.queued");
+    expect(second.status).toBe("revoked");
+    expect(await confirm(proofOf(mail), 400)).toBe(3);
+  });
+});
