@@ -8,6 +8,7 @@ import * as inbox from "../app/r/[requestId]/route.ts";
 import * as link from "../app/v/[[...token]]/route.ts";
 import type { CallContract } from "../lib/contract/call-contract.ts";
 import { callsAt } from "../lib/contract/paths.ts";
+import { preflight } from "../lib/http/cors.ts";
 import { headersOf, problemReply } from "../lib/http/reply.ts";
 
 export type DirectRoute = (request: Request) => Response | Promise<Response>;
@@ -25,9 +26,16 @@ const DIRECT_PAGES: [method: string, path: RegExp, route: DirectRoute][] = [
   ["POST", /^\/v(\/|$)/, link.POST],
 ];
 
+const pathOf = (target: string) => target.split("?", 1)[0] ?? "";
+
+/** A browser's question before a call that needs no key. */
+export const isPreflight = (method = "", target = "") =>
+  method === "OPTIONS" && Boolean(callsAt(pathOf(target))?.calls.some(({ auth }) => auth === "optional"));
+
 /** The route of a request that does not go through Next. */
 export function findDirectRoute(method = "", target = ""): DirectRoute | undefined {
-  const [path = ""] = target.split("?", 1);
+  if (isPreflight(method, target)) return preflight;
+  const path = pathOf(target);
   const { calls, params = {} } = callsAt(path) ?? {};
   const call = calls?.find((call) => call.method === method);
   const handler = call && DIRECT_CALLS.get(call);

@@ -1,31 +1,18 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { correlationIdFrom } from "../lib/base/ids.ts";
-import { renderOverloaded } from "../lib/hosted-pages/overloaded.ts";
 import { shareSite } from "../lib/hosted-pages/shared-site.ts";
-import { createSite, type Site } from "../lib/hosted-pages/site.ts";
+import { createSite } from "../lib/hosted-pages/site.ts";
 import { CALLER_HEADER, CORRELATION_HEADER } from "../lib/http/call.ts";
-import { faultReply, headersOf } from "../lib/http/reply.ts";
 import { shareRuntime } from "../lib/http/shared-runtime.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { callerAddress } from "./caller-address.ts";
 import { guardConsole, isConsolePath } from "./console-headers.ts";
-import { type DirectRoute, findDirectRoute } from "./direct-routes.ts";
+import { type DirectRoute, findDirectRoute, isPreflight } from "./direct-routes.ts";
 import { createIntake, type Handler } from "./intake.ts";
 import { overwriteHeader } from "./node-http.ts";
-
-function shed(site: Site, request: IncomingMessage, response: ServerResponse) {
-  if (request.headers.accept?.includes("text/html") && !request.url?.startsWith("/api/")) {
-    const page = renderOverloaded(
-      site,
-      request.headers["accept-language"],
-      String(response.getHeader(CORRELATION_HEADER)),
-    );
-    return void response.writeHead(page.status, page.headers).end(page.body);
-  }
-  const reply = faultReply("unavailable");
-  response.writeHead(reply.status, headersOf(reply)).end(JSON.stringify(reply.body));
-}
+import { overloadedAnswer } from "./overloaded.ts";
+import { createSenderOf } from "./sender.ts";
 
 /** What needs the socket, or must hold for every route. All that it does not serve itself goes to `next`. */
 export function createFront(runtime: Runtime, next: Handler): RequestListener {
@@ -40,12 +27,6 @@ export function createFront(runtime: Runtime, next: Handler): RequestListener {
   });
 
   function serve(request: IncomingMessage, response: ServerResponse) {
-    overwriteHeader(request, CORRELATION_HEADER, String(response.getHeader(CORRELATION_HEADER)));
-    overwriteHeader(
-      request,
-      CALLER_HEADER,
-      callerAddress(request, runtime.settings.POSTPROOF_TRUSTED_PROXIES),
-    );
     if (isConsolePath(request.url)) guardConsole(request, response);
     const route = findDirectRoute(request.method, request.url);
     if (!route) return next(request, response);
@@ -53,14 +34,26 @@ export function createFront(runtime: Runtime, next: Handler): RequestListener {
     return direct(request, response);
   }
 
-  const take = createIntake(
+  const take = createIntake({
     serve,
-    (request, response) => shed(site, request, response),
-    () => runtime.counters.add("call.shed"),
-  );
+    senderOf: createSenderOf(runtime.db),
+    // An orchestrator restarts a process that fails the probe, and a browser that fails a preflight never sees the 503.
+    isNeverShed: ({ method, url }) => url === "/healthz" || isPreflight(method, url),
+    refuse(request) {
+      runtime.counters.add("call.shed");
+      return overloadedAnswer(site, request);
+    },
+  });
 
   return (request, response) => {
-    response.setHeader(CORRELATION_HEADER, correlationIdFrom(request.headers[CORRELATION_HEADER]));
+    const correlationId = correlationIdFrom(request.headers[CORRELATION_HEADER]);
+    overwriteHeader(request, CORRELATION_HEADER, correlationId);
+    overwriteHeader(
+      request,
+      CALLER_HEADER,
+      callerAddress(request, runtime.settings.POSTPROOF_TRUSTED_PROXIES),
+    );
+    response.setHeader(CORRELATION_HEADER, correlationId);
     response.setHeader("x-content-type-options", "nosniff");
     take(request, response);
   };

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../lib/http/listen.ts";
 import { chunkOf, headOf, openSocket } from "../test/support/raw-http.ts";
+import { MAX_CALLS_AT_WORK } from "./backlog.ts";
 import { createIntake, MAX_HELD_BYTES, MAX_PIPELINED, MAX_UPLOADS } from "./intake.ts";
-import { MAX_CALLS_AT_WORK } from "./workload.ts";
 
 /** Its handler reads the body, and on `/held` answers only after `letGo`. */
 async function startServer() {
@@ -15,12 +15,13 @@ async function startServer() {
     if (request.url === "/held") await gate.promise;
     response.end();
   };
-  const shed = (_request, response) => response.writeHead(503).end();
-  const server = await listen(
-    "127.0.0.1",
-    0,
-    createIntake(serve, shed, () => {}),
-  );
+  const intake = createIntake({
+    serve,
+    senderOf: ({ headers }) => ({ id: headers.key ?? "a network", hasKey: "key" in headers }),
+    isNeverShed: ({ url }) => url === "/healthz",
+    refuse: () => ({ headers: { "retry-after": "1" }, body: '{"code":"unavailable"}' }),
+  });
+  const server = await listen("127.0.0.1", 0, intake);
   onTestFinished(() => server.stop());
   onTestFinished(() => gate.resolve());
   const url = `http://127.0.0.1:${server.port}`;
@@ -58,6 +59,34 @@ test.each([
   await expect.poll(() => turnedAway(connections).length).toBeGreaterThanOrEqual(30 - fitting);
   expect(connections.flatMap((connection) => connection.statuses())).not.toContain(408);
   expect(await statusOf("/", { method: "POST", body: "{}" })).toBe(200);
+});
+
+test.each([
+  ["slow", MAX_UPLOADS, 0],
+  ["large", 20, 4_000_000],
+])(
+  "of %s uploads, those without a key give way to an older and larger one with a key",
+  async (_, count, size) => {
+    const { seen, openMany } = await startServer();
+    const upload = (bytes, more) =>
+      headOf("POST", "/", { "content-length": bytes + 1, ...more }) + " ".repeat(bytes);
+    const [withKey] = await openMany(1, upload(5_000_000, { key: "one" }));
+    await expect.poll(() => seen.taken).toBe(1);
+    const others = await openMany(count, upload(size));
+    await expect.poll(() => turnedAway(others).length).toBeGreaterThan(0);
+    await withKey.send(" ");
+    await expect.poll(withKey.statuses).toEqual([200]);
+  },
+);
+
+test("a key's own flood of uploads does not turn a person's away", async () => {
+  const { seen, openMany } = await startServer();
+  const [person] = await openMany(1, headOf("POST", "/", { "content-length": 1 }));
+  await expect.poll(() => seen.taken).toBe(1);
+  const flood = await openMany(MAX_UPLOADS, headOf("POST", "/", { "content-length": 1, key: "one" }));
+  await expect.poll(() => turnedAway(flood).length).toBe(1);
+  await person.send(" ");
+  await expect.poll(person.statuses).toEqual([200]);
 });
 
 test("the cap counts only bodies that are in hand", async () => {

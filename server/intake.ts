@@ -2,32 +2,56 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { within } from "../lib/base/unavailable.ts";
 import { ANSWER_DEADLINE_MS } from "../lib/http/call.ts";
-import { faultReply, headersOf } from "../lib/http/reply.ts";
 import { onTurn, watchBody } from "./node-http.ts";
+import type { Refusal } from "./overloaded.ts";
+import type { Sender } from "./sender.ts";
 import { createWorkload, type Work } from "./workload.ts";
 
 /** Calls whose body is still on its way. They are counted apart, so that slow senders take nobody's place. */
 export const MAX_UPLOADS = 1000;
 /** All bodies in hand, together: a dozen of the largest. */
 export const MAX_HELD_BYTES = 64 * 1024 * 1024;
+/** Uploads without a key give way first, unless they hold less than this part of the limit that is passed. */
+const PART_WITHOUT_KEY = 0.1;
 /** Requests that wait behind another on one connection. No browser or proxy sends any. */
 export const MAX_PIPELINED = 64;
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => unknown;
-type Taken = { socket: Socket; response: ServerResponse; bytes: number; work?: Work };
+type Taken = {
+  request: IncomingMessage;
+  response: ServerResponse;
+  sender: Sender;
+  bytes: number;
+  work?: Work;
+};
+
+type Options = {
+  serve: Handler;
+  senderOf(request: IncomingMessage): Sender;
+  isNeverShed(request: IncomingMessage): boolean;
+  /** Gives the 503 of a call for which there is no room. */
+  refuse(request: IncomingMessage): Refusal;
+};
 
 /** Its handler still holds the response, so this answer goes straight to the socket, as Node's own 408 does. */
-function turnAway({ socket, response }: Taken) {
-  const reply = faultReply("unavailable");
-  const headers = Object.entries({ ...response.getHeaders(), ...headersOf(reply), connection: "close" });
+function turnAway({ request: { socket }, response }: Taken, refusal: Refusal) {
+  const headers = Object.entries({ ...response.getHeaders(), ...refusal.headers, connection: "close" });
   const head = headers.map(([name, value]) => `${name}: ${value}\r\n`).join("");
-  if (!response.headersSent)
-    socket.write(`HTTP/1.1 503 Service Unavailable\r\n${head}\r\n${JSON.stringify(reply.body)}`);
+  if (!response.headersSent) socket.write(`HTTP/1.1 503 Service Unavailable\r\n${head}\r\n${refusal.body}`);
   socket.destroy();
 }
 
-/** Bounds what callers can make the process hold. A call for which there is no room goes to `shed`. */
-export function createIntake(serve: Handler, shed: Handler, onTurnedAway: () => void): Handler {
+/** The upload that gives way: the largest by `sizeOf`, and of equals the oldest. */
+function firstToGiveWay(uploads: Taken[], limit: number, sizeOf: (call: Taken) => number): Taken {
+  const withoutKey = uploads.filter(({ sender }) => !sender.hasKey);
+  const withKey = uploads.filter(({ sender }) => sender.hasKey);
+  const heldBy = (calls: Taken[]) => calls.reduce((sum, call) => sum + sizeOf(call), 0);
+  const isKeysDoing = heldBy(withoutKey) < Math.min(PART_WITHOUT_KEY * limit, heldBy(withKey));
+  return (isKeysDoing ? withKey : withoutKey).reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
+}
+
+/** Bounds what callers can make the process hold. */
+export function createIntake({ serve, senderOf, isNeverShed, refuse }: Options): Handler {
   const workload = createWorkload();
   const uploads = new Set<Taken>();
   const pipelined = new WeakMap<Socket, number>();
@@ -40,34 +64,35 @@ export function createIntake(serve: Handler, shed: Handler, onTurnedAway: () => 
     if (call.work) workload.end(call.work, call.response.statusCode !== 503);
   }
 
-  function evict(call: Taken) {
+  function evict(limit: number, sizeOf: (call: Taken) => number) {
+    const call = firstToGiveWay([...uploads], limit, sizeOf);
     release(call);
-    turnAway(call);
-    onTurnedAway();
+    turnAway(call, refuse(call.request));
   }
 
-  function beginUpload(request: IncomingMessage, call: Taken) {
-    watchBody(request, (chunk) => {
-      if (chunk === null && uploads.delete(call)) call.work = workload.begin();
+  function beginUpload(call: Taken) {
+    watchBody(call.request, (chunk) => {
+      if (chunk === null && uploads.delete(call)) call.work = workload.begin(call.sender);
       else if (chunk && uploads.has(call)) {
         call.bytes += chunk.length;
         heldBytes += chunk.length;
-        if (heldBytes > MAX_HELD_BYTES) evict(uploads.values().reduce((a, b) => (b.bytes > a.bytes ? b : a)));
+        // A small upload that gives way may free less than this piece took.
+        while (heldBytes > MAX_HELD_BYTES && uploads.has(call)) evict(MAX_HELD_BYTES, ({ bytes }) => bytes);
       }
     });
     uploads.add(call);
-    if (uploads.size > MAX_UPLOADS) evict(uploads.values().next().value as Taken);
+    if (uploads.size > MAX_UPLOADS) evict(MAX_UPLOADS, () => 1);
   }
 
   function take(request: IncomingMessage, response: ServerResponse) {
-    // An orchestrator restarts a process that fails this probe, which would make the overload worse.
-    if (!workload.hasRoom() && request.url !== "/healthz") {
-      onTurnedAway();
-      return shed(request, response);
+    const sender = senderOf(request);
+    if (!workload.hasRoom(sender) && !isNeverShed(request)) {
+      const { headers, body } = refuse(request);
+      return void response.writeHead(503, headers).end(body);
     }
-    const call: Taken = { socket: request.socket, response, bytes: 0 };
-    if (request.complete) call.work = workload.begin();
-    else beginUpload(request, call);
+    const call: Taken = { request, response, sender, bytes: 0 };
+    if (request.complete) call.work = workload.begin(call.sender);
+    else beginUpload(call);
     response.once("close", async () => {
       // A caller who hangs up leaves work behind, and so does not yet make room for the next.
       if (!response.writableEnded && call.work)

@@ -1,23 +1,25 @@
-/** Past this, a call would only wait out its deadline, and hold memory meanwhile. */
-export const MAX_CALLS_AT_WORK = 2000;
-/** This many calls are always taken, and this many must be late before it counts as overload. */
-export const MIN_CALLS_AT_WORK = 100;
-const LATE_MS = 1500;
-/** Overload is over once nothing has been refused for this long. */
-const CALM_MS = 3000;
+import { createBacklog, MIN_CALLS_AT_WORK } from "./backlog.ts";
+import { createReserve, LIGHT_CALLS } from "./reserve.ts";
+import type { Sender } from "./sender.ts";
+
+/** With this many calls at work in all, none is taken without a key, and then none but a light key's. */
+export const CEILINGS = { withoutKey: 3000, withKey: 5000 };
+/** The part of a second's work that is kept for light senders without a key. */
+const RESERVE = 0.25;
 const MEASURE_MS = 1000;
 
-export type Work = { since: number };
+export type Work = { since: number; sender: Sender };
+type Backlog = ReturnType<typeof createBacklog<Work>>;
 
 /**
- * Decides whether there is room for one more call. A burst gets all the room there is. But once calls are late,
- * a longer queue would only make every one of them miss its deadline: then it holds what a second can serve.
+ * Decides whether there is room for one more call. Anybody's is taken while the process keeps up. Once it does not,
+ * a key is judged by its own calls alone, light senders without one share a reserve, and the rest are refused.
  */
 export function createWorkload() {
-  const atWork = new Set<Work>();
+  const all = createBacklog<Work>();
+  const ofKeys = new Map<string, Backlog>();
+  const reserve = createReserve();
   let served = { now: 0, before: 0, since: performance.now() };
-  let overloadedUntil = 0;
-  let lookAgainAt = 0;
 
   function servedPerSecond(now: number) {
     const elapsed = now - served.since;
@@ -25,28 +27,39 @@ export function createWorkload() {
     return Math.max(served.now, served.before);
   }
 
-  function manyAreLate(now: number) {
-    if (now < lookAgainAt) return false;
-    const [marker] = atWork.values().drop(MIN_CALLS_AT_WORK - 1);
-    lookAgainAt = (marker?.since ?? now) + LATE_MS;
-    return now >= lookAgainAt;
+  function keyHasRoom(id: string, now: number, perSecond: number) {
+    const own = ofKeys.get(id);
+    if (!own || own.calls.size < LIGHT_CALLS) return true;
+    const busyKeys = [...ofKeys.values()].filter(({ calls }) => calls.size >= LIGHT_CALLS).length;
+    return own.hasRoom(now, perSecond / busyKeys) && all.calls.size < CEILINGS.withKey;
   }
 
   return {
-    hasRoom(): boolean {
+    hasRoom({ id, hasKey }: Sender): boolean {
       const now = performance.now();
-      const fits = atWork.size < Math.max(MIN_CALLS_AT_WORK, servedPerSecond(now));
-      if (fits || (now >= overloadedUntil && !manyAreLate(now))) return atWork.size < MAX_CALLS_AT_WORK;
-      overloadedUntil = now + CALM_MS;
-      return false;
+      const perSecond = servedPerSecond(now);
+      if (all.hasRoom(now, perSecond)) return true;
+      if (hasKey) return keyHasRoom(id, now, perSecond);
+      const room = Math.max(MIN_CALLS_AT_WORK, RESERVE * perSecond);
+      return all.calls.size < CEILINGS.withoutKey && reserve.hasRoom(id, room);
     },
-    begin(): Work {
-      const work = { since: performance.now() };
-      atWork.add(work);
+    begin(sender: Sender): Work {
+      const work = { since: performance.now(), sender };
+      all.calls.add(work);
+      if (sender.hasKey) {
+        const own = ofKeys.get(sender.id) ?? createBacklog<Work>();
+        ofKeys.set(sender.id, own);
+        own.calls.add(work);
+      } else reserve.begin(sender.id);
       return work;
     },
     end(work: Work, wasServed: boolean) {
-      if (atWork.delete(work) && wasServed) served.now++;
+      if (!all.calls.delete(work)) return;
+      if (wasServed) served.now++;
+      const { id, hasKey } = work.sender;
+      if (!hasKey) return reserve.end(id);
+      const own = ofKeys.get(id);
+      if (own?.calls.delete(work) && own.calls.size === 0) ofKeys.delete(id);
     },
   };
 }

@@ -1,4 +1,5 @@
 import { openApiDocument } from "../../lib/contract/openapi.ts";
+import { ANY_ORIGIN } from "../../lib/http/cors.ts";
 import { sharedRuntime } from "../../lib/http/shared-runtime.ts";
 
 export const dynamic = "force-dynamic";
@@ -9,6 +10,6 @@ let document: string | undefined;
 export function GET() {
   document ??= JSON.stringify(openApiDocument(sharedRuntime().settings.PUBLIC_URL));
   return new Response(document, {
-    headers: { "content-type": "application/json", "access-control-allow-origin": "*" },
+    headers: { "content-type": "application/json", ...ANY_ORIGIN },
   });
 }

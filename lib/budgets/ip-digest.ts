@@ -2,9 +2,9 @@ import ipaddr from "ipaddr.js";
 import type { Settings } from "../config/settings.ts";
 import { keyedDigest } from "../verifications/proofs.ts";
 
-/** Stands for a caller in budgets and refusals: its IPv4 address or IPv6 /64, under the secret. */
-export function ipDigestOf(settings: Settings, ip: string): string {
-  const address = ipaddr.process(ip);
-  const bytes = address.toByteArray().slice(0, 8);
-  return keyedDigest(settings.POSTPROOF_SECRET[0], `caller:${bytes.join(".")}`);
-}
+/** What counts as one caller: an IPv4 address, or an IPv6 /64. */
+export const networkOf = (ip: string) => ipaddr.process(ip).toByteArray().slice(0, 8).join(".");
+
+/** Stands for a caller in budgets and refusals: its network, under the secret. */
+export const ipDigestOf = (settings: Settings, ip: string): string =>
+  keyedDigest(settings.POSTPROOF_SECRET[0], `caller:${networkOf(ip)}`);

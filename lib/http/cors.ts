@@ -1,6 +1,8 @@
 import type { Settings } from "../config/settings.ts";
 import { sharedRuntime } from "./shared-runtime.ts";
 
+export const ANY_ORIGIN = { "access-control-allow-origin": "*" };
+
 /** For the answers of a call that needs no API key. */
 export function corsHeaders(settings: Settings, origin: string | null | undefined): Record<string, string> {
   if (!origin || !settings.POSTPROOF_REDIRECT_ORIGINS.includes(origin)) return {};
