@@ -1,8 +1,10 @@
 import { formatDuration } from "../lib/base/durations.ts";
 import { OperatorError } from "../lib/base/operator-error.ts";
+import { checkSettings, readEnvironment, settingsSchema } from "../lib/config/settings.ts";
 import { MAX_SEARCH_LENGTH } from "../lib/contract/console.ts";
 import type { Diagnosis } from "../lib/contract/diagnosis.ts";
 import type { Database } from "../lib/db/database.ts";
+import { routes } from "../lib/db/schema/routes.ts";
 import type { Refusal } from "../lib/history/search/refusals.ts";
 import { search } from "../lib/history/search/search.ts";
 import { readStory, type Story } from "../lib/history/story.ts";
@@ -10,13 +12,22 @@ import { withDatabase } from "./with-database.ts";
 
 const MAX_STORIES = 10;
 
+/** It needs no setting but the database's. Without POSTPROOF_ROUTES, it goes by the routes that workers have used. */
+async function routesOf(db: Database) {
+  const given = readEnvironment();
+  if (!given.POSTPROOF_ROUTES) return db.orm.select({ name: routes.name }).from(routes).orderBy(routes.name);
+  const { POSTPROOF_ROUTES } = checkSettings(settingsSchema.pick({ POSTPROOF_ROUTES: true }), given);
+  return POSTPROOF_ROUTES.map((name) => ({ name }));
+}
+
 async function read(db: Database, q: string) {
-  const { rows, refusals, next_cursor } = await search(db, { q });
+  const installation = { db, settings: { routes: await routesOf(db) } };
+  const { rows, refusals, next_cursor } = await search(installation, { q });
   const newestOfEach = [...Map.groupBy(rows, (row) => row.verification_id).values()].flatMap(
     ([row]) => row ?? [],
   );
-  const stories = await db.ordinaryTransaction((tx) =>
-    Promise.all(newestOfEach.slice(0, MAX_STORIES).map((row) => readStory(tx, row.id))),
+  const stories = await Promise.all(
+    newestOfEach.slice(0, MAX_STORIES).map((row) => readStory(installation, row.id)),
   );
   const more = next_cursor !== null || newestOfEach.length > MAX_STORIES;
   return { verifications: stories.filter((story) => story !== undefined), refusals, more };
@@ -52,6 +63,7 @@ function storyLines({ diagnosis, masked_email, verification, attempts, timeline,
         step.attempt_number ? `#${step.attempt_number}` : "  ",
         `${step.type}${step.reason ? ` (${step.reason})` : ""}`.padEnd(36),
         step.correlation_id,
+        step.route && `route ${step.route}`,
       ),
       ...(step.detail ? [`${" ".repeat(44)}${step.detail}`] : []),
     ]),

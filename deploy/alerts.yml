@@ -24,15 +24,38 @@ groups:
           summary: No worker is running, so no mail leaves.
           runbook: no-mail-leaves
 
-      # The window is longer than the longest pause between tries, and shorter than `for`, so one slip does not fire it.
+      # A route that limits our rate rests often, and takes mail in between.
       - alert: PostproofCannotSend
         expr: |
-          max without (instance, event) (increase(postproof_events_total{
-            event="delivery.retried", reason=~"relay_unreachable|relay_tls|relay_auth|sender_refused|secret_missing"}[3m])) > 0
+          max without (instance, route) (postproof_route_up) == 0
+            and max without (instance) (postproof_waiting_mail) > 0
+            unless max without (instance, event, reason) (increase(postproof_events_total{event="delivery.sent"}[2m])) > 0
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: Every route rests, so no mail leaves.
+          runbook: no-mail-leaves
+
+      # Only a try can end a rest, so without mail a route stays marked though it may be mended.
+      - alert: PostproofRouteRests
+        expr: |
+          max without (instance) (postproof_route_up) == 0
+            and ignoring (route) max without (instance, route, outcome) (increase(postproof_route_tries_total[15m])) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "The route {{ $labels.route }} rests."
+          runbook: a-route-rests
+
+      # The window is longer than the longest pause between tries, and shorter than `for`, so one slip does not fire it.
+      - alert: PostproofSecretMissing
+        expr: |
+          max without (instance, event, reason) (
+            increase(postproof_events_total{event="delivery.retried", reason="secret_missing"}[3m])) > 0
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: "Tries keep failing: {{ $labels.reason }}."
+          summary: A worker lacks the secret that some mail was requested under.
           runbook: no-mail-leaves
 
       - alert: PostproofMailIsLate

@@ -103,7 +103,7 @@ test("a suppressed address says why, and gets mail once support lifts it", async
   );
 });
 
-test("faults of the relay, the worker, the provider and the host app are told apart", async ({ page }) => {
+test("faults of the worker, the provider and the host app are told apart", async ({ page }) => {
   test.slow();
   await using running = new AsyncDisposableStack();
   let answer = 500;
@@ -142,16 +142,14 @@ test("faults of the relay, the worker, the provider and the host app are told ap
   answer = 204;
   await expectDiagnosis(page, "Verified");
 
-  for (const [outage, title] of [
-    ["down", "Relay down"],
-    ["refuse-password", "Relay refuses our password"],
-    ["refuse-sender", "Relay refuses our sender"],
-  ]) {
-    await read(title, (kit) => kit.setOutage(outage).then(() => kit.request()));
-  }
+  // On the shared stack, other tests' mail would soon show that the refusal is about this recipient.
+  await read(
+    "Refused, for a cause that we cannot place",
+    failing({ kind: "reject", reply: "550 5.7.1 Blocked" }, "delivery.retried"),
+  );
   await read("No worker running", (kit) => kit.stopWorker().then(() => kit.request()));
   await page.getByRole("link", { name: "Overview" }).click();
   await expect(page.getByRole("main").getByRole("alert")).toContainText("No worker is running");
-  await expect(page.getByText("Queue depth").locator("..")).toHaveText("Queue depth4");
+  await expect(page.getByText("Queue depth").locator("..")).toHaveText("Queue depth2");
   await page.goto("about:blank");
 });

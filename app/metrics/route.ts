@@ -4,6 +4,6 @@ import { endpoint } from "../../lib/http/endpoint.ts";
 
 /** Every web process gives the same answer: the figures of the whole installation. */
 export const GET = endpoint({ auth: "required" }, async ({ runtime }) => {
-  const { text, contentType } = await renderMetrics(await takeReadings(runtime.db));
+  const { text, contentType } = await renderMetrics(await takeReadings(runtime));
   return { status: 200, body: text, contentType };
 });

@@ -47,7 +47,7 @@ export function createConsole(services: Services) {
       ),
 
     async search({ actor, ...input }: By<SearchInput>) {
-      const found = await search(db, input);
+      const found = await search(services, input);
       if (input.q?.trim()) {
         // What found nothing is not kept: it may be half an address, or a code.
         const detail = found.matched.join(", ") || (found.share ? "refused call" : "nothing found");
@@ -57,18 +57,18 @@ export function createConsole(services: Services) {
     },
 
     async exportCsv({ actor, ...input }: By<SearchInput>) {
-      const { share, count, ...file } = await exportCsv(db, input);
+      const { share, count, ...file } = await exportCsv(services, input);
       await audit(db, { actor, action: "export", target: share ?? undefined, detail: `${count} rows` });
       return file;
     },
 
     async story({ actor, attempt_id }: By<{ attempt_id: string }>) {
-      const story = await db.ordinaryTransaction((tx) => readStory(tx, attempt_id));
+      const story = await readStory(services, attempt_id);
       if (story) await auditRead(db, { actor, action: "attempt.view", target: story.attempt_id });
       return story;
     },
 
-    overview: ({ range }: { range: Range }) => readOverview(db, range),
+    overview: ({ range }: { range: Range }) => readOverview(services, range),
     abuse: ({ range }: { range: Range }) => readAbuse(services, range),
     audit: (input: Parameters<typeof readAudit>[1]) => readAudit(db, input),
 

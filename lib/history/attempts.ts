@@ -1,6 +1,6 @@
 import { parseRequestId } from "../base/ids.ts";
 import { type AttemptsPage, MAX_PAGE_SIZE } from "../contract/attempts.ts";
-import type { Database } from "../db/database.ts";
+import type { Installation } from "./installation.ts";
 import { readAttempts } from "./read-attempts.ts";
 import { findPage } from "./search/find.ts";
 import { findRefusals } from "./search/refusals.ts";
@@ -17,7 +17,7 @@ export type AttemptsFilter = { by: keyof typeof KINDS; value: string };
 
 /** The API's answer: the redacted story of the matching attempts, oldest first, and the latest matching refusals. */
 export function findAttempts(
-  db: Database,
+  { db, settings }: Installation,
   { by, value }: AttemptsFilter,
   { cursor, limit = MAX_PAGE_SIZE }: { cursor?: string; limit?: number } = {},
 ): Promise<AttemptsPage> {
@@ -30,7 +30,7 @@ export function findAttempts(
       cursor ? [] : findRefusals(tx, terms, MAX_PAGE_SIZE),
     ]);
     return {
-      attempts: await readAttempts(tx, ids),
+      attempts: await readAttempts(tx, settings, ids),
       refusals: refusals.reverse().map(({ id, attempt_id, ...refusal }) => refusal),
       next_cursor,
     };

@@ -6,7 +6,8 @@ import type { Sql } from "../db/database.ts";
 import { like, listOf, pick, type RowOf, rowsOf } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
 import { circumstances } from "./diagnosis/circumstances.ts";
-import { diagnose } from "./diagnosis/diagnose.ts";
+import { diagnose, isWaiting } from "./diagnosis/diagnose.ts";
+import { type Routing, readRoutes } from "./installation.ts";
 
 const stored = {
   ...pick(a, "id", "verificationId", "requestId", "correlationId", "attemptNumber", "status", "reason"),
@@ -59,10 +60,12 @@ const entryOf = (row: RowOf<typeof stored>): Omit<AttemptEntry, "diagnosis"> => 
 });
 
 /** These attempts with their diagnoses, oldest first. */
-export async function readAttempts(sql: Sql, ids: string[]): Promise<AttemptEntry[]> {
+export async function readAttempts(sql: Sql, routing: Routing, ids: string[]): Promise<AttemptEntry[]> {
   if (ids.length === 0) return [];
-  return (await sql.run(SELECT, { ids })).map((row) => {
+  const rows = await sql.run(SELECT, { ids });
+  const routes = rows.some(isWaiting) ? await readRoutes(sql, routing) : [];
+  return rows.map((row) => {
     const entry = entryOf(row);
-    return { ...entry, diagnosis: diagnose(entry, row) };
+    return { ...entry, diagnosis: diagnose(entry, row, routes) };
   });
 }

@@ -3,6 +3,7 @@ import type { Sql } from "../db/database.ts";
 import { attempts, users, verifications } from "../db/schema/verifications.ts";
 import { readSuppressions } from "../deliveries/suppressions/read.ts";
 import { readWebhooks } from "../webhooks/read.ts";
+import type { Installation, Routing } from "./installation.ts";
 import { readAttempts } from "./read-attempts.ts";
 import { timelineOf } from "./timeline.ts";
 import { maskUserId, readRefusalViews, viewOf } from "./views.ts";
@@ -13,7 +14,10 @@ const MAX_ATTEMPTS = 100;
 export type Story = NonNullable<Awaited<ReturnType<typeof readStory>>>;
 
 /** All that staff may know about an attempt and its verification. The console and `trace` both show this. */
-export async function readStory(sql: Sql, attemptId: string) {
+export const readStory = ({ db, settings }: Installation, attemptId: string) =>
+  db.ordinaryTransaction((tx) => readIn(tx, settings, attemptId));
+
+async function readIn(sql: Sql, routing: Routing, attemptId: string) {
   const [found] = await sql.orm
     .select({ verification: verifications, userId: users.externalId })
     .from(attempts)
@@ -30,7 +34,7 @@ export async function readStory(sql: Sql, attemptId: string) {
     .limit(MAX_ATTEMPTS);
   const attemptIds = siblings.map(({ id }) => id);
   const [entries, refusals, webhooks, [suppression]] = await Promise.all([
-    readAttempts(sql, attemptIds),
+    readAttempts(sql, routing, attemptIds),
     readRefusalViews(sql, [{ kind: "verification ID", value: verification.id }]),
     readWebhooks(sql, attemptIds),
     readSuppressions(sql, [verification.addressKey]),

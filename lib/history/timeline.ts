@@ -30,7 +30,7 @@ const STEPS: Record<string, [string, Step["severity"]]> = {
   "provider.accepted": ["The provider has the mail", "pending"],
   "provider.delivered": ["The recipient's server took the mail", "pending"],
   "provider.deferred": ["The recipient's server deferred the mail", "warning"],
-  "provider.bounced": ["The mail bounced", "fault"],
+  "provider.bounced": ["The provider reported a bounce", "fault"],
   "provider.complained": ["The mail was reported as spam", "fault"],
   "link.opened": ["The link was opened", "pending"],
   "token.consumed": ["Confirmed", "success"],

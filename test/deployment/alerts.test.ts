@@ -9,6 +9,8 @@ const rules = readFileSync(RULES, "utf8");
 
 const event = (name, reason = "") => `postproof_events_total{event="${name}",reason="${reason}"}`;
 const failures = (kind) => `postproof_failures_total{class="${kind}"}`;
+const up = (route) => `postproof_route_up{route="${route}"}`;
+const tries = (route, outcome) => `postproof_route_tries_total{route="${route}",outcome="${outcome}"}`;
 const steady = (value) => `${value}x60`;
 const perMinute = (count) => `0+${count}x60`;
 const onceAtMinute35 = (count) => `0x34 ${count}x25`;
@@ -21,6 +23,10 @@ const [SENT, CONSUMED, WEBHOOKS] = [
 /** An hour of a busy, sound installation, a sample a minute. */
 const HEALTHY = {
   postproof_workers: steady(2),
+  [up("default")]: steady(1),
+  [up("backup")]: steady(1),
+  [tries("default", "sent")]: perMinute(100),
+  postproof_waiting_mail: steady(5),
   postproof_oldest_waiting_mail_seconds: steady(3),
   postproof_waiting_webhooks: steady(4),
   'postproof_purge_lag_seconds{purge="verifications"}': steady(50),
@@ -37,7 +43,7 @@ const HEALTHY = {
 const CASES = [
   ["nothing", {}, []],
   ["a restart of the only worker", { postproof_workers: "1x38 0 0 1x20" }, []],
-  ["one failed connection", { [event("delivery.retried", "relay_unreachable")]: onceAtMinute35(1) }, []],
+  ["one failed connection", { [up("default")]: "1x38 0 0 1x20" }, []],
   [
     "six database failures, which two instances both report",
     { [failures("database")]: onceAtMinute35(6) },
@@ -55,10 +61,33 @@ const CASES = [
   ],
   ["no metrics", { postproof_workers: "2x30 stale" }, ["PostproofDown"]],
   ["no worker", { postproof_workers: "2x30 0x30" }, ["PostproofNoWorker"]],
+  ["one route that rests while the other sends", { [up("default")]: "1x20 0x40" }, ["PostproofRouteRests"]],
   [
-    "a wrong SMTP password",
-    { [event("delivery.retried", "relay_auth")]: perMinute(1) },
+    "every route resting",
+    { [up("default")]: "1x32 0x28", [up("backup")]: "1x33 0x27", [SENT]: "0+100x33 3300x26" },
     ["PostproofCannotSend"],
+  ],
+  [
+    "routes that limit our rate, and send in between",
+    { [up("default")]: "1x32 0x28", [up("backup")]: "1x33 0x27" },
+    [],
+  ],
+  [
+    "routes that no mail has needed since they failed",
+    {
+      [up("default")]: steady(0),
+      [up("backup")]: steady(0),
+      [tries("default", "sent")]: steady(9),
+      [SENT]: steady(9),
+      [failures("provider")]: steady(9),
+      postproof_waiting_mail: steady(0),
+    },
+    [],
+  ],
+  [
+    "a missing secret",
+    { [event("delivery.retried", "secret_missing")]: perMinute(1) },
+    ["PostproofSecretMissing"],
   ],
   ["a growing wait", { postproof_oldest_waiting_mail_seconds: perMinute(60) }, ["PostproofMailIsLate"]],
   [

@@ -81,7 +81,7 @@ async function startSystem(
   const { operations } = runtime;
   const mailsTo = (email) => mails.filter((mail) => mail.to[0].toLowerCase() === email.toLowerCase());
   const story = async (requestId) =>
-    (await findAttempts(runtime.db, { by: "requestId", value: requestId })).attempts;
+    (await findAttempts(runtime, { by: "requestId", value: requestId })).attempts;
   const call = (more) => ({ caller: hostApp(), ...more });
 
   const system = {

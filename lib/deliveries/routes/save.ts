@@ -16,11 +16,16 @@ export async function saveRest(db: Sql, name: string, { reason, detail }: Rest, 
     });
 }
 
+/** It also gives a row to a route that has never rested, from which `postproof trace` learns of it. */
 export async function saveRecovery(db: Sql, name: string) {
   await db.orm
-    .update(routes)
-    .set({ reason: null, detail: null, probeAt: null, since: sql`now()` })
-    .where(and(eq(routes.name, name), isNotNull(routes.reason)));
+    .insert(routes)
+    .values({ name })
+    .onConflictDoUpdate({
+      target: routes.name,
+      set: { reason: null, detail: null, probeAt: null, since: sql`now()` },
+      setWhere: isNotNull(routes.reason),
+    });
 }
 
 /** Of all the workers that rest a route, one gets each turn to probe it. `recovered` is another's finding. */

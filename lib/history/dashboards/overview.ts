@@ -1,11 +1,12 @@
 import { DURATION_BOUNDS } from "../../base/durations.ts";
 import type { Range } from "../../contract/console.ts";
 import type { AttemptStatus } from "../../contract/states.ts";
-import type { Database } from "../../db/database.ts";
 import { MAX_COUNTED_BACKLOG, readBacklog } from "../../deliveries/backlog.ts";
 import { liveWorkers } from "../../deliveries/workers.ts";
 import { failureClassOf } from "../../events/failure-class.ts";
+import { type Installation, readRoutes } from "../installation.ts";
 import { type LatestAttempt, RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE } from "./latest.ts";
+import { describeRoutes } from "./routes.ts";
 import { readCounters, secondsOf } from "./series.ts";
 
 function worstDomains(latest: LatestAttempt[]) {
@@ -51,9 +52,10 @@ function spreadOf(totals: { label: string; count: number }[]) {
 
 export type Overview = Awaited<ReturnType<typeof readOverview>>;
 
-export async function readOverview(db: Database, range: Range) {
-  const [counters, [backlog, workers, latest]] = await Promise.all([
+export async function readOverview({ db, settings }: Installation, range: Range) {
+  const [counters, routes, [backlog, workers, latest]] = await Promise.all([
     readCounters(db, range),
+    readRoutes(db, settings),
     db.transaction((tx) =>
       Promise.all([readBacklog(tx), liveWorkers(tx), readLatestAttempts(tx, secondsOf(range))]),
     ),
@@ -76,6 +78,7 @@ export async function readOverview(db: Database, range: Range) {
       more: backlog.depth === MAX_COUNTED_BACKLOG,
       oldest_seconds: backlog.oldestSeconds,
     },
+    routes: describeRoutes(routes, counters.totals("route.tries"), counters.now),
     workers: workers.map(({ id, host, connections, startedAt }) => ({
       id,
       host,

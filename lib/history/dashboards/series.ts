@@ -22,8 +22,9 @@ const CLOCK = statement({ gives: { now: timestamp("now()") } }, (_, columns) => 
 export async function readCounters(db: Sql, range: Range) {
   const { steps, stepSeconds } = RANGES[range];
   const [clock] = await db.run(CLOCK, {});
+  const now = Number(clock?.now);
   const stepMs = stepSeconds * 1000;
-  const first = (Math.floor(Number(clock?.now) / stepMs) - steps + 1) * stepMs;
+  const first = (Math.floor(now / stepMs) - steps + 1) * stepMs;
   const { minute, name, label, count } = countersTable;
   const start = sql`floor(date_part('epoch', ${minute}) / ${stepSeconds}) * ${stepMs}`
     .mapWith(Number)
@@ -36,6 +37,8 @@ export async function readCounters(db: Sql, range: Range) {
   const byStep = Map.groupBy(counters, (counter) => counter.at);
 
   return {
+    /** By the database's clock. */
+    now,
     /** For each step, the sum of the counters that each line takes. */
     series<Line extends string>(lines: Record<Line, (counter: Counter) => boolean>) {
       return Array.from({ length: steps }, (_, step) => {

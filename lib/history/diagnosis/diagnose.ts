@@ -1,47 +1,20 @@
-import type { AttemptEntry } from "../../contract/attempts.ts";
-import type { Diagnosis, DiagnosisCode } from "../../contract/diagnosis.ts";
+import type { Diagnosis } from "../../contract/diagnosis.ts";
+import type { RouteState } from "../../deliveries/routes/read.ts";
+import { diagnoseBounce, diagnoseDeferral } from "./bounce.ts";
 import type { Circumstances } from "./circumstances.ts";
-import { WORDING } from "./wording.ts";
+import { diagnosisOf } from "./diagnosis-of.ts";
+import { type Event, eventsOf, type History, lastAnswer, lastOf } from "./history.ts";
+import { diagnoseEnded, diagnoseWaiting } from "./unsent.ts";
 
-type History = Pick<AttemptEntry, "status" | "reason" | "events">;
+export const isWaiting = ({ status }: Pick<History, "status">) => status === "queued" || status === "sending";
 
-export function diagnosisOf(code: DiagnosisCode, ...facts: (string | false | null | undefined)[]): Diagnosis {
-  const wording = WORDING[code];
-  return { code, ...wording, explanation: [wording.explanation, ...facts.filter(Boolean)].join(" ") };
-}
-
-const WHILE_WAITING: Record<string, DiagnosisCode> = {
-  relay_unreachable: "relay_down",
-  connection_lost: "relay_down",
-  relay_tls: "relay_tls",
-  relay_auth: "relay_refuses_password",
-  sender_refused: "relay_refuses_sender",
-  deferred: "greylisted",
-  secret_missing: "worker_fault",
-  internal_error: "worker_fault",
-  no_reply: "outcome_uncertain",
-  worker_lost: "outcome_uncertain",
-};
-
-const ONCE_FAILED: Record<string, DiagnosisCode> = {
-  mailbox_unknown: "mailbox_unknown",
-  mailbox_full: "mailbox_full",
-  smtputf8_unsupported: "address_unsupported",
-  waited_too_long: "gave_up",
-  too_many_tries: "gave_up",
-  outcome_unknown: "outcome_uncertain",
-};
-
-export function diagnose(attempt: History, now: Circumstances): Diagnosis {
-  return diagnoseClosed(attempt, now) ?? diagnoseArrived(attempt, now) ?? diagnoseDelivery(attempt, now);
-}
-
-const lastOf = ({ events }: History, ...types: string[]) =>
-  events.findLast(({ type }) => types.includes(type));
-
-function lastAnswer(attempt: History, ...types: string[]) {
-  const detail = attempt.events.findLast((event) => types.includes(event.type) && event.detail)?.detail;
-  return detail && `The last answer was: “${detail}”`;
+/** `routes` matter only for mail that is waiting. */
+export function diagnose(attempt: History, now: Circumstances, routes: RouteState[]): Diagnosis {
+  return (
+    diagnoseClosed(attempt, now) ??
+    diagnoseAccepted(attempt, now) ??
+    (isWaiting(attempt) ? diagnoseWaiting(attempt, now, routes) : diagnoseEnded(attempt, now))
+  );
 }
 
 function diagnoseClosed(attempt: History, now: Circumstances): Diagnosis | undefined {
@@ -62,18 +35,25 @@ function diagnoseClosed(attempt: History, now: Circumstances): Diagnosis | undef
   return attempt.status === "revoked" ? diagnosisOf("superseded") : undefined;
 }
 
+/** An event that names no route may be of any. */
+const shareRoute = (one: Event, other: Event) => !one.route || !other.route || one.route === other.route;
+
 /** What the person did outranks what the relay said: an opened link shows that the mail arrived. */
-function diagnoseArrived(attempt: History, now: Circumstances): Diagnosis | undefined {
+function diagnoseAccepted(attempt: History, now: Circumstances): Diagnosis | undefined {
   const opened = lastOf(attempt, "link.opened");
-  const report = lastOf(attempt, "provider.delivered", "provider.complained");
-  // A bounce is final: reports come in any order.
-  if (!opened && lastOf(attempt, "provider.bounced")) {
-    return diagnosisOf("bounced_later", lastAnswer(attempt, "provider.bounced"));
+  const bounces = eventsOf(attempt, "provider.bounced");
+  // Reports come in any order, so a bounce is final, but only for the copy that its own route carried.
+  const standing = {
+    ...attempt,
+    events: attempt.events.filter((event) => !bounces.some((bounce) => shareRoute(bounce, event))),
+  };
+  const report = lastOf(standing, "provider.delivered", "provider.complained");
+  const deferral = lastOf(standing, "provider.deferred");
+  if (!(opened ?? report ?? deferral ?? lastOf(standing, "delivery.sent", "provider.accepted"))) {
+    const bounce = bounces.at(-1);
+    const mayStillArrive = isWaiting(attempt) || lastOf(standing, "delivery.uncertain");
+    return bounce && !mayStillArrive ? diagnoseBounce(bounce) : undefined;
   }
-  const wasAccepted = Boolean(
-    opened ?? report ?? lastOf(attempt, "delivery.sent", "provider.accepted", "provider.deferred"),
-  );
-  if (!wasAccepted) return undefined;
 
   if (attempt.status === "expired" || (now.hasExpired && attempt.status !== "queued")) {
     const cameLate = attempt.events.some(({ reason }) => reason === "expired" || reason === "dead");
@@ -87,30 +67,10 @@ function diagnoseArrived(attempt: History, now: Circumstances): Diagnosis | unde
   }
   if (now.codeTrouble) return diagnosisOf("wrong_codes");
   if (opened) return diagnosisOf("opened_not_confirmed");
-  if (!report && lastOf(attempt, "provider.deferred")) {
-    return diagnosisOf("greylisted", lastAnswer(attempt, "provider.deferred"));
-  }
+  if (!report && deferral) return diagnoseDeferral(deferral);
   return diagnosisOf(
     "accepted_not_opened",
     report?.type === "provider.delivered" && "The provider reports that the recipient's server took it.",
     report?.type === "provider.complained" && "The recipient reported it as spam.",
   );
-}
-
-function diagnoseDelivery(attempt: History, now: Circumstances): Diagnosis {
-  const answer = lastAnswer(attempt, "delivery.retried", "delivery.uncertain", "delivery.failed");
-  const reason = attempt.reason ?? "";
-  if (reason === "suppressed") {
-    const cause =
-      lastOf(attempt, "delivery.failed")?.detail === "complaint"
-        ? "was reported as spam"
-        : "bounced for good";
-    return diagnosisOf("suppressed", `An earlier mail to it ${cause}.`);
-  }
-  if (attempt.status === "failed") return diagnosisOf(ONCE_FAILED[reason] ?? "mail_refused", answer);
-  // Only a send of unknown outcome expires without a sign that it was accepted.
-  if (attempt.status === "expired")
-    return diagnosisOf("outcome_uncertain", "They have since expired.", answer);
-  if (!now.anyWorkerIsLive) return diagnosisOf("no_worker");
-  return diagnosisOf(WHILE_WAITING[reason] ?? "waiting", answer);
 }

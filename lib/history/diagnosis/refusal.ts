@@ -1,7 +1,7 @@
 import type { BudgetKind } from "../../budgets/kinds.ts";
 import type { RefusalEntry } from "../../contract/attempts.ts";
 import type { Diagnosis } from "../../contract/diagnosis.ts";
-import { diagnosisOf } from "./diagnose.ts";
+import { diagnosisOf } from "./diagnosis-of.ts";
 
 const NOT_BY_ADDRESS = "Resetting the address's budgets does not lift this one.";
 

@@ -6,6 +6,7 @@ import { webhookOutbox } from "../../db/schema/webhooks.ts";
 import { MAX_COUNTED_BACKLOG, readBacklog } from "../../deliveries/backlog.ts";
 import { liveWorkers } from "../../deliveries/workers.ts";
 import { PURGES } from "../../retention/purges.ts";
+import { type Installation, readRoutes } from "../installation.ts";
 
 export type Total = typeof counterTotals.$inferSelect;
 export type Readings = Awaited<ReturnType<typeof takeReadings>>;
@@ -23,7 +24,7 @@ async function countWaitingWebhooks({ orm }: Sql) {
 }
 
 /** The state of the whole installation. None of these reads grows with its history. */
-export async function takeReadings(db: Sql) {
+export async function takeReadings({ db, settings }: Installation) {
   const lag = sql`date_part('epoch', now() - ${purges.caughtUpAt})`.mapWith(Number);
   return {
     totals: await db.orm.select().from(counterTotals),
@@ -32,6 +33,7 @@ export async function takeReadings(db: Sql) {
       .from(purges)
       .where(inArray(purges.name, Object.keys(PURGES))),
     waitingWebhooks: await countWaitingWebhooks(db),
+    routes: await readRoutes(db, settings),
     backlog: await readBacklog(db),
     workers: (await liveWorkers(db)).length,
   };

@@ -3,12 +3,13 @@ import { DURATION_BOUNDS } from "../../base/durations.ts";
 import { FAILURE_CLASSES, failureClassOf } from "../../events/failure-class.ts";
 import { millisecondsOf } from "../../observability/counters.ts";
 import type { Readings, Total } from "./read.ts";
+import { addRoutes, isOfRoute } from "./routes.ts";
 
 // Prometheus misses the first rise of a series that it has never seen at zero, so those of the alerts start there.
 const ALWAYS_SHOWN: Record<string, string[]> = {
   "attempt.created": [""],
   "delivery.sent": [""],
-  "delivery.retried": ["relay_unreachable", "relay_tls", "relay_auth", "sender_refused", "secret_missing"],
+  "delivery.retried": ["secret_missing"],
   "delivery.failed": ["waited_too_long"],
   "token.consumed": ["link", "code"],
   "webhook.sent": ["verification.verified"],
@@ -16,8 +17,8 @@ const ALWAYS_SHOWN: Record<string, string[]> = {
   "request.refused": ["public_mail"],
 };
 
-/** Events are named like `delivery.sent`; no other counter has a dot. */
-const isEvent = ({ name }: Total) => name.includes(".");
+/** Events are named like `delivery.sent`. Of the other counters, only a route's have a dot. */
+const isEvent = (total: Total) => total.name.includes(".") && !isOfRoute(total);
 
 function addCounters(registers: Registry[], totals: Total[]) {
   const addCounter = (name: string, help: string, ...labelNames: string[]) =>
@@ -58,12 +59,14 @@ function addHistogram(registry: Registry, totals: Total[], counter: string, name
 }
 
 /** The readings in Prometheus's text format. */
-export async function renderMetrics({ totals, purges, backlog, waitingWebhooks, workers }: Readings) {
+export async function renderMetrics(readings: Readings) {
+  const { totals, purges, backlog, waitingWebhooks, workers } = readings;
   const registry = new Registry();
   const gauge = (name: string, help: string, ...labelNames: string[]) =>
     new Gauge({ name: `postproof_${name}`, help, labelNames, registers: [registry] });
 
   addCounters([registry], totals);
+  addRoutes(registry, readings);
   addHistogram(
     registry,
     totals,

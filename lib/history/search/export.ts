@@ -1,6 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import type { SearchInput } from "../../contract/console.ts";
-import type { Database } from "../../db/database.ts";
+import type { Installation } from "../installation.ts";
 import { type Row, search } from "./search.ts";
 
 const PAGE_SIZE = 250;
@@ -24,12 +24,12 @@ const COLUMNS = [
 ];
 
 /** The rows of a search as CSV. `complete` is false where older rows may be missing. */
-export async function exportCsv(db: Database, input: SearchInput) {
-  const first = await search(db, input, PAGE_SIZE);
+export async function exportCsv(installation: Installation, input: SearchInput) {
+  const first = await search(installation, input, PAGE_SIZE);
   const rows: Row[] = [...first.rows];
   let cursor = first.next_cursor;
   for (let pages = 1; cursor && rows.length < MAX_EXPORTED_ROWS && pages < MAX_PAGES; pages++) {
-    const page = await search(db, { ...input, cursor }, PAGE_SIZE);
+    const page = await search(installation, { ...input, cursor }, PAGE_SIZE);
     rows.push(...page.rows);
     cursor = page.next_cursor;
   }

@@ -1,7 +1,7 @@
 import { OperatorError } from "../../base/operator-error.ts";
 import { parseDuration } from "../../config/limits.ts";
 import type { SearchInput } from "../../contract/console.ts";
-import type { Database } from "../../db/database.ts";
+import type { Installation } from "../installation.ts";
 import { readAttempts } from "../read-attempts.ts";
 import { type AttemptView, readRefusalViews, viewOf } from "../views.ts";
 import { findPage } from "./find.ts";
@@ -14,7 +14,11 @@ export type Row = Omit<AttemptView, "events" | "outbox"> & { tries: number };
 export type Found = Awaited<ReturnType<typeof search>>;
 
 /** A page of redacted attempts, newest first, and with the first page the calls that were turned away. */
-export async function search(db: Database, { q, last, ...filters }: SearchInput, size = PAGE_SIZE) {
+export async function search(
+  { db, settings }: Installation,
+  { q, last, ...filters }: SearchInput,
+  size = PAGE_SIZE,
+) {
   const terms = q?.trim() ? termsOf(q) : undefined;
   const domain = filters.domain && parseDomain(filters.domain);
   if (filters.domain && !domain)
@@ -26,7 +30,9 @@ export async function search(db: Database, { q, last, ...filters }: SearchInput,
       findPage(tx, { ...filters, terms, domain, lastSeconds, order: "newest first", size }),
       terms && isPlain ? readRefusalViews(tx, terms) : [],
     ]);
-    const entries = new Map((await readAttempts(tx, ids)).map((entry) => [entry.id, viewOf(entry)]));
+    const entries = new Map(
+      (await readAttempts(tx, settings, ids)).map((entry) => [entry.id, viewOf(entry)]),
+    );
     const rows = ids
       .flatMap((id) => entries.get(id) ?? [])
       .map(({ events, outbox, ...attempt }): Row => ({ ...attempt, tries: outbox.tries }));

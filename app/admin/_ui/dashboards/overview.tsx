@@ -4,6 +4,7 @@ import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
 import { Age, Card, formatCount, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { Histogram, TimeChart } from "./charts.tsx";
+import { NoRoute, Routes } from "./routes.tsx";
 import { Watched } from "./watched.tsx";
 
 // Mail normally leaves within a second, and greylisting clears within this.
@@ -50,7 +51,7 @@ const WORKER_COLUMNS = {
   Started: (worker: Overview["workers"][number]) => <Age at={worker.started_at} />,
 };
 
-function Figures({ mail, failures, queue, workers, domains, ...more }: Overview) {
+function Figures({ mail, failures, queue, routes, workers, domains, ...more }: Overview) {
   const sum = (line: "requested" | "confirmed") => mail.reduce((total, step) => total + step[line], 0);
   return (
     <>
@@ -59,6 +60,7 @@ function Figures({ mail, failures, queue, workers, domains, ...more }: Overview)
           No worker is running, so no mail leaves. Ask the operator to start one.
         </p>
       )}
+      <NoRoute routes={routes} />
       <dl className="tiles">
         <Tile name="Queue depth" value={formatCount(queue.depth) + (queue.more ? "+" : "")} />
         <Tile
@@ -76,6 +78,7 @@ function Figures({ mail, failures, queue, workers, domains, ...more }: Overview)
           }
         />
       </dl>
+      <Routes routes={routes} />
       <div className="grid">
         <Card title="Mail">
           <TimeChart

@@ -23,6 +23,7 @@ const StepItem = ({ step, numbered }: { step: Step; numbered: boolean }) => (
           {numbered && step.attempt_number && (
             <span className="badge closed">mail {step.attempt_number}</span>
           )}{" "}
+          {step.route && <span className="badge closed">route {step.route}</span>}{" "}
           <code className="muted">{step.reason ? `${step.type}: ${step.reason}` : step.type}</code>
         </span>
         <To className="muted" href={searchPath(step.correlation_id)} title="Correlation ID">

@@ -7,5 +7,5 @@ export const GET = route(CALLS.listAttempts, async ({ runtime }, { query }) => {
   const filter: AttemptsFilter = query.request_id
     ? { by: "requestId", value: query.request_id.toLowerCase() }
     : { by: "correlationId", value: query.correlation_id ?? "" };
-  return ok(await findAttempts(runtime.db, filter, query));
+  return ok(await findAttempts(runtime, filter, query));
 });

@@ -9,5 +9,5 @@ export const POST = route(CALLS.searchAttempts, async ({ runtime }, { body: sear
   const filter: AttemptsFilter = search.email
     ? { by: "addressKey", value: search.email.key }
     : { by: "userKey", value: userKeyOfId(search.user_id ?? "") };
-  return ok(await findAttempts(runtime.db, filter, search));
+  return ok(await findAttempts(runtime, filter, search));
 });

@@ -1,0 +1,95 @@
+import type { Diagnosis } from "../../contract/diagnosis.ts";
+import type { RouteState } from "../../deliveries/routes/read.ts";
+import type { Circumstances } from "./circumstances.ts";
+import { diagnosisOf, type WordingName } from "./diagnosis-of.ts";
+import { eventsOf, type History, lastAnswer, lastOf } from "./history.ts";
+import { RESTS } from "./rests.ts";
+
+/** The reasons of a try that can lie with the mail itself. Any other is told by the state of its route. */
+const WHILE_WAITING: Record<string, WordingName> = {
+  deferred: "greylisted",
+  mailbox_full: "mailbox_full_for_now",
+  recipient_stalled: "recipient_stalled",
+  refusal_unclear: "refusal_unclear",
+  connection_lost: "connection_lost",
+  secret_missing: "worker_fault",
+  internal_error: "worker_fault",
+};
+
+const ONCE_FAILED: Record<string, WordingName> = {
+  mailbox_unknown: "mailbox_unknown",
+  mailbox_full: "mailbox_full",
+  smtputf8_unsupported: "address_unsupported",
+  waited_too_long: "gave_up",
+  too_many_tries: "gave_up",
+};
+
+const answerToTry = (attempt: History) =>
+  lastAnswer(attempt, "delivery.retried", "delivery.uncertain", "delivery.failed");
+
+const restOf = ({ name, rest }: RouteState) =>
+  rest && `The route ${name} rests: ${RESTS[rest.reason].cause}.`;
+
+/** Mail is not tried while every route rests, so its own history may say nothing, or something that is past. */
+export function diagnoseWaiting(attempt: History, now: Circumstances, routes: RouteState[]): Diagnosis {
+  if (!now.anyWorkerIsLive) return diagnosisOf("no_worker");
+  const mayHaveArrived = lastOf(attempt, "delivery.uncertain");
+  const open = routes.find(({ rest }) => !rest);
+  const preferred = routes[0]?.rest;
+  if (!open && preferred) {
+    return diagnosisOf(
+      RESTS[preferred.reason].wording,
+      "No route takes mail just now, which is no fault of this address. The mail leaves by itself once one does.",
+      mayHaveArrived && "An earlier try ended without an answer, so a copy may have arrived.",
+      ...(routes.length > 1 ? routes.map(restOf) : []),
+      preferred.detail && `The last answer of the route ${routes[0]?.name} was: “${preferred.detail}”`,
+    );
+  }
+  if (mayHaveArrived)
+    return diagnosisOf("outcome_uncertain", "It is tried again by itself.", answerToTry(attempt));
+
+  const lastTry = lastOf(attempt, "delivery.retried");
+  const tried = routes.find(({ name }) => name === lastTry?.route);
+  // The route has since met the same with other mail, so it was not about this one.
+  const wasAboutRoute = tried?.rest?.reason === attempt.reason;
+  const own = wasAboutRoute ? undefined : WHILE_WAITING[attempt.reason ?? ""];
+  if (own) return diagnosisOf(own, answerToTry(attempt));
+  // The route has recovered, or it gives this mail alone an answer that sounds as if it were about us.
+  if (lastTry && !tried?.rest) return diagnosisOf("waiting_after_refusal", answerToTry(attempt));
+  return diagnosisOf(
+    "waiting",
+    ...routes.map(restOf),
+    open && routes.some(({ rest }) => rest) && `Mail goes by the route ${open.name} meanwhile.`,
+  );
+}
+
+/** Delivery is over, and nothing shows that the mail was accepted. */
+export function diagnoseEnded(attempt: History, now: Circumstances): Diagnosis {
+  const reason = attempt.reason ?? "";
+  const failure = lastOf(attempt, "delivery.failed");
+  // Whatever ended it, a try that got no answer may have delivered the mail.
+  if (lastOf(attempt, "delivery.uncertain")) {
+    const bounce = lastOf(attempt, "provider.bounced");
+    const cause = failure?.reason && failure.reason !== "outcome_unknown" ? ` (${failure.reason})` : "";
+    return diagnosisOf(
+      now.hasExpired || attempt.status === "expired" ? "uncertain_and_expired" : "outcome_uncertain",
+      `It is not tried again${cause}.`,
+      bounce ? `The copy by the route ${bounce.route} bounced.` : answerToTry(attempt),
+    );
+  }
+  if (reason === "suppressed") {
+    const cause = failure?.detail === "complaint" ? "was reported as spam" : "bounced for good";
+    return diagnosisOf("suppressed", `An earlier mail to it ${cause}.`);
+  }
+  const retries = eventsOf(attempt, "delivery.retried");
+  return diagnosisOf(
+    ONCE_FAILED[reason] ?? "mail_refused",
+    reason === "waited_too_long" &&
+      retries.length === 0 &&
+      "It was never offered to a relay, so this says nothing about the address.",
+    reason === "recipient_refused" &&
+      retries.at(-1)?.reason === "refusal_unclear" &&
+      "The relay took other mail, and still refused this one.",
+    answerToTry(attempt),
+  );
+}

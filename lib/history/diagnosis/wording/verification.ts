@@ -1,0 +1,92 @@
+import type { Wording } from "./wording.ts";
+
+/** What became of the verification, apart from its delivery. */
+export const VERIFICATION = {
+  accepted_not_opened: {
+    severity: "pending",
+    title: "Accepted but never opened",
+    explanation: "The relay accepted the mail. Nobody has opened its link or tried its code.",
+    next_step: "Ask the person to look in spam and quarantine, and to check the address. Then resend.",
+    reply:
+      "We sent your verification email. Please check your spam or junk folder, and that the address you entered is right. If you cannot find it, ask for a new one.",
+  },
+  opened_not_confirmed: {
+    severity: "warning",
+    title: "Opened but not confirmed",
+    explanation:
+      "The link was opened, by the person or by a mail scanner, but nobody pressed the button on its page.",
+    next_step: "Ask the person to open the link again and press the button. The link still works.",
+    reply: "Our email has arrived. Please open the link in it and press the button on the page to finish.",
+  },
+  wrong_codes: {
+    severity: "warning",
+    title: "Wrong codes",
+    explanation: "The codes that were entered match no mail of this verification.",
+    next_step: "The person may be reading a mail from another request. Point them to the newest one.",
+    reply: "The code you entered did not match. Please use the code or link in the newest email we sent you.",
+  },
+  budget_spent: {
+    severity: "warning",
+    title: "Budget spent",
+    explanation: "The call was turned away, because a limit was reached.",
+    next_step: "Wait for the limit to reopen. If this is the address's owner, you can reset its budgets.",
+    reply:
+      "There were too many tries in a short time, so we paused them for your safety. Please wait a little and try again.",
+  },
+  expired_before_use: {
+    severity: "closed",
+    title: "Expired before use",
+    explanation: "The mail was sent, but its link and code ran out before anyone confirmed.",
+    next_step: "Resend. After more than a day, the person has to start again in the app.",
+    reply:
+      "Your verification email expired before it was used. Please ask for a new one and use it soon after it arrives.",
+  },
+  replaced: {
+    severity: "closed",
+    title: "Replaced by another address",
+    explanation:
+      "The same user then asked to verify another address, which ended this verification for good.",
+    next_step: "Look at the user's newer verification.",
+    reply:
+      "You entered another address after this one. Please use the email we sent to the address you entered last.",
+  },
+  superseded: {
+    severity: "closed",
+    title: "Superseded by a newer mail",
+    explanation: "Another mail to the same user took the place of this one.",
+    next_step: "Look at the user's newest attempt.",
+    reply: "Please use the newest verification email we sent you. Older ones no longer work.",
+  },
+  cancelled: {
+    severity: "closed",
+    title: "Cancelled",
+    explanation: "The host app or support cancelled this verification. Its links and codes are dead.",
+    next_step: "The person has to start again in the app.",
+    reply: "This verification was cancelled. Please start again, and we will send you a new email.",
+  },
+  verified: {
+    severity: "success",
+    title: "Verified",
+    explanation: "The address is proven.",
+    next_step:
+      "Nothing is left to do here. If the app still asks for a verification, the fault is in the app.",
+    reply:
+      "Your email address is verified. If the app still asks you to verify it, please reload the page or sign in again.",
+  },
+  host_not_told: {
+    severity: "fault",
+    title: "Verified, but the host app was not told",
+    explanation: "The address is proven, but the app's webhook endpoint has not taken the news.",
+    next_step: "Ask the app's developers to check the endpoint, then send the webhook again.",
+    reply:
+      "Your email address is verified, and you need do nothing more. Your account has not caught up yet, and we are fixing that.",
+  },
+  request_refused: {
+    severity: "warning",
+    title: "Request refused",
+    explanation: "The request was turned away, and no mail was queued.",
+    next_step:
+      "Ask the person to start again in the app. If it recurs, give the app's developers the correlation ID.",
+    reply: "We could not accept that request. Please check the address you entered and start again.",
+  },
+} satisfies Record<string, Wording>;
