@@ -71,6 +71,8 @@ command(keys, "revoke <name>", "end a key's access", "postproof keys revoke shop
 
 command(program, "doctor", "check the installation, and say how to fix each fault", "postproof doctor")
   .option("--dns-server <address>", "ask this resolver, such as one that sees your public records")
+  .option("--send <address>", "send a real mail by each route, and wait for its report")
+  .option("--wait <seconds>", "how long --send waits for a report", "60")
   .option("--json", "print the findings as JSON")
   .action(async (options) => (await import("./doctor/run.ts")).runDoctor(options));
 

@@ -110,6 +110,8 @@ test.each([
   ["refuse-password", {}, /refuses our sign-in \(535/],
   ["refuse-password", { SMTP_USER: "" }, /refuses our sign-in \(530.*SMTP_USER/],
   ["refuse-sender", {}, /refuses our sender.*MAIL_FROM/],
+  ["refuse-greeting", {}, /refuses our greeting.*POSTPROOF_SMTP_EHLO_NAME/],
+  ["refuse-relaying", {}, /does not let us relay.*IP address/],
 ])("a relay's outage is named: %s %j", async (outage, changes, pattern) => {
   const relay = await relayWith();
   await relay.setOutage(outage);

@@ -1,27 +1,75 @@
-import { type Environment, settingsSchema } from "../../lib/config/settings.ts";
+import type { Route } from "../../lib/config/routes.ts";
+import { type Environment, type Settings, settingsSchema } from "../../lib/config/settings.ts";
+import { openDatabase, type Sql } from "../../lib/db/database.ts";
+import { readRouteStates } from "../../lib/deliveries/routes/read.ts";
 import { checkDatabase } from "./database.ts";
 import { createLookUp } from "./dns.ts";
 import type { Finding } from "./finding.ts";
 import { checkPublicUrl } from "./public-url.ts";
-import { checkRelay } from "./relay.ts";
+import { checkRoute, judgeRest, titleOf } from "./routes.ts";
+import { type Sending, sendTestMail } from "./send.ts";
 import { checkSender } from "./sender.ts";
 import { checkSettingsAndFiles } from "./settings.ts";
+import { checkWebhook } from "./webhook.ts";
 
-/** Every check that the settings allow, by subject. It changes nothing, and sends no mail. */
+const hasFault = (findings: Finding[]) => findings.some(({ level }) => level === "fault");
+
+async function examineRoute(
+  route: Route,
+  settings: Settings,
+  db: Sql | undefined,
+  sending: Sending | undefined,
+) {
+  const checked = await checkRoute(route, settings);
+  // A second refused sign-in would only bring a lock of the account nearer.
+  if (hasFault(checked)) return checked;
+  const sent = sending && (await sendTestMail(route, settings, sending, db));
+  const [state] = db ? await readRouteStates(db, [route.name]) : [];
+  const isRefused = sent && !sent.isTaken && hasFault(sent.findings);
+  const rest =
+    state?.rest &&
+    !isRefused &&
+    judgeRest(route, titleOf(route, settings), state.rest, sent?.isTaken ?? false);
+  // That a route answers is nothing to report as ok while it refuses mail.
+  const isDoubted = isRefused || (rest && !sent?.isTaken);
+  return [
+    ...checked.filter(({ level }) => !isDoubted || level !== "ok"),
+    ...(sent?.findings ?? []),
+    ...(rest ? [rest] : []),
+  ];
+}
+
+/** The checks that read the database, where that is sound. */
+async function examineDelivery(settings: Settings, routes: Route[], hasDatabase: boolean, sending?: Sending) {
+  const db = hasDatabase ? openDatabase(settings.DATABASE_URL) : undefined;
+  try {
+    const [webhook, ...ofRoutes] = await Promise.all([
+      db && checkWebhook(db, settings),
+      ...routes.map((route) => examineRoute(route, settings, db, sending)),
+    ]);
+    return { webhook, relay: ofRoutes.flat() };
+  } finally {
+    await db?.close();
+  }
+}
+
+/** Every check that the settings allow, by subject. It changes nothing, and sends mail only with `sending`. */
 export async function examine(
   environment: Environment,
   dnsServer?: string,
+  sending?: Sending,
 ): Promise<(Finding & { subject: string })[]> {
   const lookUp = createLookUp(dnsServer);
-  const { findings, settings, dkimKey } = checkSettingsAndFiles(environment);
+  const { findings, settings, routes, dkimKeys } = checkSettingsAndFiles(environment);
   const databaseUrl = settingsSchema.shape.DATABASE_URL.safeParse(environment.DATABASE_URL?.trim()).data;
-  const [database, relay, PUBLIC_URL, sender] = await Promise.all([
-    databaseUrl ? checkDatabase(databaseUrl) : undefined,
-    settings && checkRelay(settings),
+  const database = databaseUrl ? await checkDatabase(databaseUrl) : undefined;
+  const hasDatabase = database !== undefined && !hasFault(database.database);
+  const [delivery, PUBLIC_URL, sender] = await Promise.all([
+    settings && examineDelivery(settings, routes, hasDatabase, hasFault(findings) ? undefined : sending),
     settings && checkPublicUrl(settings),
-    settings && checkSender(settings, lookUp, dkimKey),
+    settings && checkSender(settings, lookUp, dkimKeys),
   ]);
-  return Object.entries({ settings: findings, ...database, relay, PUBLIC_URL, ...sender }).flatMap(
+  return Object.entries({ settings: findings, ...database, ...delivery, PUBLIC_URL, ...sender }).flatMap(
     ([subject, found = []]) => found.map((finding) => ({ subject, ...finding })),
   );
 }

@@ -4,8 +4,12 @@ import { SOUND_ZONE, startDns } from "../../test/support/dns.ts";
 import { createLookUp } from "./dns.ts";
 import { checkSender } from "./sender.ts";
 
-const check = async (zone, domain = "acme.example", key = undefined) =>
-  checkSender({ MAIL_FROM: { domain } }, createLookUp(await startDns({ ...SOUND_ZONE, ...zone })), key);
+const check = async (zone, domain = "acme.example", keys = [], routes = [{}]) =>
+  checkSender(
+    { MAIL_FROM: { domain }, routes },
+    createLookUp(await startDns({ ...SOUND_ZONE, ...zone })),
+    keys,
+  );
 const finding = (level, text) => [expect.objectContaining({ level, text: expect.stringContaining(text) })];
 const includes = (count) => `v=spf1 ${"include:spf.provider.example ".repeat(count)}-all`;
 
@@ -45,6 +49,25 @@ test.each([
   expect((await check({ "_dmarc.acme.example": records })).DMARC).toEqual(finding(level, text));
 });
 
+test.each([
+  [[{ POSTPROOF_MAIL_PROVIDER: "ses" }, { POSTPROOF_MAIL_PROVIDER: "postmark" }], "ok", "needs no record"],
+  [[{ SMTP_URL: { host: "email-smtp.eu-west-1.amazonaws.com" } }], "ok", "needs no record"],
+  [[{ SMTP_URL: { host: "smtp.postmarkapp.com" } }], "ok", "needs no record"],
+  [
+    [{ POSTPROOF_MAIL_PROVIDER: "ses" }, { SMTP_URL: { host: "relay.acme.example" } }],
+    "fault",
+    "no SPF record",
+  ],
+  [
+    [{ POSTPROOF_MAIL_PROVIDER: "mailgun", POSTPROOF_MAILGUN_DOMAIN: "mg.acme.example" }],
+    "ok",
+    "mg.acme.example",
+  ],
+])("with no SPF record of the sender's, the routes %j are %s", async (routes, level, text) => {
+  const zone = { "acme.example": undefined, "mg.acme.example": ["v=spf1 mx -all"] };
+  expect((await check(zone, "acme.example", [], routes)).SPF).toEqual(finding(level, text));
+});
+
 test("a subdomain inherits DMARC, but not SPF", async () => {
   expect(await check({}, "mail.eu.acme.example")).toMatchObject({
     SPF: finding("fault", "mail.eu.acme.example has no SPF record"),
@@ -56,7 +79,7 @@ test("the DKIM record that the fix gives is the one that passes", async () => {
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 1024 });
   const key = { privateKey, keySelector: "one", domainName: "acme.example" };
   const withRecord = async (record) =>
-    (await check({ "one._domainkey.acme.example": [record] }, "acme.example", key)).DKIM;
+    (await check({ "one._domainkey.acme.example": [record] }, "acme.example", [key])).DKIM;
   const [wrong] = await withRecord("v=DKIM1; p=AAAA");
   expect(wrong.level).toBe("fault");
   expect(await withRecord(/v=DKIM1.*/.exec(wrong.fix)[0])).toEqual(finding("ok", "holds our key"));

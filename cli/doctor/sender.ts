@@ -1,5 +1,6 @@
 import { createPublicKey } from "node:crypto";
 import { getDomain } from "tldts";
+import type { Route } from "../../lib/config/routes.ts";
 import type { Settings } from "../../lib/config/settings.ts";
 import type { DkimKey } from "../../lib/providers/dkim.ts";
 import { type LookUp, tagsOf } from "./dns.ts";
@@ -38,6 +39,19 @@ async function checkDkim(lookUp: LookUp, key: DkimKey): Promise<Finding> {
   );
 }
 
+// These put a bounce domain of their own in the envelope, and SPF judges only that.
+const REPLACES_ENVELOPE = ["ses", "postmark", "sendgrid", "resend"];
+const THEIR_RELAYS =
+  /^email-smtp(-fips)?\.[\w-]+\.amazonaws\.com$|\.(postmarkapp\.com|sendgrid\.net|resend\.com)$/;
+
+/** The domain of ours whose SPF record receivers ask for, if there is one. */
+function envelopeDomainOf(route: Route, senderDomain: string): string | undefined {
+  const isReplaced =
+    REPLACES_ENVELOPE.includes(route.POSTPROOF_MAIL_PROVIDER ?? "") ||
+    THEIR_RELAYS.test(route.SMTP_URL?.host ?? "");
+  return isReplaced ? undefined : (route.POSTPROOF_MAILGUN_DOMAIN ?? senderDomain);
+}
+
 const unanswered = (error: { code?: string }) =>
   warning(
     `DNS gave no answer (${error.code}), so this was not checked.`,
@@ -45,7 +59,7 @@ const unanswered = (error: { code?: string }) =>
   );
 
 /** The DNS records by which receivers judge the sender. DKIM is checked where Postproof signs by itself. */
-export async function checkSender(settings: Settings, lookUp: LookUp, key?: DkimKey) {
+export async function checkSender(settings: Settings, lookUp: LookUp, dkimKeys: DkimKey[] = []) {
   const { domain } = settings.MAIL_FROM;
   if (/\.(test|invalid|localhost)$/.test(domain)) {
     return {
@@ -57,9 +71,19 @@ export async function checkSender(settings: Settings, lookUp: LookUp, key?: Dkim
       ],
     };
   }
-  const checks = [checkSpf(lookUp, domain), checkDmarc(lookUp, domain), key && checkDkim(lookUp, key)];
+  const envelopeDomains = new Set(settings.routes.flatMap((route) => envelopeDomainOf(route, domain) ?? []));
+  const ownEnvelope = ok(
+    `${domain} needs no record: your provider sends from a bounce domain that has its own.`,
+  );
+  const checks = [
+    envelopeDomains.size > 0
+      ? [...envelopeDomains].map((name) => checkSpf(lookUp, name))
+      : [Promise.resolve(ownEnvelope)],
+    [checkDmarc(lookUp, domain)],
+    dkimKeys.map((key) => checkDkim(lookUp, key)),
+  ];
   const [SPF, DMARC, DKIM] = await Promise.all(
-    checks.map(async (check) => check && [await check.catch(unanswered)]),
+    checks.map((some) => Promise.all(some.map((check) => check.catch(unanswered)))),
   );
   return { SPF, DMARC, DKIM };
 }

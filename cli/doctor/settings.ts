@@ -1,28 +1,42 @@
 import { OperatorError } from "../../lib/base/operator-error.ts";
+import type { Route } from "../../lib/config/routes.ts";
 import { type Environment, readSettings, type Settings } from "../../lib/config/settings.ts";
 import { createSite } from "../../lib/hosted-pages/site.ts";
 import { createComposer } from "../../lib/mail/compose.ts";
 import { type DkimKey, readDkimKey } from "../../lib/providers/dkim.ts";
+import { openTransport } from "../../lib/providers/open-transport.ts";
 import { createDomainPolicy } from "../../lib/verifications/domain-policy.ts";
 import { type Finding, fault, ok } from "./finding.ts";
 
-type Checked = { findings: Finding[]; settings?: Settings; dkimKey?: DkimKey };
+/** `routes` are those that can be opened. */
+type Checked = { findings: Finding[]; settings?: Settings; routes: Route[]; dkimKeys: DkimKey[] };
 
 /** Reads the settings, and the files that they name, as web and worker would at their start. */
 export function checkSettingsAndFiles(environment: Environment): Checked {
-  let settings: Settings | undefined;
-  try {
-    settings = readSettings(environment);
-    createComposer(settings);
-    createSite(settings);
-    createDomainPolicy(settings);
-    return {
-      settings,
-      dkimKey: readDkimKey(settings.routes[0], settings),
-      findings: [ok("They are complete, and the files that they name can be used.")],
-    };
-  } catch (error) {
-    if (!(error instanceof OperatorError)) throw error;
-    return { settings, findings: [fault(error.message, "Correct them. docs/settings.md describes each.")] };
+  const checked: Checked = { findings: [], routes: [], dkimKeys: [] };
+  function attempt(use: () => unknown) {
+    try {
+      use();
+    } catch (error) {
+      if (!(error instanceof OperatorError)) throw error;
+      checked.findings.push(fault(error.message, "Correct them. docs/settings.md describes each."));
+    }
   }
+
+  attempt(() => {
+    const settings = readSettings(environment);
+    checked.settings = settings;
+    for (const create of [createComposer, createSite, createDomainPolicy]) attempt(() => create(settings));
+    for (const route of settings.routes) {
+      attempt(() => {
+        openTransport(route, settings).close();
+        checked.routes.push(route);
+        const dkimKey = readDkimKey(route, settings);
+        if (dkimKey) checked.dkimKeys.push(dkimKey);
+      });
+    }
+  });
+  if (checked.findings.length === 0)
+    checked.findings.push(ok("They are complete, and the files that they name can be used."));
+  return checked;
 }

@@ -10,6 +10,7 @@ import { sendgrid } from "../providers/sendgrid/reports.ts";
 import { ses } from "../providers/ses/reports.ts";
 import type { Services } from "../services.ts";
 import { type ReceivedReport, recordReports } from "./record-reports.ts";
+import { noteIfOfTestMail } from "./test-mail.ts";
 
 const ADAPTERS: Record<MailProvider, Adapter> = { ses, postmark, sendgrid, mailgun, resend, generic };
 
@@ -32,7 +33,12 @@ export function createReportReceiver(services: Services) {
       return reading;
     }
     const results = await Promise.all(
-      reading.map((report) => report && record({ ...report, provider, caller })),
+      reading.map(async (report) => {
+        if (!report) return "ignored";
+        return (await noteIfOfTestMail(services.db, report))
+          ? "recorded"
+          : record({ ...report, provider, caller });
+      }),
     );
     const recorded = results.filter((result) => result === "recorded").length;
     const ignored = results.length - recorded;

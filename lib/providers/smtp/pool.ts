@@ -18,6 +18,7 @@ export function openPool(options: SessionOptions, max: number, timeoutSeconds: n
   const open = new Set<Session>();
   let idle: { session: Session; since: number }[] = [];
   let waiters: Waiter[] = [];
+  let newest: Session | undefined;
   let limit = max;
   let keepLimitUntil = 0;
 
@@ -53,6 +54,7 @@ export function openPool(options: SessionOptions, max: number, timeoutSeconds: n
       await inTime(session, session.open());
       connecting.delete(session);
       open.add(session);
+      newest = session;
       limit = Math.max(limit, open.size);
       release(session);
     } catch (error) {
@@ -90,6 +92,8 @@ export function openPool(options: SessionOptions, max: number, timeoutSeconds: n
 
   return {
     size,
+    /** The last session that was opened, which may have ended since. */
+    newest: () => newest,
     release,
     /** `session` rejects where none is open and none can be opened, or after `cancel`. */
     acquire(): { session: Promise<Session>; cancel(cause: string): void } {

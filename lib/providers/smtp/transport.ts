@@ -24,7 +24,7 @@ const HEADERS: Record<MailProvider, SmtpHeaders> = {
   generic: () => ({}),
 };
 
-export function openSmtpTransport(route: SmtpRoute, settings: Settings): Transport {
+export function openSmtpTransport(route: SmtpRoute, settings: Settings) {
   const seconds = route.POSTPROOF_SMTP_TIMEOUT_SECONDS;
   const headersOf = HEADERS[route.POSTPROOF_MAIL_PROVIDER ?? "generic"];
   const writeMessage = createMessageWriter(route, settings);
@@ -35,15 +35,20 @@ export function openSmtpTransport(route: SmtpRoute, settings: Settings): Transpo
   const send = (envelope: Envelope, control: TryControl): Promise<Outcome> =>
     tryToSend(pool, envelope, control, seconds).then(hideSecrets);
 
-  return {
+  /** Begins a mail to the sender's own address, which need not have a mailbox, and hangs up before its first byte. */
+  async function inspect() {
+    const { address } = settings.MAIL_FROM;
+    const outcome = await send({ from: address, to: address, message: Buffer.alloc(0) }, WITHHOLD);
+    return { outcome, session: pool.newest() };
+  }
+
+  const transport: Transport = {
     async send(mail, control) {
       const message = await writeMessage(mail, headersOf(mail, route));
       return send({ from: mail.from.address, to: mail.to, message }, control);
     },
-    /** Begins a mail to the sender's own address, which need not have a mailbox, and hangs up before its first byte. */
     async check() {
-      const { address } = settings.MAIL_FROM;
-      const outcome = await send({ from: address, to: address, message: Buffer.alloc(0) }, WITHHOLD);
+      const { outcome } = await inspect();
       return isRefusalOfUs(outcome) ? outcome : undefined;
     },
     get connections() {
@@ -55,4 +60,5 @@ export function openSmtpTransport(route: SmtpRoute, settings: Settings): Transpo
       options.close();
     },
   };
+  return Object.assign(transport, { inspect });
 }
