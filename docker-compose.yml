@@ -6,7 +6,7 @@ x-postproof: &postproof
   init: true
   read_only: true
   cap_drop: [ALL]
-  # Any other setting goes in .env.
+  # Any other setting goes in .env, those of further routes too.
   env_file:
     - path: .env
       required: false
@@ -14,7 +14,8 @@ x-postproof: &postproof
     DATABASE_URL: postgres://postproof@postgres/postproof
     PGPASSWORD: ${POSTGRES_PASSWORD:?put a random POSTGRES_PASSWORD in .env}
     POSTPROOF_SECRET: ${POSTPROOF_SECRET:?put a random POSTPROOF_SECRET of 32 or more characters in .env}
-    SMTP_URL: ${SMTP_URL:-smtp://mailpit:1025}
+    # To send by a provider's API, put an empty SMTP_URL= in .env.
+    SMTP_URL: ${SMTP_URL-smtp://mailpit:1025}
     MAIL_FROM: ${MAIL_FROM:-Postproof <verify@example.test>}
     PUBLIC_URL: ${PUBLIC_URL:-http://127.0.0.1:${PORT:-3000}}
     POSTPROOF_TRUSTED_PROXIES: ${POSTPROOF_TRUSTED_PROXIES:-none}

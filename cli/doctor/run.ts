@@ -16,7 +16,7 @@ type Options = { dnsServer?: string; json?: boolean; send?: string; wait: string
 function sendingOf({ send, wait }: Options): Sending | undefined {
   if (send === undefined) return undefined;
   const address = parseAddress(send);
-  if ("fault" in address) throw new OperatorError(`--send needs one email address. ${address.fault}`);
+  if ("fault" in address) throw new OperatorError("--send needs one bare address, such as jo@acme.example.");
   const waitSeconds = wholeNumber(0, MAX_WAIT_SECONDS).safeParse(wait).data;
   if (waitSeconds === undefined)
     throw new OperatorError(`--wait needs seconds, from 0 to ${MAX_WAIT_SECONDS}.`);

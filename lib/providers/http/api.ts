@@ -44,8 +44,10 @@ export const postJson = (path: string | undefined, headers: Record<string, strin
 export const headersWithId = (mail: OutgoingMail) => ({ "Message-ID": mail.messageId, ...mail.headers });
 
 /** For an API that takes a mailbox as one text, and encodes the name itself. */
-export const mailboxField = ({ name, address }: OutgoingMail["from"]) =>
-  name ? `"${name.replace(/["\\]/g, "\\$&")}" <${address}>` : address;
+export function mailboxField({ name, address }: OutgoingMail["from"]): string {
+  if (!name) return address;
+  return `${/^[\p{L}\p{N} ]+$/u.test(name) ? name : `"${name.replace(/["\\]/g, "\\$&")}"`} <${address}>`;
+}
 
 /** The text fields of an answer's JSON object. One that is absent, or of another type, is "". */
 export function textsOf<Name extends string>(answer: HttpAnswer, ...names: Name[]) {

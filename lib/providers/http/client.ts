@@ -47,6 +47,7 @@ export function openHttpClient(target: string, { timeoutSeconds, proxies, secure
   };
   const proxy = proxyFor(url, proxies);
   const underWay = new Set<(cause: string) => void>();
+  let isClosed = false;
   let opening: Promise<Dispatcher> | undefined;
 
   const openAgent = async () =>
@@ -65,6 +66,7 @@ export function openHttpClient(target: string, { timeoutSeconds, proxies, secure
 
   /** Makes one call within the deadline, and never rejects. */
   function call(given: HttpCall, control?: TryControl): Promise<HttpAnswer | HttpFailure> {
+    if (isClosed) return Promise.resolve({ failure: "connection", hasLeft: false, detail: STOPPED });
     const { promise, resolve } = Promise.withResolvers<HttpAnswer | HttpFailure>();
     const chunks: Buffer[] = [];
     let bytes = 0;
@@ -122,6 +124,7 @@ export function openHttpClient(target: string, { timeoutSeconds, proxies, secure
     call,
     /** Also ends the calls under way. */
     close() {
+      isClosed = true;
       for (const cutOff of underWay) cutOff(STOPPED);
       opening?.then((agent) => agent.destroy()).catch(() => {});
     },

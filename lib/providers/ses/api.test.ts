@@ -42,7 +42,7 @@ test.each([
   ["email-fips.us-gov-west-1.amazonaws.com", "us-gov-west-1"],
   ["vpce-0a1b-2c3d.email.ap-south-1.vpce.amazonaws.com", "ap-south-1"],
 ])("a call to %s is signed for its region", async (host, region) => {
-  const sign = createCallSigner(new URL(`https://${host}`), "ID:secret", 1);
+  const sign = createCallSigner(new URL(`https://${host}`), "ID:secret");
   const { headers } = await sign({ method: "GET", path: "/", headers: {} });
   expect(headers.Authorization).toContain(`/${region}/ses/aws4_request`);
 });

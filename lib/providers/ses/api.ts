@@ -41,7 +41,7 @@ function readCheck(answer: HttpAnswer): Outcome | "sound" | undefined {
 }
 
 export const openApi: OpenApi = ({ route, settings, url, apiKey, writeMessage }) => {
-  const sign = createCallSigner(url, apiKey, route.POSTPROOF_SMTP_TIMEOUT_SECONDS);
+  const sign = createCallSigner(url, apiKey);
 
   function reasonOf({ type, message }: ReturnType<typeof errorOf>): RetryReason | undefined {
     // A spent quota can come as too many requests.

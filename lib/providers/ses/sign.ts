@@ -6,6 +6,8 @@ import type { Outcome } from "../outcome.ts";
 import { parseAccessKey } from "./settings.ts";
 
 const REGION_IN_HOST = /\.([a-z]{2}(?:-[a-z]+)+-\d+)\./;
+// They come from this machine or its region. No try can be cut off while it waits for them.
+const CREDENTIALS_MS = 5000;
 
 /** Finds credentials as every AWS tool does, and renews them before they expire. */
 async function machineRole() {
@@ -14,7 +16,7 @@ async function machineRole() {
 }
 
 /** Signs calls with Signature Version 4, for the region that the URL names. */
-export function createCallSigner(url: URL, apiKey: string, timeoutSeconds: number) {
+export function createCallSigner(url: URL, apiKey: string) {
   const region = REGION_IN_HOST.exec(url.hostname)?.[1] ?? "us-east-1";
   const accessKey = parseAccessKey(apiKey);
   let role: ReturnType<typeof machineRole> | undefined;
@@ -22,7 +24,7 @@ export function createCallSigner(url: URL, apiKey: string, timeoutSeconds: numbe
   function credentialsOfRole() {
     role ??= machineRole();
     return within(
-      timeoutSeconds * 1000,
+      CREDENTIALS_MS,
       role.then((provide) => provide()),
     );
   }

@@ -19,6 +19,7 @@ export function openPool(options: SessionOptions, max: number, timeoutSeconds: n
   let idle: { session: Session; since: number }[] = [];
   let waiters: Waiter[] = [];
   let newest: Session | undefined;
+  let closedFor: string | undefined;
   let limit = max;
   let keepLimitUntil = 0;
 
@@ -99,7 +100,8 @@ export function openPool(options: SessionOptions, max: number, timeoutSeconds: n
     acquire(): { session: Promise<Session>; cancel(cause: string): void } {
       const waiter: Waiter = Promise.withResolvers();
       const ready = idle.pop()?.session;
-      if (ready) waiter.resolve(ready);
+      if (closedFor) waiter.reject(new Error(closedFor));
+      else if (ready) waiter.resolve(ready);
       else {
         waiters.push(waiter);
         grow();
@@ -119,6 +121,7 @@ export function openPool(options: SessionOptions, max: number, timeoutSeconds: n
       );
     },
     close(cause: string) {
+      closedFor = cause;
       clearInterval(reaper);
       for (const waiter of waiters.splice(0)) waiter.reject(new Error(cause));
       stopConnecting(cause);

@@ -110,6 +110,16 @@ test.each([
   await vi.waitFor(() => expect(relay.openConnections()).toBe(0));
 });
 
+test("closing ends a try on a kept session, and opens no other", async () => {
+  const { relay, mails, compose, send, transport } = await sendingTo();
+  await send();
+  expect(await send(compose(), { onEnvelope: () => queueMicrotask(transport.close) })).toMatchObject({
+    kind: "retry",
+    detail: "The worker stopped",
+  });
+  expect([mails.length, relay.seen.connections]).toEqual([1, 1]);
+});
+
 test("a cut-off that comes late leaves the session to its next mail", async () => {
   const { relay, begin, send } = await sendingTo();
   const first = begin();
