@@ -14,15 +14,16 @@ import { overwriteHeader } from "./node-http.ts";
 import { overloadedAnswer } from "./overloaded.ts";
 import { createSenderOf } from "./sender.ts";
 
+type Routed = IncomingMessage & { route: DirectRoute };
+
 /** What needs the socket, or must hold for every route. All that it does not serve itself goes to `next`. */
 export function createFront(runtime: Runtime, next: Handler): RequestListener {
   const site = createSite(runtime.settings);
   shareRuntime(runtime);
   shareSite(site);
 
-  const routes = new WeakMap<object, DirectRoute>();
   // Next shares the process, and must keep the real Request and Response.
-  const direct = getRequestListener((request, { incoming }) => routes.get(incoming)?.(request), {
+  const direct = getRequestListener((request, { incoming }) => (incoming as Routed).route(request), {
     overrideGlobalObjects: false,
   });
 
@@ -30,7 +31,7 @@ export function createFront(runtime: Runtime, next: Handler): RequestListener {
     if (isConsolePath(request.url)) guardConsole(request, response);
     const route = findDirectRoute(request.method, request.url);
     if (!route) return next(request, response);
-    routes.set(request, route);
+    (request as Routed).route = route;
     return direct(request, response);
   }
 

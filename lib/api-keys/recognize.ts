@@ -13,6 +13,8 @@ const RELOAD_FOR_KNOWN_MS = 60_000;
  */
 export function createKeyRecognizer(db: Sql): (apiKey: string) => string | undefined {
   let ids = new Map<string, string>();
+  // Spares the hot path a hash for each call.
+  const recognized = new Map<string, string>();
   let reloadedAt = Number.NEGATIVE_INFINITY;
   let loading = false;
 
@@ -22,6 +24,7 @@ export function createKeyRecognizer(db: Sql): (apiKey: string) => string | undef
       const { id, digest, revokedAt } = apiKeys;
       const live = await db.orm.select({ id, digest }).from(apiKeys).where(isNull(revokedAt));
       ids = new Map(live.map(({ id, digest }) => [digest, id]));
+      recognized.clear();
     } catch {
       // The last list stands. The calls themselves meet the same fault, and log it.
     } finally {
@@ -31,7 +34,8 @@ export function createKeyRecognizer(db: Sql): (apiKey: string) => string | undef
 
   void load();
   return (apiKey) => {
-    const id = ids.get(digestOf(apiKey));
+    const id = recognized.get(apiKey) ?? ids.get(digestOf(apiKey));
+    if (id) recognized.set(apiKey, id);
     const now = performance.now();
     if (!loading && now - reloadedAt >= (id ? RELOAD_FOR_KNOWN_MS : RELOAD_FOR_UNKNOWN_MS)) {
       reloadedAt = now;

@@ -1,11 +1,12 @@
 import type { z } from "zod";
-import { type Caller, isPublic } from "../base/caller.ts";
+import { isPublic } from "../base/caller.ts";
 import type { CallContract, ParameterIn } from "../contract/call-contract.ts";
 import { PATH_PARAMETERS } from "../contract/calls.ts";
 import { idempotencyKeyField, MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH } from "../contract/fields.ts";
 import { openFieldsOf } from "../contract/open-fields.ts";
 import type { FieldError } from "../contract/problems.ts";
 import type { Call } from "./call.ts";
+import type { Sent } from "./endpoint.ts";
 import { fieldErrorsOf } from "./reply.ts";
 
 type BodyOf<Contract> = Contract extends { auth: "signature" }
@@ -41,11 +42,11 @@ function readIdempotencyKey({ request, caller }: Call, errors: FieldError[]) {
   return idempotencyKey;
 }
 
-/** Gives a fault for each field that was sent and is closed to the caller. */
+/** Gives a fault for each field that was sent and is closed to a public caller. */
 function createClosedCheck(schema: z.ZodType | undefined) {
   const openFields = schema && openFieldsOf(schema);
-  return (caller: Caller, given: unknown): FieldError[] =>
-    Object.entries(isPublic(caller) ? Object(given) : {})
+  return (given: unknown): FieldError[] =>
+    Object.entries(Object(given))
       .filter(([field, value]) => value !== null && !openFields?.has(field))
       .map(([field]) => ({ field, message: "needs an API key" }));
 }
@@ -56,7 +57,7 @@ export function createInputReader(contract: CallContract) {
   const bodySchema = contract.auth === "signature" ? undefined : (contract.envelope ?? contract.body);
   const [closedInQuery, closedInBody] = [createClosedCheck(contract.query), createClosedCheck(bodySchema)];
 
-  return (call: Call, givenParams: Record<string, unknown>, givenBody: unknown) => {
+  return (call: Call, { params: givenParams, bytes }: Sent, givenBody: unknown) => {
     const errors: FieldError[] = [];
     const params: Record<string, string | undefined> = {};
     for (const [name, schema] of parameters) params[name] = read(schema, givenParams[name], errors, name);
@@ -64,8 +65,8 @@ export function createInputReader(contract: CallContract) {
     const query = contract.query && read(contract.query, givenQuery, errors);
     const body = bodySchema && read(bodySchema, givenBody, errors);
     const idempotencyKey = contract.takesIdempotencyKey && readIdempotencyKey(call, errors);
-    if (query) errors.push(...closedInQuery(call.caller, givenQuery));
-    if (body) errors.push(...closedInBody(call.caller, givenBody));
-    return { input: { params, query, body, idempotencyKey }, errors };
+    if (query && isPublic(call.caller)) errors.push(...closedInQuery(givenQuery));
+    if (body && isPublic(call.caller)) errors.push(...closedInBody(givenBody));
+    return { input: { params, query, body, bytes, idempotencyKey }, errors };
   };
 }

@@ -33,24 +33,27 @@ export function route<Contract extends CallContract>(
   const openInResponse = openFieldsOf(contract.response);
   const takesJson = contract.body !== undefined && contract.auth !== "signature";
 
-  async function readAndHandle(call: Call, { params, bytes }: Sent): Promise<Reply> {
-    const json = takesJson ? parseJson(bytes) : undefined;
+  async function readAndHandle(call: Call, sent: Sent): Promise<Reply> {
+    const json = takesJson ? parseJson(sent.bytes) : undefined;
     if (takesJson && json === undefined) return problemReply("invalid_json");
     const mayCall = !isPublic(call.caller) || call.runtime.settings.POSTPROOF_PUBLIC_REQUESTS;
     if (contract.needsPublicRequests && !mayCall) return problemReply("unauthorized");
 
-    const { input, errors } = readInput(call, params, json);
+    const { input, errors } = readInput(call, sent, json);
     if (check && input.body) errors.push(...check(call, input.body as z.output<Contract["body"]>));
     if (errors.length > 0) return refuse ? refuse(call, errors, json) : invalidInput(errors);
-    return handle(call, { ...input, bytes } as unknown as InputOf<Contract>);
+    return handle(call, input as unknown as InputOf<Contract>);
   }
 
-  const handler = endpoint(contract, async (call, sent) => {
-    const reply = await readAndHandle(call, sent);
-    if (contract.auth !== "optional" || !isPublic(call.caller)) return reply;
-    const openFields = reply.status < 400 ? openInResponse : OPEN_IN_PROBLEM;
-    const shown = Object.entries(Object(reply.body)).filter(([field]) => openFields.has(field));
-    return { status: reply.status, body: Object.fromEntries(shown) };
+  function withoutClosedFields({ status, body }: Reply): Reply {
+    const openFields = status < 400 ? openInResponse : OPEN_IN_PROBLEM;
+    const shown = Object.entries(Object(body)).filter(([field]) => openFields.has(field));
+    return { status, body: Object.fromEntries(shown) };
+  }
+
+  const handler = endpoint(contract, (call, sent) => {
+    const reply = readAndHandle(call, sent);
+    return contract.auth === "optional" && isPublic(call.caller) ? reply.then(withoutClosedFields) : reply;
   });
   return Object.assign(handler, { contract: contract as CallContract });
 }
