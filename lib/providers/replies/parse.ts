@@ -3,8 +3,8 @@ export type ParsedReply = {
   /** Whether it has a status code at all. A provider's own remark has none. */
   hasCode: boolean;
   isTemporary: boolean;
-  /** The enhanced status codes without their class, such as `1.1`, from the outermost reply to the innermost. */
-  statuses: string[];
+  /** The innermost enhanced status code that says anything, without its class: `1.1` for 5.1.1. Else empty. */
+  status: string;
   /** In lower case and without accents, one space apart. A full stop ends each sentence, and `@` stands for an address. */
   words: string;
   /** The same for the reply that this one quotes, or else for the whole. */
@@ -24,7 +24,7 @@ const QUOTATION = /(?:said:|returned:?|reply:|response:|->) ?['"]?[45]\d\d\b|\b[
 const LINK = /\b(?:https?:\/\/|www\.)\S+/gi;
 // An address or a host may be called anything, such as `no.such.user@spam.example`.
 const ADDRESS = /<[^<>@]{0,80}@[^<>]{0,255}>|"[^"@]{0,64}"@\S+|(?<![^\s<(:;,])[^\s<(:;,@]*@[^\s>):;,]*/g;
-const HOST = /(?<![\w.-])[\w-]+(?:\.[\w-]+)*\.(?:[a-z]{2,}|[A-Z]{2,})(?![\w-])/g;
+const HOST = /(?<![\w.-])[\w-]+(?:\.[\w-]+)*\.(?:[a-z]{2,}|[A-Z]{2,})(?![\w-]|\.\w)/g;
 
 function wordsOf(text: string) {
   const plain = text
@@ -35,7 +35,7 @@ function wordsOf(text: string) {
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
     .toLowerCase()
-    .replace(/\b(?:can ?not|can['’]t)\b/g, "can not")
+    .replace(/\b(?:cannot|can['’]t)\b/g, "can not")
     .replace(/n['’]t\b/g, " not")
     .replace(/\be-mail/g, "email");
   const tokens = plain.match(/[\p{L}\d]+|@|[.;!](?=\s|$)/gu) ?? [];
@@ -58,7 +58,7 @@ export function parseReply(reply: string): ParsedReply {
   return {
     hasCode: classes.some(Boolean),
     isTemporary: classes.includes("4"),
-    statuses: codes.map((code) => code[2] ?? "").filter((status) => status !== "0.0"),
+    status: codes.findLast((code) => code[2] !== "0.0")?.[2] ?? "",
     words,
     innerWords: quotedAt < 0 ? words : wordsOf(text.slice(quotedAt)),
   };

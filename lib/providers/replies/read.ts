@@ -32,31 +32,34 @@ const aboutUs = (words: string) => says.ABOUT_US.find(([, pattern]) => pattern.t
 /** What the words say against us, whatever the step. */
 export const faultOfUsIn = (reply: string) => aboutUs(parseReply(reply).words);
 
+const isPolicy = ({ words, status }: ParsedReply) => says.POLICY.test(words) || status.startsWith("7.");
+
 /** It takes this much to call a mailbox dead: one plain statement, or two hints. */
 const ENOUGH = 2;
 
 function evidenceOfMissing(reply: ParsedReply, step: Step, providerSaysMissing: boolean) {
-  const { statuses, innerWords: words } = reply;
-  const status = statuses.at(-1) ?? "";
-  if (step === "bounce" && status === "4.1" && says.DIRECTORY_REFUSAL.test(words)) return ENOUGH;
+  const { status, innerWords: words } = reply;
+  const isBounce = step === "bounce";
+  if (reply.isTemporary || says.FOR_NOW.test(words)) return 0;
   if (says.PLAINLY_MISSING.test(words)) return ENOUGH;
-  if (says.POLICY.test(words) || status.startsWith("7.")) return 0;
-  if (!reply.hasCode && providerSaysMissing) return ENOUGH;
-  const hints = [
-    // The provider reads the same code, so its word is no second witness.
-    MISSING_STATUSES.has(status) || providerSaysMissing,
-    says.PERHAPS_MISSING.test(words),
-  ].filter(Boolean).length;
-  // Words that we do not know may take a hint back. And our relay may mean any address, once it has the message.
+  if (isBounce && status === "4.1" && says.DIRECTORY_REFUSAL.test(words)) return ENOUGH;
+  if (isPolicy(reply)) return 0;
+  const lacksDomain = says.DOMAIN_MISSING.test(words);
+  if (isBounce && lacksDomain) return ENOUGH;
+
+  const isCoded = MISSING_STATUSES.has(status);
+  // The provider reads the same code, so its word is no second witness.
+  const hints =
+    Number(isCoded || providerSaysMissing) + Number(lacksDomain || says.PERHAPS_MISSING.test(words));
+  // Words that we do not know may take a hint back, and our relay may mean another address than the recipient's.
   const saysNothingElse = words.split(" ").every((word) => !word || says.USUAL.test(word));
-  const isAboutRecipient = step === "bounce" || (step === "recipient" && MISSING_STATUSES.has(status));
+  const isAboutRecipient = isBounce || (step === "recipient" && isCoded);
   return hints + Number(hints > 0 && saysNothingElse && isAboutRecipient);
 }
 
 function causeOf(reply: ParsedReply, step: Step, providerSaysMissing: boolean): Cause | undefined {
-  const { words, statuses } = reply;
-  const status = statuses.at(-1) ?? "";
-  if (says.GREYLISTED.test(words) || says.RECIPIENT_BUSY.test(words)) return "policy";
+  const { words, status } = reply;
+  if (says.HELD_BACK.test(words)) return "policy";
   if (step === "bounce" && status === "1.1" && says.UNAUTHORIZED_SENDER.test(words))
     return "sender_unregistered";
   const ours = aboutUs(words);
@@ -68,9 +71,8 @@ function causeOf(reply: ParsedReply, step: Step, providerSaysMissing: boolean): 
   if (says.MAILBOX_CLOSED.test(words)) return "recipient_refused";
   // Before it has the message, a relay can only mean us.
   if (says.MESSAGE_FAULT.test(words)) return step === "recipient" ? "relay_denied" : "message_refused";
-  if (!reply.isTemporary && evidenceOfMissing(reply, step, providerSaysMissing) >= ENOUGH)
-    return "mailbox_unknown";
-  return says.POLICY.test(words) || status.startsWith("7.") ? "policy" : undefined;
+  if (evidenceOfMissing(reply, step, providerSaysMissing) >= ENOUGH) return "mailbox_unknown";
+  return isPolicy(reply) ? "policy" : undefined;
 }
 
 /**

@@ -1,80 +1,64 @@
-/**
- * What servers speak of, and what they say of it. A meaning is a subject near a predicate, in either order, so that
- * a wording that nobody has listed is still understood. All of it is matched against `ParsedReply.words`.
- */
+import { any, near, says } from "./patterns.ts";
 
-/** Any of these words or phrases. A `*` stands for any ending. */
-const any = (list: string) => `(?:${list.trim().replace(/\b\*/g, "[a-z]*").split(/,\s+/).join("|")})`;
+// What servers speak of, and what they say of it. A meaning is a subject near a predicate, so that a wording
+// which nobody has listed is still understood. What is not understood does no harm: see `read.ts`.
 
-/** Both within one sentence, with at most `gap` words between. */
-const near = (one: string, other: string, gap = 3) => {
-  const between = `(?: [^ .]+){0,${gap}} `;
-  return `${one}${between}${other}|${other}${between}${one}`;
-};
-
-const says = (...patterns: string[]) => new RegExp(`(?<![^ ])(?:${patterns.join("|")})(?![^ ])`);
-
-const MAILBOX = any(`mailbox*, mail box, maildir, mailfolder, inbox, postfach, boite, buzon, casella, caixa`);
-const RECIPIENT = any(`recipients?, rcpt, addressee, destinat*, empfanger*`);
-const PERSON = any(
-  `${MAILBOX}, ${RECIPIENT}, users?, username, alias, local part, utilisateur, usuario, benutzer`,
-);
-const ADDRESS = any(`address*, adresse*, account, email, domain, @`);
+const MAILBOX = any("mailbox*, mail box, maildir, mailfolder, inbox, postfach, boite, buzon, casella, caixa");
+const PERSON = any(`${MAILBOX}, recip*, rcpt, addressee, users?, userid, username, alias, local part, person,
+  destinat(?:aire, ario)s?, empfanger*, utilisateur, usuario, utente, benutzer, gebruiker`);
+const ADDRESS = any("address*, adresse*, account, email, destination, @");
+const DOMAIN = any("domain, host");
 const SENDER =
-  any(`senders?, from address, from header, from field, from domain, mail from, return path, send as,
-  sending domain, identit*, your domain, expediteur, emetteur, absender*, remitente`);
-const CLIENT = any(
-  `ips?, client, your host, your server, your mail server, your network, sending mta, sending server`,
-);
-const MESSAGE = any(`messages?, mails?, emails?, content`);
+  any(`senders?, from (?:address, header, field, domain), mail from, return path, send as, originator,
+  sending (?:domain, address), identit*, your domain, expediteur, emetteur, absender*, remitente`);
+const CLIENT = any("ips?, client, (?:your, sending) (?:host*, mail server, server, network, mta)");
+const MESSAGE = any("messages?, mails?, emails?, content");
 
+const ABSENT =
+  any(`no such, not exists?, non ?exist*, no longer (?:exists?, on, here, valid, in use), not (?:be )?found,
+  not find, inexist*, no existe, existe pas, existiert nicht`);
 const MISSING =
-  any(`unknown, no such, not exists?, non ?exist*, no longer exists?, not (?:be )?found, not known,
-  not listed in, not a valid, invalid, unrecogni[sz]ed, inconnue?, inexist*, invalide, unbekannt*, desconocido, no existe`);
+  any(`${ABSENT}, unknown, not (?:known, listed, a valid, valid, recogni[sz]ed), no valid, invalid,
+  unrecogni[sz]ed, inconnue?, invalide, unbekannt*, desconocido, desconhecido, sconosciuto, onbekend*`);
 const REFUSED =
   any(`reject*, refus*, denied, deny, block*, banned, prohibited, forbidden, unauthori[sz]ed, unable, fail*,
   not (?:be |yet )?(?:allow*, permit*, authori[sz]ed, accept*, verified, confirmed, owned, registered), unverified`);
 const CLOSED = any(
-  `disabled, suspend*, inactive, deactivated, paused, locked, frozen, closed, expired, discontinued`,
+  "disabled, suspend*, inactive, deactivated, paused, locked, frozen, closed, expired, discontinued",
 );
-const LIMIT = any(`limits?, quota, allowance, credits?, exceed*, too many, maximum`);
+const LIMIT = any("limit*, quota, allowance, credits?, exceed*, too many, maximum");
+const SENDING = any(
+  "daily, hourly, monthly, hour, day, month, send, sending, sent, submission, outgoing, outbound, relay, plan, trial",
+);
+const SIGN_IN = any("auth, authenticat*, login, password, credentials");
 
 /** In order: where a reply says several of these, the first counts. */
 export const ABOUT_US = [
-  ["relay_tls", says(any("starttls"), near(any("tls, encryption"), any("requir*, must")))],
+  ["relay_tls", says("starttls", near(any("tls, encryption"), any("requir*, must")))],
   [
     "relay_auth",
     says(
-      any("not authenticated, unauthenticated senders?, (?:log, sign) ?in first, authenticate first"),
-      near(
-        any("auth, authenticat*, login, password, credentials"),
-        any(`${REFUSED}, requir*, invalid, unsuccessful, wrong, must, please`),
-      ),
+      any("not authenticated, unauthenticated senders?, (?:log in, sign in, authenticate) first"),
+      near(SIGN_IN, any(`${REFUSED}, requir*, invalid, unsuccessful, wrong, must, please`)),
     ),
   ],
   ["relay_greeting", says(any("helo, ehlo, fully qualified hostname"))],
   [
     "relay_rate",
     says(
-      any(
-        "(?:per, a, this, each) (?:second, minute), probation, slow down, too (?:fast, quickly), ratelimit*",
-      ),
+      any("(?:per, this, each) (?:second, minute), probation, slow down, too (?:fast, quickly), ratelimit*"),
       near(any("rate, connections?, requests, sessions, concurren*"), LIMIT, 2),
     ),
   ],
   [
     "relay_quota",
     says(
-      near(
-        any(
-          "daily, hourly, monthly, hour, day, month, send*, sent, submission, outgoing, outbound, relay, plan, trial",
-        ),
-        LIMIT,
-      ),
-      near(any("credits?"), any("exceed*, insufficient, out of, no, enough")),
+      near(SENDING, LIMIT),
+      near("credits?", any("exceed*, insufficient, out of, no, enough")),
       any("too many (?:messages, mails, emails, recipients)"),
     ),
   ],
+  // Amazon calls both a spent quota and a high rate so.
   ["relay_rate", says(any("throttl*"))],
   [
     "relay_account",
@@ -97,24 +81,23 @@ export const ABOUT_US = [
     "relay_denied",
     says(
       near(any("relay, relaying"), any(`${REFUSED}, not, no`), 2),
-      near(CLIENT, any(`${REFUSED}, listed`), 5),
-      "host is listed",
-      any(
-        "(?:block, black, deny) ?list*, dnsbl, rbl, spamhaus, spamcop, reputation, reverse dns, rdns, ptr, rcpthosts",
-      ),
+      near(CLIENT, any(`${REFUSED}, ${MISSING}, listed`), 5),
+      any(`(?:block, black, deny) ?list*, (?:is, are) listed, dnsbl, rbl, spamhaus, spamcop, reputation, reverse dns, rdns,
+        ptr, rcpthosts`),
     ),
   ],
 ] as const;
 
-export const GREYLISTED = says(any("gr[ae]y ?list*"));
+/** It holds back mail for this recipient alone, though it may name us or a rate. */
+export const HELD_BACK = says(any("gr[ae]y ?list*"), near(PERSON, any("is receiving, has received"), 6));
 
-/** The limit is on what this recipient may receive. */
-export const RECIPIENT_BUSY = says(near(PERSON, any("is receiving, has received"), 6));
+export const FOR_NOW = says(any("temporar*, deferred, try (?:again )?later, not found try again"));
 
 export const UNAUTHORIZED_SENDER = says("unauthorized sender");
 
 const FULL = any("full, quota, overquota, storage, space, pleine?, voll, llen[oa], piena, cheia");
-export const MAILBOX_FULL = says(near(PERSON, FULL, 5));
+export const MAILBOX_FULL = says(near(PERSON, FULL, 5), near(MAILBOX, any("exceed*")));
+
 /** Ours, or the recipient's? */
 export const SOME_QUOTA = says(any("quota, overquota"));
 
@@ -128,33 +111,39 @@ export const MESSAGE_FAULT = says(
   near("content", REFUSED),
 );
 
-/** It refuses by a rule, and so does not say that the mailbox is missing. */
+/** It refuses by a rule, whether or not the mailbox exists. */
 export const POLICY = says(
-  any(
-    "polic*, block*, banned, denied, prohibited, forbidden, unauthori[sz]ed, not authori[sz]ed, not permitted, not allowed",
-  ),
+  any(`polic*, block*, banned, denied, prohibited, forbidden, permissions?, unauthori[sz]ed,
+    not (?:authori[sz]ed, permitted, allowed)`),
 );
 
 export const PLAINLY_MISSING = says(
   near(PERSON, MISSING),
-  near(any("account, email address"), any("not exists?, no such, no longer exists?"), 6),
-  near(any("not have an?"), "account", 1),
-  any("no mailbox"),
+  near(any("account, address"), ABSENT, 6),
+  near("not have an?", "account", 1),
+  any(`no ${MAILBOX}, not our (?:user, customer)`),
+);
+
+/** Our own relay may mean the sender's domain, or one that it does not serve. */
+export const DOMAIN_MISSING = says(
+  near(DOMAIN, any(`${MISSING}, illegal`), 2),
+  "nxdomain",
 );
 
 /** Servers also say these of a sender's address, or to hide a block. */
 export const PERHAPS_MISSING = says(
   near(ADDRESS, MISSING),
   near(PERSON, any("unavailable, not available")),
-  near(any("unroute?able, bad"), any(`${PERSON}, ${ADDRESS}`), 1),
+  near(any("unroute?able, bad"), any(`${PERSON}, ${ADDRESS}, ${DOMAIN}`), 1),
 );
 
 /** Microsoft 365 says this of an address that is not in its directory. */
 export const DIRECTORY_REFUSAL = says("recipient address rejected access denied");
 
-/** Words that add nothing to a status code. */
-export const USUAL = new RegExp(
-  `^${any(`${PERSON}, ${ADDRESS}, ${MESSAGE}, [a-z.]{1,2}, smtp, the, this, that, for, not, was, here, sorry, error, said,
-    host, server, remote, returned, reply, command, requested, action, taken, aborted, rejected, refused, failed, failure, permanent*,
-    deliver*, undeliverable, unavailable, unknown, invalid, bad, found, exists?, does, can, such, system, status`)}$`,
+/** A word that adds nothing to a status code. */
+export const USUAL = says(
+  any(`${PERSON}, ${ADDRESS}, ${DOMAIN}, ${MESSAGE}, [a-z.]{1,2}, the, this, that, for, not, was, does, can, here, sorry,
+    g?smtp, server, remote, system, said, returned, reply, command, status, error, code, details, test, bounce,
+    requested, action, taken, aborted, rejected, refused, failed, failure, permanent*, deliver*, undeliverable,
+    unavailable, available, unroute?able, unknown, invalid, bad, found, exists?, such`),
 );
