@@ -35,7 +35,7 @@ test("a typed address goes into no URL, and a user ID that is one is masked", as
 });
 
 test("markup stays text, and the attempt page is accessible", async ({ page, postproof: kit }) => {
-  await kit.setFault({ kind: "reject", reply: `552 5.2.2 <${kit.email}> ${MARKUP}` });
+  await kit.setFault({ kind: "reject", reply: `552 5.2.2 Mailbox full: <${kit.email}> ${MARKUP}` });
   await kit.request({ user_id: MARKUP + kit.userId });
   const { id } = await kit.waitForEvent("delivery.failed");
   await signIn(page, kit, "support", `/admin/attempts/${id}`);

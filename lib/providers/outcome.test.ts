@@ -70,8 +70,8 @@ test.each([
   ["RCPT", "552 Nope", "retry", "refusal_unclear"],
   ["RCPT", "550 5.1.1 Lähetysraja on ylitetty", "retry", "refusal_unclear"],
   ["RCPT", "550 5.4.1 Recipient address rejected: Access denied", "retry", "refusal_unclear"],
-  ["RCPT", "550 Quota exceeded", "retry", "relay_quota"],
-  ["RCPT", "554 5.7.1 You send spam", "retry", "relay_denied"],
+  ["RCPT", "550 Quota exceeded", "retry", "refusal_unclear"],
+  ["RCPT", "554 5.7.1 Looks like spam", "retry", "refusal_unclear"],
   ["RCPT", "550 5.1.1", "failed", "mailbox_unknown"],
   ["RCPT", "550 5.1.1 <jo@example.test> is unknown", "failed", "mailbox_unknown"],
   [

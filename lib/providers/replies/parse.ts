@@ -3,11 +3,11 @@ export type ParsedReply = {
   /** Whether it has a status code at all. A provider's own remark has none. */
   hasCode: boolean;
   isTemporary: boolean;
-  /** The innermost enhanced status code that says anything, without its class: `1.1` for 5.1.1. Else empty. */
+  /** The enhanced status code of the innermost reply, without its class: `1.1` for 5.1.1. Else empty. */
   status: string;
   /** In lower case and without accents, one space apart. A full stop ends each sentence, and `@` stands for an address. */
   words: string;
-  /** The same for the reply that this one quotes, or else for the whole. */
+  /** The same for the innermost reply, where one server quotes another. */
   innerWords: string;
 };
 
@@ -16,15 +16,15 @@ const MAX_LENGTH = 4096;
 
 // The look-arounds keep both out of IP addresses, versions and IDs.
 const ENHANCED_CODE = /(?<![\w.])([45])\.(\d{1,3}\.\d{1,3})(?!\.?\d)/g;
-const BASIC_CODE = /(?:^|[;:>'"(] ?)([45])[0-5]\d(?![\w.]|-\d+-)/;
+const BASIC_CODE = /(?:^|[;:>] ?['"<]?|['"] ?|error )([45])[0-5]\d(?![\w.]|-\d+-| (?:sec|min))/gi;
 
 /** Where a server begins to quote another. */
-const QUOTATION = /(?:said:|returned:?|reply:|response:|->) ?['"]?[45]\d\d\b|\b[45]\d\d-'/i;
+const QUOTATION = /(?:said:|returned:?|reply:|response:|smtp;|->) ?['"]?[45]\d\d\b|\b[45]\d\d-'/gi;
 
 const LINK = /\b(?:https?:\/\/|www\.)\S+/gi;
 // An address or a host may be called anything, such as `no.such.user@spam.example`.
 const ADDRESS = /<[^<>@]{0,80}@[^<>]{0,255}>|"[^"@]{0,64}"@\S+|(?<![^\s<(:;,])[^\s<(:;,@]*@[^\s>):;,]*/g;
-const HOST = /(?<![\w.-])[\w-]+(?:\.[\w-]+)*\.(?:[a-z]{2,}|[A-Z]{2,})(?![\w-]|\.\w)/g;
+const HOST = /(?<![\w.-])\.?[\w-]+(?:\.[\w-]+)*\.(?:[a-z]{2,}|[A-Z]{2,})(?![\w-]|\.\w)/g;
 
 function wordsOf(text: string) {
   const plain = text
@@ -51,15 +51,15 @@ const isInId = (text: string, at: number) =>
 
 export function parseReply(reply: string): ParsedReply {
   const text = reply.slice(0, MAX_LENGTH).replace(/\s+/g, " ").trim();
+  const innerAt = [...text.matchAll(QUOTATION)].at(-1)?.index ?? 0;
   const codes = [...text.matchAll(ENHANCED_CODE)];
-  const classes = [BASIC_CODE.exec(text)?.[1], ...codes.map((code) => code[1])];
+  const classes = [...text.matchAll(BASIC_CODE), ...codes].map((code) => code[1]);
   const words = wordsOf(text);
-  const quotedAt = text.search(QUOTATION);
   return {
-    hasCode: classes.some(Boolean),
+    hasCode: classes.length > 0,
     isTemporary: classes.includes("4"),
-    status: codes.findLast((code) => code[2] !== "0.0")?.[2] ?? "",
+    status: codes.find((code) => code.index >= innerAt && code[2] !== "0.0")?.[2] ?? "",
     words,
-    innerWords: quotedAt < 0 ? words : wordsOf(text.slice(quotedAt)),
+    innerWords: innerAt > 0 ? wordsOf(text.slice(innerAt)) : words,
   };
 }

@@ -4,83 +4,103 @@ import * as says from "./vocabulary.ts";
 /** Who speaks: our relay, to the recipient's address or to the message, or the recipient's server in a bounce. */
 export type Step = "recipient" | "message" | "bounce";
 
-type AboutUs = (typeof says.ABOUT_US)[number][0];
+type FaultOfUs = (typeof says.ABOUT_US)[number][0];
+type FaultOfMail = "mailbox_unknown" | "mailbox_full" | "recipient_refused" | "message_refused";
 
-export type Cause =
-  | AboutUs
-  | "sender_unregistered"
-  | "mailbox_unknown"
-  | "mailbox_full"
-  | "recipient_refused"
-  | "message_refused"
-  /** A rule refuses the mail, and does not say whose fault that is. */
-  | "policy";
+/** With `policy`, a rule refuses the mail, and does not say whose fault that is. */
+export type Cause = FaultOfUs | FaultOfMail | "sender_unregistered" | "policy";
 
-/** What an enhanced status code means (RFC 3463 and IANA's registry). Servers misuse them, so words come first. */
-const CAUSE_OF_STATUS: Record<string, Cause> = {
+/** A fault of the mail, with the enhanced status codes (RFC 3463) and the words that show it. */
+type Claim = { cause: FaultOfMail; statuses: string[]; plainly?: RegExp; perhaps: RegExp };
+
+const MISSING: Claim = {
+  cause: "mailbox_unknown",
+  statuses: ["1.1", "1.2", "1.3", "1.6", "1.10", "4.4"],
+  plainly: says.PLAINLY_MISSING,
+  perhaps: says.PERHAPS_MISSING,
+};
+const RIVALS: Claim[] = [
+  { cause: "mailbox_full", statuses: ["2.2"], plainly: says.PLAINLY_FULL, perhaps: says.PERHAPS_FULL },
+  {
+    cause: "recipient_refused",
+    statuses: ["2.1"],
+    plainly: says.PLAINLY_CLOSED,
+    perhaps: says.PERHAPS_CLOSED,
+  },
+  { cause: "message_refused", statuses: ["2.3", "3.4"], perhaps: says.MESSAGE_FAULT },
+];
+
+const STATUSES_OF_US: Record<string, FaultOfUs> = {
   "1.7": "sender_refused",
   "1.8": "sender_refused",
-  "2.2": "mailbox_full",
-  "2.3": "message_refused",
-  "3.4": "message_refused",
   "7.8": "relay_auth",
 };
-const MISSING_STATUSES = new Set(["1.1", "1.2", "1.3", "1.6", "1.10", "4.4"]);
 
-const aboutUs = (words: string) => says.ABOUT_US.find(([, pattern]) => pattern.test(words))?.[0];
+const faultOfUs = ({ words, status }: ParsedReply) =>
+  says.ABOUT_US.find(([, pattern]) => pattern.test(words))?.[0] ?? STATUSES_OF_US[status];
 
-/** What the words say against us, whatever the step. */
-export const faultOfUsIn = (reply: string) => aboutUs(parseReply(reply).words);
+/** What a reply says against us, whatever the step. */
+export const faultOfUsIn = (reply: string) => faultOfUs(parseReply(reply));
 
 const isPolicy = ({ words, status }: ParsedReply) => says.POLICY.test(words) || status.startsWith("7.");
 
-/** It takes this much to call a mailbox dead: one plain statement, or two hints. */
-const ENOUGH = 2;
+/** Servers misuse the codes, so words come first. A missing mailbox comes last, since it suppresses the address. */
+const claimOf = ({ words, innerWords, status }: ParsedReply) =>
+  RIVALS.find(({ plainly, perhaps }) => plainly?.test(words) || perhaps.test(words)) ??
+  (says.PLAINLY_MISSING.test(innerWords)
+    ? MISSING
+    : RIVALS.find(({ statuses }) => statuses.includes(status))) ??
+  MISSING;
 
-function evidenceOfMissing(reply: ParsedReply, step: Step, providerSaysMissing: boolean) {
+/** What only a recipient's server can mean in one way. Our own relay says the same when it will not serve us. */
+const bounceSaysMissing = ({ innerWords, status }: ParsedReply) =>
+  says.DIRECTORY_REFUSALS[status]?.test(innerWords) ||
+  (says.DOMAIN_MISSING.test(innerWords) && !status.startsWith("7.") && !says.POLICY.test(innerWords));
+
+/** A claim is proven by one plain statement, or by two hints. */
+function isProven(claim: Claim, reply: ParsedReply, step: Step, providerAgrees: boolean) {
   const { status, innerWords: words } = reply;
-  const isBounce = step === "bounce";
-  if (reply.isTemporary || says.FOR_NOW.test(words)) return 0;
-  if (says.PLAINLY_MISSING.test(words)) return ENOUGH;
-  if (isBounce && status === "4.1" && says.DIRECTORY_REFUSAL.test(words)) return ENOUGH;
-  if (isPolicy(reply)) return 0;
-  const lacksDomain = says.DOMAIN_MISSING.test(words);
-  if (isBounce && lacksDomain) return ENOUGH;
+  if (claim === MISSING) {
+    if (reply.isTemporary || says.FOR_NOW.test(words)) return false;
+    if (step === "bounce" && bounceSaysMissing(reply)) return true;
+    if (says.POLICY.test(words)) return false;
+  }
+  if (claim.plainly?.test(words)) return true;
+  // A relay can judge the message only once it has it.
+  if (claim.cause === "message_refused")
+    return step === "message" && claim.perhaps.test(words) && !says.ADDRESSES_US.test(words);
+  if (isPolicy(reply)) return false;
 
-  const isCoded = MISSING_STATUSES.has(status);
-  // The provider reads the same code, so its word is no second witness.
-  const hints =
-    Number(isCoded || providerSaysMissing) + Number(lacksDomain || says.PERHAPS_MISSING.test(words));
+  const isCoded = claim.statuses.includes(status);
   // Words that we do not know may take a hint back, and our relay may mean another address than the recipient's.
   const saysNothingElse = words.split(" ").every((word) => !word || says.USUAL.test(word));
-  const isAboutRecipient = isBounce || (step === "recipient" && isCoded);
-  return hints + Number(hints > 0 && saysNothingElse && isAboutRecipient);
+  const isAboutRecipient = step === "bounce" || (step === "recipient" && isCoded && status !== "4.4");
+  // The provider reads the same code, so its word is no second witness. Nor does it explain a bare refusal.
+  const isHinted = claim.perhaps.test(words);
+  const isSaid = isCoded || (providerAgrees && (isHinted || !reply.hasCode));
+  return [isSaid, isHinted, saysNothingElse && isAboutRecipient].filter(Boolean).length >= 2;
 }
 
 function causeOf(reply: ParsedReply, step: Step, providerSaysMissing: boolean): Cause | undefined {
   const { words, status } = reply;
   if (says.HELD_BACK.test(words)) return "policy";
+  if (says.RECIPIENT_LISTED.test(words)) return "recipient_refused";
   if (step === "bounce" && status === "1.1" && says.UNAUTHORIZED_SENDER.test(words))
     return "sender_unregistered";
-  const ours = aboutUs(words);
+  const ours = faultOfUs(reply);
   if (ours) return ours;
-  if (says.MAILBOX_FULL.test(words)) return "mailbox_full";
-  const coded = CAUSE_OF_STATUS[status];
-  if (coded) return coded;
-  if (says.SOME_QUOTA.test(words)) return step === "bounce" ? "mailbox_full" : "relay_quota";
-  if (says.MAILBOX_CLOSED.test(words)) return "recipient_refused";
-  // Before it has the message, a relay can only mean us.
-  if (says.MESSAGE_FAULT.test(words)) return step === "recipient" ? "relay_denied" : "message_refused";
-  if (evidenceOfMissing(reply, step, providerSaysMissing) >= ENOUGH) return "mailbox_unknown";
+  const claim = claimOf(reply);
+  // A hint is enough where the cause only gives a name: it then neither ends a mail nor suppresses an address.
+  const onlyNames = claim !== MISSING && (step === "bounce" || reply.isTemporary);
+  if (onlyNames || isProven(claim, reply, step, providerSaysMissing)) return claim.cause;
   return isPolicy(reply) ? "policy" : undefined;
 }
 
 /**
- * Weighs a reply's words, its codes and who gave it. Any other cause outranks a missing mailbox, since that one
- * suppresses the address. `cause` is undefined where the reply does not show one.
+ * Weighs a reply's words, its codes and who gave it. Anything said against us outranks what is said of the mail.
+ * `cause` is undefined where the reply does not show one.
  */
 export function readReply(text: string, step: Step, providerSaysMissing = false) {
   const reply = parseReply(text);
-  const { hasCode, isTemporary } = reply;
-  return { cause: causeOf(reply, step, providerSaysMissing), hasCode, isTemporary };
+  return { cause: causeOf(reply, step, providerSaysMissing), isTemporary: reply.isTemporary };
 }
