@@ -70,8 +70,9 @@ function outcomeOfRefusal(error: SmtpError, stage: Stage): Extract<Outcome, { ki
   ) {
     return { kind: "retry", reason: refusalOfUs(error) };
   }
-  const { cause } = readReply(response, command === "RCPT TO" ? "recipient" : "message");
-  const isTemporary = responseCode < 500;
+  const reading = readReply(response, command === "RCPT TO" ? "recipient" : "message");
+  const { cause } = reading;
+  const isTemporary = responseCode < 500 || reading.isTemporary;
   switch (cause) {
     case undefined:
     case "policy":

@@ -1,10 +1,11 @@
+import * as says from "./about-mail.ts";
+import { ABOUT_US, MENTIONS_US, UNAUTHORIZED_SENDER } from "./about-us.ts";
 import { type ParsedReply, parseReply } from "./parse.ts";
-import * as says from "./vocabulary.ts";
 
 /** Who speaks: our relay, to the recipient's address or to the message, or the recipient's server in a bounce. */
 export type Step = "recipient" | "message" | "bounce";
 
-type FaultOfUs = (typeof says.ABOUT_US)[number][0];
+type FaultOfUs = (typeof ABOUT_US)[number][0];
 type FaultOfMail = "mailbox_unknown" | "mailbox_full" | "recipient_refused" | "message_refused";
 
 /** With `policy`, a rule refuses the mail, and does not say whose fault that is. */
@@ -37,7 +38,7 @@ const STATUSES_OF_US: Record<string, FaultOfUs> = {
 };
 
 const faultOfUs = ({ words, status }: ParsedReply) =>
-  says.ABOUT_US.find(([, pattern]) => pattern.test(words))?.[0] ?? STATUSES_OF_US[status];
+  ABOUT_US.find(([, pattern]) => pattern.test(words))?.[0] ?? STATUSES_OF_US[status];
 
 /** What a reply says against us, whatever the step. */
 export const faultOfUsIn = (reply: string) => faultOfUs(parseReply(reply));
@@ -55,11 +56,12 @@ const claimOf = ({ words, innerWords, status }: ParsedReply) =>
 /** What only a recipient's server can mean in one way. Our own relay says the same when it will not serve us. */
 const bounceSaysMissing = ({ innerWords, status }: ParsedReply) =>
   says.DIRECTORY_REFUSALS[status]?.test(innerWords) ||
-  (says.DOMAIN_MISSING.test(innerWords) && !status.startsWith("7.") && !says.POLICY.test(innerWords));
+  (says.MISSING_IN_A_BOUNCE.test(innerWords) && !status.startsWith("7.") && !says.POLICY.test(innerWords));
 
 /** A claim is proven by one plain statement, or by two hints. */
 function isProven(claim: Claim, reply: ParsedReply, step: Step, providerAgrees: boolean) {
   const { status, innerWords: words } = reply;
+  if (step !== "bounce" && MENTIONS_US.test(reply.words)) return false;
   if (claim === MISSING) {
     if (reply.isTemporary || says.FOR_NOW.test(words)) return false;
     if (step === "bounce" && bounceSaysMissing(reply)) return true;
@@ -67,8 +69,7 @@ function isProven(claim: Claim, reply: ParsedReply, step: Step, providerAgrees: 
   }
   if (claim.plainly?.test(words)) return true;
   // A relay can judge the message only once it has it.
-  if (claim.cause === "message_refused")
-    return step === "message" && claim.perhaps.test(words) && !says.ADDRESSES_US.test(words);
+  if (claim.cause === "message_refused") return step === "message" && claim.perhaps.test(words);
   if (isPolicy(reply)) return false;
 
   const isCoded = claim.statuses.includes(status);
@@ -85,8 +86,7 @@ function causeOf(reply: ParsedReply, step: Step, providerSaysMissing: boolean): 
   const { words, status } = reply;
   if (says.HELD_BACK.test(words)) return "policy";
   if (says.RECIPIENT_LISTED.test(words)) return "recipient_refused";
-  if (step === "bounce" && status === "1.1" && says.UNAUTHORIZED_SENDER.test(words))
-    return "sender_unregistered";
+  if (step === "bounce" && status === "1.1" && UNAUTHORIZED_SENDER.test(words)) return "sender_unregistered";
   const ours = faultOfUs(reply);
   if (ours) return ours;
   const claim = claimOf(reply);
