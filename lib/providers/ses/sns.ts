@@ -1,10 +1,10 @@
+import { createPublicKey, type KeyObject, verify } from "node:crypto";
 import https from "node:https";
-import MessageValidator from "sns-validator";
+import { text } from "node:stream/consumers";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { within } from "../../base/unavailable.ts";
 import { isFresh, type Refused } from "../report.ts";
 
-// Only these reach the library, which would also take its certificate's URL from a field of another spelling.
 const envelope = z.object({
   Type: z.string(),
   MessageId: z.string(),
@@ -22,7 +22,17 @@ const envelope = z.object({
 const AMAZON_DEADLINE_MS = 3000;
 const CERTIFICATE_PATH = /^\/SimpleNotificationService-\w{1,64}\.pem$/;
 
-const validator = new MessageValidator();
+// In the order in which they are signed. Each type of message has only some of them.
+const SIGNED_FIELDS = [
+  "Message",
+  "MessageId",
+  "Subject",
+  "SubscribeURL",
+  "Timestamp",
+  "Token",
+  "TopicArn",
+  "Type",
+] as const;
 
 /** The one host that may be called for a topic. It comes from the setting, never from the message. */
 function originOf(topic: string) {
@@ -32,25 +42,45 @@ function originOf(topic: string) {
 
 const pathOn = (origin: string, url = "") => (url.startsWith(`${origin}/`) ? url.slice(origin.length) : "");
 
-async function signatureRefusal(message: z.infer<typeof envelope>): Promise<Refused | undefined> {
-  const checking = new Promise<Error | null>((resolve) => validator.validate(message, resolve));
-  const error = await within(AMAZON_DEADLINE_MS, checking).catch((timeout: Error) => timeout);
-  if (!error) return undefined;
-  // SNS repeats a call that got a 5xx, so a certificate that cannot be had just now loses no report.
-  return { refused: /signature|keys/.test(error.message) ? "bad_signature" : "provider_unreachable" };
-}
-
+/** The body of Amazon's answer, or undefined where it gives no 200 in time. */
 const visit = (url: string) =>
-  new Promise<boolean>((resolve) => {
-    const options = { signal: AbortSignal.timeout(AMAZON_DEADLINE_MS) };
+  new Promise<string | undefined>((resolve) => {
+    const giveUp = () => resolve(undefined);
     https
-      .get(url, options, (response) => resolve(response.resume().statusCode === 200))
-      .on("error", () => resolve(false));
+      .get(url, { signal: AbortSignal.timeout(AMAZON_DEADLINE_MS) }, (response) => {
+        text(response).then((body) => resolve(response.statusCode === 200 ? body : undefined), giveUp);
+      })
+      .on("error", giveUp);
   });
+
+// Amazon signs with one certificate in each region at a time. Calls that come together share one fetch.
+const signingKeys = new LRUCache<string, KeyObject>({
+  max: 64,
+  fetchMethod: async (url) => createPublicKey((await visit(url)) ?? ""),
+  ignoreFetchAbort: true,
+});
+
+/** Amazon's SDK for JavaScript has no such check. The tests hold this one against its old `sns-validator`. */
+async function signatureRefusal(message: z.infer<typeof envelope>): Promise<Refused | undefined> {
+  const signingKey = await signingKeys.fetch(message.SigningCertURL).catch(() => undefined);
+  // SNS repeats a call that got a 5xx, so a certificate that cannot be had just now loses no report.
+  if (!signingKey) return { refused: "provider_unreachable" };
+  const lines = SIGNED_FIELDS.map((name) =>
+    typeof message[name] === "string" ? `${name}\n${message[name]}\n` : "",
+  );
+  const hash = message.SignatureVersion === "1" ? "sha1" : "sha256";
+  const isSigned = verify(
+    hash,
+    Buffer.from(lines.join("")),
+    signingKey,
+    Buffer.from(message.Signature, "base64"),
+  );
+  return isSigned ? undefined : { refused: "bad_signature" };
+}
 
 /**
  * Gives what a notification of one of these topics carries, and confirms a subscription to one.
- * Anybody can have Amazon sign messages of a topic of their own, and the library checks neither topic nor age.
+ * Anybody can have Amazon sign messages of a topic of their own, so the signature alone proves little.
  */
 export async function openSnsMessage(
   topics: string[],
@@ -69,5 +99,7 @@ export async function openSnsMessage(
   if (message.Type !== "SubscriptionConfirmation") return {};
   const path = pathOn(origin, message.SubscribeURL);
   if (!path) return { refused: "foreign" };
-  return (await visit(origin + path)) ? { subscribed: true } : { refused: "provider_unreachable" };
+  return (await visit(origin + path)) === undefined
+    ? { refused: "provider_unreachable" }
+    : { subscribed: true };
 }
