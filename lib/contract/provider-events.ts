@@ -13,6 +13,7 @@ export const genericReport = z.object({
       attempt_id: optional(z.guid("must be the mail's X-Postproof-Attempt-ID")),
       message_id: optional(textField),
       provider_message_id: optional(textField),
+      route: optional(textField),
       email: optional(textField),
       reason: optional(choice(BOUNCE_REASONS)),
       detail: optional(textField),

@@ -10,12 +10,53 @@ test.each([
   ["550 Host 10.5.1.1 is listed", undefined, "recipient_refused"],
   ["554 4.4.7 Expired: 450 4.1.1 user unknown", undefined, "recipient_refused"],
   ["450 User unknown, try later", undefined, "recipient_refused"],
-  ["452 4.2.2 Over quota", undefined, "mailbox_full"],
+  ["452 4.2.2 over quota", undefined, "mailbox_full"],
+  ["", undefined, "undetermined"],
+  ["550 Go away", undefined, "undetermined"],
+  ["550 Go away", "message_refused", "message_refused"],
+  ["554 Message rejected", "mailbox_unknown", "undetermined"],
+  ["550 Sorry, invalid address (ask the helpdesk)", undefined, "undetermined"],
+  ["550 Sorry, invalid address (ask the helpdesk)", "mailbox_unknown", "mailbox_unknown"],
 ])("%s, called %s by the provider, is %s", (reply, verdict, reason) => {
   expect(bounceReason(reply, verdict)).toBe(reason);
 });
 
+const BOUNCES = [
+  ["550 5.5.0 Requested action not taken: mailbox unavailable", "mailbox_unknown"],
+  [
+    "550 5.5.0 Requested action not taken: mailbox unavailable (S2017062302). [AB1.eur.outlook.example]",
+    "mailbox_unknown",
+  ],
+  ["550 5.4.1 Recipient address rejected: Access denied", "mailbox_unknown"],
+  ["552 1 Requested mail action aborted, mailbox not found", "mailbox_unknown"],
+  ["554 delivery error: This user doesn't have a yahoo.com account", "mailbox_unknown"],
+  ["550 5.4.4 Invalid domain", "mailbox_unknown"],
+  ["550 #5.1.0 Address rejected.", "mailbox_unknown"],
+  ["The domain exmaple.test was not found", "mailbox_unknown"],
+  ["5.3.0 - Other mail system problem 550-'Unknown user jo@example.test'", "mailbox_unknown"],
+  ["5.1.0 - Unknown address error 550-'Go away'", "undetermined"],
+  ["5.1.1 (bad destination mailbox address) smtp;550 Rejected", "undetermined"],
+  ["550 5.1.1 v@acme.test has sent to too many recipients this hour", "recipient_refused"],
+  ["552 5.1.1 La boîte du destinataire est pleine", "mailbox_full"],
+  ["552 5.1.1 Postilaatikko on täynnä", "undetermined"],
+  ["550 5.1.1 <v@acme.test>: unauthorized sender", "sender_unregistered"],
+  ["550 Your server is on our block list", "recipient_refused"],
+  ["Listed at Spamhaus", "recipient_refused"],
+  ["Ihr Server steht auf einer Sperrliste", "undetermined"],
+  ["550 5.1.1 Unknown user, or refused by policy", "recipient_refused"],
+  ["550 5.7.1 Recipient address rejected: Access denied", "recipient_refused"],
+  ["550 5.1.8 Domain of sender address does not exist", "recipient_refused"],
+  ["550 relay not permitted", "recipient_refused"],
+  ["550 5.2.1 That account is disabled", "recipient_refused"],
+];
+
+test.each(BOUNCES)("%s is %s, whether or not the provider calls it hard", (reply, reason) => {
+  expect([bounceReason(reply), bounceReason(reply, "mailbox_unknown")]).toEqual([reason, reason]);
+});
+
 test.each([
+  ["Undetermined", "Undetermined", "", "undetermined"],
+  ["Permanent", "General", "Your server is on our block list", "recipient_refused"],
   ["Permanent", "General", "", "mailbox_unknown"],
   ["Permanent", "General", "smtp; 554 Refused as spam", "message_refused"],
   ["Permanent", "OnAccountSuppressionList", "smtp; 550 5.1.1 suppressed", "provider_suppressed"],

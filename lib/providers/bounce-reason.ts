@@ -1,4 +1,5 @@
 import type { BounceReason } from "../contract/states.ts";
+import { parseReply } from "./replies/parse.ts";
 import { readReply } from "./replies/read.ts";
 
 /**
@@ -30,15 +31,18 @@ const VERDICT_OF_SUBTYPE: Record<string, BounceReason> = {
   AttachmentRejected: "message_refused",
 };
 
+const VERDICT_OF_TYPE: Record<string, BounceReason> = {
+  Permanent: "mailbox_unknown",
+  Undetermined: "undetermined",
+};
+
 /** A bounce in the terms of SES, which Resend shares. */
 export function amazonBounce(type: string | undefined, subtype = "General", reply = "") {
   const bounced = (reason: BounceReason) => ({ type: "provider.bounced", reason }) as const;
   // The provider did not try, and what it quotes is a reply of its own.
   if (/Suppress/.test(subtype)) return bounced("provider_suppressed");
-  const verdict = VERDICT_OF_SUBTYPE[subtype];
-  const hasReply = /\b[45](\d\d|\.\d\.\d)/.test(reply);
-  if (verdict || hasReply) return bounced(bounceReason(reply, verdict));
-  if (type === "Undetermined") return bounced("undetermined");
+  const verdict = VERDICT_OF_SUBTYPE[subtype] ?? VERDICT_OF_TYPE[type ?? ""];
   // An out-of-office reply arrives as a transient bounce that no server has refused.
-  return type === "Permanent" ? bounced("mailbox_unknown") : ({ type: "provider.deferred" } as const);
+  if (!verdict && !parseReply(reply).hasCode) return { type: "provider.deferred" } as const;
+  return bounced(bounceReason(reply, verdict));
 }

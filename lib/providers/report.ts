@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Settings } from "../config/settings.ts";
 import type { BounceReason, ReportType } from "../contract/states.ts";
 import type { Services } from "../services.ts";
+import { ATTEMPT_TAG, ROUTE_TAG } from "./headers.ts";
 
 /** What a provider says of one mail, as it says it: nothing here is scrubbed yet. */
 export type Report = {
@@ -48,19 +49,34 @@ export type Adapter = (
 export const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 export const text = lenient(z.string().min(1));
 
-/** SNS repeats a call for up to an hour under its first time, and Mailgun's calls can be as late. */
-export const MAX_AGE_MS = 3600_000;
+export const HOUR_MS = 3600_000;
 
-export const isFresh = (signedAtMs: number) => Math.abs(Date.now() - signedAtMs) < MAX_AGE_MS;
+/** SNS repeats a call for up to an hour under its first time. As much is allowed for a clock that is ahead. */
+export function isFresh(signedAtMs: number, maxAgeMs = HOUR_MS) {
+  const ageMs = Date.now() - signedAtMs;
+  return ageMs > -HOUR_MS && ageMs < maxAgeMs;
+}
 
 const sha256 = (value: string) => createHash("sha256").update(value).digest();
 
 export const isSameSecret = (given: string, expected: string) =>
   timingSafeEqual(sha256(given), sha256(expected));
 
-/** The headers of the mail itself, as SES and Resend echo them. */
+/** Our two tags, as a provider echoes them. */
+export const ourTags = { [ATTEMPT_TAG]: text, [ROUTE_TAG]: text };
+
+type Echo = { [ATTEMPT_TAG]?: string; [ROUTE_TAG]?: string } | undefined;
+
+/** Some providers echo the tags, the headers or both, by how the mail reached them. */
+export const idsIn = (...echoes: Echo[]) => ({
+  attemptId: echoes.map((echo) => echo?.[ATTEMPT_TAG]).find(Boolean),
+  route: echoes.map((echo) => echo?.[ROUTE_TAG]).find(Boolean),
+});
+
+/** The same two in the headers of the mail itself, as SES and Resend echo them. */
 export const echoedHeaders = lenient(
-  z
-    .array(z.object({ name: z.string(), value: z.string() }))
-    .transform((headers) => new Map(headers.map(({ name, value }) => [name.toLowerCase(), value]))),
+  z.array(z.object({ name: z.string(), value: z.string() })).transform((headers) => {
+    const named = (wanted: string) => headers.find(({ name }) => name.toLowerCase() === wanted)?.value;
+    return { [ATTEMPT_TAG]: named("x-postproof-attempt-id"), [ROUTE_TAG]: named("x-postproof-route") };
+  }),
 );

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventWebhook } from "@sendgrid/eventwebhook";
+import MessageValidator from "sns-validator";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { stranger } from "../../test/support/callers.ts";
 import { SNS_ORIGIN, STAND_INS } from "../../test/support/providers.ts";
@@ -87,7 +88,7 @@ describe.each(Object.keys(STAND_INS))("%s", (name) => {
     expect(await post(name, { body: JSON.stringify(event), headers: {} })).toMatchObject(REFUSED);
     expect(await post(name, { body: "not JSON", headers: {} })).toMatchObject(REFUSED);
     expect(await post(name, STAND_INS[name]().sign(event, new Date()))).toMatchObject(REFUSED);
-    for (const hours of name === "postmark" ? [] : [-2, 2]) {
+    for (const hours of name === "postmark" ? [] : [name === "mailgun" ? -10 : -2, 2]) {
       expect(await report(name, event, new Date(Date.now() + hours * 3600_000))).toMatchObject(REFUSED);
     }
     const otherIds = JSON.stringify(event).replace(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, () =>
@@ -130,6 +131,15 @@ test("Mailgun's signature cannot be moved to another event", async () => {
   expect(await post("mailgun", call)).toMatchObject(RECORDED);
   const body = JSON.stringify({ ...JSON.parse(call.body), "event-data": mailgun.event(mail, "dead", "id") });
   expect(await post("mailgun", { body })).toMatchObject(REFUSED);
+});
+
+test("Mailgun's last repeat of a report is taken, and its token is kept for as long as it is fresh", async () => {
+  const [mail] = await sendThrough("mailgun");
+  const { mailgun } = standIns;
+  const call = mailgun.sign(mailgun.event(mail, "dead", "id"), new Date(Date.now() - 8 * 3600_000));
+  expect(await post("mailgun", call)).toMatchObject(RECORDED);
+  const soonGone = "select from postproof.report_tokens where expires_at < now() + interval '9.5 hours'";
+  expect(await system.sql(soonGone)).toEqual([]);
 });
 
 test("SendGrid's own library agrees on signatures, and one odd event does not lose its batch", async () => {
@@ -178,6 +188,24 @@ describe("SNS", () => {
     expect(await post("ses", subscribe())).toMatchObject(IGNORED);
     expect(amazon.visits.at(-1)).toBe(SubscribeURL);
   });
+
+  test.each(["1", "2"])(
+    "Amazon's own validator agrees on signatures of version %s",
+    async (SignatureVersion) => {
+      const notice = { Type: "Notification", Message: "Grüße\n", SignatureVersion };
+      const calls = [notice, { ...notice, Subject: "Hello" }].map((fields) =>
+        standIns.ses.signMessage(fields),
+      );
+      for (const { body } of [...calls, subscribe({ SignatureVersion })]) {
+        for (const change of [{}, { Message: "Other" }, { Subject: "Other" }, { Signature: "AAAA" }]) {
+          const message = { ...JSON.parse(body), ...change };
+          const { status } = await post("ses", { body: JSON.stringify(message) });
+          const error = await new Promise((resolve) => new MessageValidator().validate(message, resolve));
+          expect([status, error === null]).toEqual(Object.keys(change).length ? [401, false] : [200, true]);
+        }
+      }
+    },
+  );
 
   test("nothing is fetched for another topic, or from another host or path", async () => {
     await post("ses", subscribe());

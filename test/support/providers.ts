@@ -37,14 +37,22 @@ function ses() {
   const { publicKey, privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   function signMessage(fields, at = new Date()) {
     const message = { MessageId: randomUUID(), Timestamp: at.toISOString(), TopicArn: SNS_TOPIC, ...fields };
-    const { SigningCertURL = `${SNS_ORIGIN}/SimpleNotificationService-0123abcd.pem`, ...signed } = message;
+    const {
+      SignatureVersion = "2",
+      SigningCertURL = `${SNS_ORIGIN}/SimpleNotificationService-0123abcd.pem`,
+      ...signed
+    } = message;
     const text = Object.keys(signed)
       .sort()
       .map((name) => `${name}\n${signed[name]}\n`);
-    const Signature = sign("sha256", Buffer.from(text.join("")), privateKey).toString("base64");
+    const Signature = sign(
+      SignatureVersion === "1" ? "sha1" : "sha256",
+      Buffer.from(text.join("")),
+      privateKey,
+    ).toString("base64");
     return {
       headers: { "content-type": "text/plain; charset=UTF-8" },
-      body: JSON.stringify({ ...signed, SignatureVersion: "2", Signature, SigningCertURL }),
+      body: JSON.stringify({ ...signed, SignatureVersion, Signature, SigningCertURL }),
     };
   }
   return {
@@ -53,10 +61,13 @@ function ses() {
     signMessage,
     sign: (event, at) => signMessage({ Type: "Notification", Message: JSON.stringify(event) }, at),
     event(mail, what, id) {
-      const [name, value] = mail.headers.get("x-ses-message-tags").split("=");
+      const pairs = mail.headers
+        .get("x-ses-message-tags")
+        .split(/, */)
+        .map((pair) => pair.split("="));
       const tags = {
         "ses:configuration-set": [mail.headers.get("x-ses-configuration-set")],
-        [name]: [value],
+        ...Object.fromEntries(pairs.map(([name, value]) => [name, [value]])),
       };
       const recipients = [{ emailAddress: mail.to[0], diagnosticCode: `smtp; ${replyTo(mail, what)}` }];
       const bounce = (bounceType, bounceSubType) => ({

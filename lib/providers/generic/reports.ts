@@ -19,6 +19,7 @@ export const generic: Adapter = ({ POSTPROOF_GENERIC_WEBHOOK_SECRET: secrets }) 
         attemptId: data.attempt_id,
         messageId: data.message_id,
         providerMessageId: data.provider_message_id,
+        route: data.route,
         recipient: data.email,
         reason: data.reason ?? bounceReason(data.detail),
         detail: data.detail,

@@ -1,15 +1,18 @@
 import { createHmac } from "node:crypto";
+import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { digestOf } from "../../base/ids.ts";
 import type { Sql } from "../../db/database.ts";
+import { reportTokens } from "../../db/schema/providers.ts";
 import { bounceReason } from "../bounce-reason.ts";
-import { ATTEMPT_TAG } from "../headers.ts";
 import {
   type Adapter,
+  HOUR_MS,
+  idsIn,
   isFresh,
   isSameSecret,
   lenient,
-  MAX_AGE_MS,
+  ourTags,
   type Report,
   readUnsignedJson,
   text,
@@ -33,7 +36,7 @@ const event = z.object({
   severity: text,
   reason: text,
   recipient: text,
-  "user-variables": lenient(z.object({ [ATTEMPT_TAG]: text })),
+  "user-variables": lenient(z.object(ourTags)),
   message: lenient(z.object({ headers: z.object({ "message-id": text }) })),
   "delivery-status": lenient(
     z.object({ code: lenient(stringOrNumber), "enhanced-code": text, message: text, description: text }),
@@ -53,33 +56,41 @@ function reportOf(given: Event): Report | undefined {
     given.event === "failed" && given.severity === "temporary" ? "provider.deferred" : TYPES[given.event];
   const status = given["delivery-status"];
   const detail = status && [status.code, status.message ?? status.description].filter(Boolean).join(" ");
-  const messageId = given.message?.headers["message-id"];
+  // Its API answers with this ID in angle brackets, and its reports leave them out. We keep it without.
+  const messageId = given.message?.headers["message-id"]?.replace(/^<|>$/g, "");
+  // With these two, Mailgun gave up on a server that kept putting it off.
+  const verdict = given.reason === "old" || given.reason === "espblock" ? "recipient_refused" : undefined;
   return (
     type && {
       type,
-      attemptId: given["user-variables"]?.[ATTEMPT_TAG],
+      ...idsIn(given["user-variables"]),
       messageId,
       providerMessageId: messageId,
       recipient: given.recipient,
       reason: given.reason?.startsWith("suppress-")
         ? "provider_suppressed"
-        : bounceReason(`${detail} ${status?.["enhanced-code"] ?? ""}`),
+        : bounceReason([detail, status?.["enhanced-code"]].join(" "), verdict),
       detail,
     }
   );
 }
 
+// Mailgun repeats a call for eight hours, and may do so under its first signature.
+const MAX_AGE_MS = 9 * HOUR_MS;
+// A token is kept for as long as it can be fresh, and its time may lie an hour ahead.
+const TOKEN_LIFETIME_SECONDS = (MAX_AGE_MS + HOUR_MS) / 1000;
+
 /** False where the token has come before with another event. The same event may come again, after a 503. */
-async function bindToken(sql: Sql, token: string, body: Uint8Array): Promise<boolean> {
+async function bindToken({ orm }: Sql, token: string, body: Uint8Array): Promise<boolean> {
   const bodyDigest = digestOf(Buffer.from(body).toString());
-  // A time may lie as far ahead as behind, so a token is fresh for twice the span.
-  const [bound] = await sql.query<{ digest: string }>(
-    `insert into postproof.report_tokens as t (token_digest, body_digest, expires_at)
-     values ($1, $2, now() + interval '${2 * MAX_AGE_MS} milliseconds')
-     on conflict (token_digest) do update set body_digest = t.body_digest returning body_digest as digest`,
-    [digestOf(token), bodyDigest],
-  );
-  return bound?.digest === bodyDigest;
+  const expiresAt = sql`now() + make_interval(secs => ${TOKEN_LIFETIME_SECONDS})`;
+  const [bound] = await orm
+    .insert(reportTokens)
+    .values({ tokenDigest: digestOf(token), bodyDigest, expiresAt })
+    // It changes nothing, but makes the statement return the row that came first.
+    .onConflictDoUpdate({ target: reportTokens.tokenDigest, set: { bodyDigest: reportTokens.bodyDigest } })
+    .returning({ bodyDigest: reportTokens.bodyDigest });
+  return bound?.bodyDigest === bodyDigest;
 }
 
 /** Mailgun signs the time and a token, but not the event. */
@@ -94,7 +105,7 @@ export const mailgun: Adapter = ({ POSTPROOF_MAILGUN_WEBHOOK_SECRET: secrets }) 
       return isSameSecret(signature, expected) || isSameSecret(parent, expected);
     });
     if (!isSigned) return { refused: "bad_signature" };
-    if (!isFresh(Number(timestamp) * 1000)) return { refused: "stale" };
+    if (!isFresh(Number(timestamp) * 1000, MAX_AGE_MS)) return { refused: "stale" };
     // Bound as it is signed, since nothing marks where the time ends and the token begins.
     if (!(await bindToken(db, `${timestamp}${token}`, posted.bytes))) return { refused: "token_reused" };
     return [event.transform(reportOf).safeParse(data["event-data"]).data];

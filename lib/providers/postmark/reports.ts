@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { BounceReason } from "../../contract/states.ts";
 import { bounceReason } from "../bounce-reason.ts";
-import { ATTEMPT_TAG } from "../headers.ts";
-import { type Adapter, isSameSecret, lenient, type Report, text } from "../report.ts";
+import { type Adapter, idsIn, isSameSecret, lenient, ourTags, type Report, text } from "../report.ts";
 
 const event = z.object({
   RecordType: z.string(),
@@ -12,7 +11,7 @@ const event = z.object({
   Recipient: text,
   Details: text,
   Description: text,
-  Metadata: lenient(z.object({ [ATTEMPT_TAG]: text })),
+  Metadata: lenient(z.object(ourTags)),
 });
 type Event = z.infer<typeof event>;
 
@@ -27,6 +26,7 @@ const VERDICTS: Record<string, BounceReason> = {
   VirusNotification: "message_refused",
   DMARCPolicy: "message_refused",
   SMTPApiError: "message_refused",
+  Unknown: "undetermined",
   ManuallyDeactivated: "provider_suppressed",
 };
 
@@ -43,7 +43,7 @@ function reportOf(given: Event): Report | undefined {
   return (
     meaning && {
       ...meaning,
-      attemptId: given.Metadata?.[ATTEMPT_TAG],
+      ...idsIn(given.Metadata),
       providerMessageId: given.MessageID,
       recipient: given.Email ?? given.Recipient,
       detail: given.Details ?? given.Description,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { amazonBounce } from "../bounce-reason.ts";
-import { type Adapter, echoedHeaders, lenient, type Report, text } from "../report.ts";
+import { type Adapter, echoedHeaders, idsIn, lenient, ourTags, type Report, text } from "../report.ts";
 import { standardSignature } from "../standard-signature.ts";
 
 const event = z.object({
@@ -9,6 +9,7 @@ const event = z.object({
     email_id: text,
     message_id: text,
     headers: echoedHeaders,
+    tags: lenient(z.object(ourTags)),
     to: lenient(z.array(z.string())),
     bounce: lenient(
       z.object({
@@ -19,6 +20,7 @@ const event = z.object({
       }),
     ),
     failed: lenient(z.object({ reason: text })),
+    suppressed: lenient(z.object({ type: text, message: text })),
   }),
 });
 
@@ -31,19 +33,26 @@ const MEANINGS: Record<string, Pick<Report, "type" | "reason">> = {
   "email.suppressed": { type: "provider.bounced", reason: "provider_suppressed" },
 };
 
+/** Resend's own paragraph on a kind of bounce, which is no server's reply. */
+const STOCK_ADVICE = /^The (intended )?recipient['’]s email provider/;
+
 function reportOf({ type, data }: z.infer<typeof event>): Report | undefined {
-  const { bounce } = data;
-  const reply = bounce?.diagnosticCode?.join(" ").trim() || bounce?.message;
+  const { bounce, failed, suppressed } = data;
+  const said = bounce?.diagnosticCode?.join(" ").trim() || bounce?.message;
+  const reply = STOCK_ADVICE.test(said ?? "") ? "" : said;
   const meaning =
     type === "email.bounced" ? amazonBounce(bounce?.type, bounce?.subType, reply) : MEANINGS[type];
   return (
     meaning && {
       ...meaning,
-      attemptId: data.headers?.get("x-postproof-attempt-id"),
+      ...idsIn(data.tags, data.headers),
       messageId: data.message_id,
       providerMessageId: data.email_id,
       recipient: data.to?.[0],
-      detail: reply ?? data.failed?.reason,
+      detail:
+        said ??
+        failed?.reason ??
+        (suppressed && [suppressed.type, suppressed.message].filter(Boolean).join(": ")),
     }
   );
 }

@@ -2,13 +2,12 @@ import { verify } from "node:crypto";
 import { z } from "zod";
 import type { BounceReason } from "../../contract/states.ts";
 import { bounceReason } from "../bounce-reason.ts";
-import { ATTEMPT_TAG } from "../headers.ts";
-import { type Adapter, isFresh, type Report, text } from "../report.ts";
+import { type Adapter, idsIn, isFresh, ourTags, type Report, text } from "../report.ts";
 
 const event = z.object({
   event: z.string(),
   email: text,
-  [ATTEMPT_TAG]: text,
+  ...ourTags,
   "smtp-id": text,
   sg_message_id: text,
   type: text,
@@ -31,9 +30,11 @@ const TYPES: Record<string, Report["type"]> = {
 function reasonOf({ event, type, status = "", reason = "", bounce_classification }: Event): BounceReason {
   // Such as "Bounced Address": SendGrid's own lists kept the mail back.
   if (event === "dropped") return /Address$/.test(reason) ? "provider_suppressed" : "message_refused";
+  // SendGrid also files dead mailboxes under "blocked", where their server's code is unusual.
+  if (type === "blocked" || type === "expired")
+    return bounceReason(`${reason} ${status}`, "recipient_refused");
   const verdict = bounce_classification === "Invalid Address" ? "mailbox_unknown" : undefined;
-  const found = bounceReason(`${reason} ${status}`, verdict);
-  return type === "blocked" && found === "mailbox_unknown" ? "recipient_refused" : found;
+  return bounceReason(`${reason} ${status}`, verdict);
 }
 
 function reportOf(given: Event): Report | undefined {
@@ -41,12 +42,12 @@ function reportOf(given: Event): Report | undefined {
   return (
     type && {
       type,
-      attemptId: given[ATTEMPT_TAG],
+      ...idsIn(given),
       messageId: given["smtp-id"],
       // What follows names SendGrid's own servers; the rest is the ID in its SMTP reply.
       providerMessageId: given.sg_message_id?.replace(/\.(filter|recvd).*/s, ""),
       recipient: given.email,
-      reason: reasonOf(given),
+      reason: type === "provider.bounced" ? reasonOf(given) : undefined,
       detail: given.reason ?? given.response,
     }
   );

@@ -1,10 +1,20 @@
 import { z } from "zod";
 import { amazonBounce } from "../bounce-reason.ts";
-import { ATTEMPT_TAG } from "../headers.ts";
-import { type Adapter, echoedHeaders, lenient, type Report, readUnsignedJson, text } from "../report.ts";
+import { ATTEMPT_TAG, ROUTE_TAG } from "../headers.ts";
+import {
+  type Adapter,
+  echoedHeaders,
+  idsIn,
+  lenient,
+  type Report,
+  readUnsignedJson,
+  text,
+} from "../report.ts";
 import { openSnsMessage } from "./sns.ts";
 
 const recipients = z.array(z.object({ emailAddress: text, status: text, diagnosticCode: text })).catch([]);
+
+const tag = lenient(z.array(z.string()).transform(([first]) => first));
 
 const event = z.object({
   // The first comes from a configuration set, the second from an identity's notifications.
@@ -12,7 +22,7 @@ const event = z.object({
   notificationType: text,
   mail: z.object({
     messageId: text,
-    tags: lenient(z.object({ [ATTEMPT_TAG]: z.array(z.string()) })),
+    tags: lenient(z.object({ [ATTEMPT_TAG]: tag, [ROUTE_TAG]: tag })),
     headers: echoedHeaders,
   }),
   delivery: lenient(z.object({ smtpResponse: text, recipients: z.array(z.string()).catch([]) })),
@@ -89,8 +99,8 @@ function reportsOf(content: string | undefined): Report[] {
     return [];
   }
   const { tags, headers, messageId } = given.mail;
-  const attemptId = tags?.[ATTEMPT_TAG][0] ?? headers?.get("x-postproof-attempt-id");
-  return meaningsOf(given).map((meaning) => ({ ...meaning, attemptId, providerMessageId: messageId }));
+  const ids = { ...idsIn(tags, headers), providerMessageId: messageId };
+  return meaningsOf(given).map((meaning) => ({ ...meaning, ...ids }));
 }
 
 export const ses: Adapter = ({ POSTPROOF_SES_TOPIC_ARN: topics }) =>
