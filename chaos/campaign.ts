@@ -1,40 +1,38 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pWaitFor from "p-wait-for";
-import { FAULT_KINDS, type Target } from "./faults.ts";
+import type { FaultKind, Part } from "./faults/kind.ts";
+import { FAULT_KINDS } from "./faults/kinds.ts";
 import { createLoad } from "./load/load.ts";
 import { randomOf } from "./random.ts";
 import type { Rig } from "./rig/rig.ts";
 import { settle } from "./settle.ts";
 
-export type Size = { requests: number; faults: number; publicMail: number; largestBatch?: number };
+/** A deck has each kind of fault once. */
+export type Size = { requests: number; decks: number; publicMail: number; largestBatch?: number };
 
-export const SHORT: Size = { requests: 1500, faults: FAULT_KINDS.length, publicMail: 60 };
+export const SHORT: Size = { requests: 1500, decks: 1, publicMail: 60 };
 export const LONG: Size = {
   requests: 100_000,
-  faults: 11 * FAULT_KINDS.length,
+  decks: 11,
   publicMail: 3000,
   largestBatch: 400,
 };
 
-const MIN_GAP_MS = 700;
+export const faultsOf = ({ decks }: Size) => decks * FAULT_KINDS.length;
+
+/** As in a cloud. Calls that queue behind each other then do so for long enough to matter. */
+export const DATABASE_DELAY_MS = 2;
+
+const MIN_GAP_MS = 300;
 // A system that accepts nothing for this long gets its remaining faults, and then its verdict.
 const STUCK_MS = 120_000;
-
-/** Shuffled decks of all kinds, so that even the shortest run has each. */
-function dealFaults(seed: number, count: number) {
-  const random = randomOf(seed, "faults");
-  const decks = Array.from({ length: Math.ceil(count / FAULT_KINDS.length) }, () =>
-    random.shuffled(FAULT_KINDS),
-  );
-  return decks.flat().slice(0, count);
-}
 
 /** Spreads the faults evenly over the load, however fast the machine is. It ends when both are spent. */
 export async function runCampaign(rig: Rig, size: Size, tell: (line: string) => void) {
   const load = createLoad(rig, size);
   const { accepted } = load.client;
-  const shareOf = (faults: number) => (faults / size.faults) * size.requests;
-  const busy = new Set<Target>();
+  const shareOf = (faults: number) => (faults / faultsOf(size)) * size.requests;
+  const busy = new Set<Part>();
   let begun = 0;
   let over = false;
   let progress = { accepted: 0, at: performance.now() };
@@ -44,20 +42,36 @@ export async function runCampaign(rig: Rig, size: Size, tell: (line: string) => 
     return accepted() >= requests || performance.now() - progress.at > STUCK_MS;
   }
 
+  /** The first of the deck that has its parts free, so that a long queue for one part holds up no other. */
+  function nextOf(deck: FaultKind[]) {
+    const isFree = (part: Part) => !busy.has(part);
+    const kind = deck.find((one) => one.targets(rig).some(isFree) && (one.spares?.(rig) ?? []).every(isFree));
+    return kind && { kind, targets: kind.targets(rig).filter(isFree) };
+  }
+
+  async function strike(kind: FaultKind, targets: Part[], deck: number) {
+    const random = randomOf(rig.seed, `${kind.name} ${deck}`);
+    const target = random.pick(targets);
+    const parts = [target, ...(kind.spares?.(rig) ?? [])];
+    for (const part of parts) busy.add(part);
+    rig.note({ is: "fault", name: kind.name, target: typeof target === "string" ? target : target.name });
+    tell(`fault ${++begun} of ${faultsOf(size)}, at ${accepted()} requests: ${kind.name}`);
+    await kind.strike({ ...rig, load, random }, target);
+    for (const part of parts) busy.delete(part);
+  }
+
   async function strikeAll() {
     const strikes: Promise<unknown>[] = [];
-    for (const kind of dealFaults(rig.seed, size.faults)) {
-      const random = randomOf(rig.seed, `fault ${begun}`);
-      const targets = random.shuffled(kind.targets(rig));
-      const freeTarget = () => targets.find((target) => !busy.has(target));
-      await pWaitFor(() => hasReached(shareOf(begun + 0.2)) && freeTarget() !== undefined);
-      const target = freeTarget() as Target;
-      const name = typeof target === "string" ? target : target.name;
-      busy.add(target);
-      rig.note({ is: "fault", name: kind.name, target: name });
-      tell(`fault ${++begun} of ${size.faults}, at ${accepted()} requests: ${kind.name}`);
-      strikes.push(kind.strike(rig, target, random).then(() => busy.delete(target)));
-      await sleep(MIN_GAP_MS);
+    for (let number = 0; number < size.decks; number++) {
+      const deck = randomOf(rig.seed, `deck ${number}`).shuffled(FAULT_KINDS);
+      while (deck.length > 0) {
+        const next = hasReached(shareOf(begun + 0.2)) && nextOf(deck);
+        if (next) {
+          deck.splice(deck.indexOf(next.kind), 1);
+          strikes.push(strike(next.kind, next.targets, number));
+        }
+        await sleep(next ? MIN_GAP_MS : 20);
+      }
     }
     await Promise.all([...strikes, pWaitFor(() => hasReached(size.requests))]);
     over = true;

@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { Argument, InvalidArgumentError, program } from "commander";
-import { LONG, runCampaign, SHORT } from "./campaign.ts";
+import { DATABASE_DELAY_MS, faultsOf, LONG, runCampaign, SHORT } from "./campaign.ts";
 import { check } from "./checker/check.ts";
 import { PLANTED } from "./planted/patches.ts";
 import { showCaught } from "./planted/show-caught.ts";
@@ -41,12 +41,12 @@ program
   .option("--seed <number>", "chooses the load and the faults", wholeNumber, randomInt(1_000_000))
   .option(
     "--long",
-    `${LONG.requests} requests and ${LONG.faults} faults, not ${SHORT.requests} and ${SHORT.faults}`,
+    `${LONG.requests} requests and ${faultsOf(LONG)} faults, not ${SHORT.requests} and ${faultsOf(SHORT)}`,
   )
   .action(async ({ seed, long }) => {
     const size = long ? LONG : SHORT;
     tell(`seed ${seed}`);
-    const run = await runAndCheck({ seed, publicMail: size.publicMail }, (rig) =>
+    const run = await runAndCheck({ seed, publicMail: size.publicMail, delayMs: DATABASE_DELAY_MS }, (rig) =>
       runCampaign(rig, size, tell),
     );
     printFigures(run.figures);

@@ -34,6 +34,8 @@ async function untilIdle({ database }: Rig, { client }: Load) {
 
 /** Lets the load and the product finish, ends the processes, and dumps the database for the checker. */
 export async function settle(rig: Rig, load: Load) {
+  const [clock] = await rig.database.query<{ now: Date }>("select now()");
+  rig.note({ is: "hurry", since: clock?.now.toISOString() ?? "" });
   const isWorking = await untilIdle(rig, load);
   await load.finish();
   // A call that its client gave up on may still commit, until its process has ended.

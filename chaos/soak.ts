@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createLoad } from "./load/load.ts";
+import { OF_PRODUCT } from "./rig/database.ts";
 import type { Role } from "./rig/process.ts";
 import type { Rig } from "./rig/rig.ts";
 import { percentile } from "./run.ts";
@@ -19,13 +20,13 @@ const MAX_GROWTH = {
 const largest = async (roles: Role[]) =>
   Math.max(...(await Promise.all(roles.map((role) => role.residentMegabytes()))));
 
-async function sample({ webs, workers, database, relays }: Rig) {
-  const sessions = await database.query("select from pg_stat_activity where application_name = 'postproof'");
+async function sample({ webs, workers, database, routes }: Rig) {
+  const sessions = await database.query(`select from pg_stat_activity where ${OF_PRODUCT}`);
   return {
     web: await largest(webs),
     worker: await largest(workers),
     sql: sessions.length,
-    smtp: relays.openConnections(),
+    smtp: routes.openConnections(),
   };
 }
 

@@ -2,10 +2,11 @@ import { readEvidence } from "./evidence.ts";
 import { figuresOf, storyOf } from "./report.ts";
 import type { Breach, Rule } from "./rule.ts";
 import { allOrNothing, budgetsHold, oneKeyOneAttempt } from "./rules/accepting.ts";
+import { goodMailArrives, triesNameTheirRoute } from "./rules/arriving.ts";
 import { duplicatesAreVisible, everyRequestEnds, orderPerUser, timeIsFair } from "./rules/delivering.ts";
 import { erasureIsWhole, noSecretAtRest, nothingToEnumerate, redaction } from "./rules/keeping-secrets.ts";
 import { linkProvesItsAddress, oneSuccess, resendPolicy, webhooksArrive } from "./rules/proving.ts";
-import { staysUp } from "./rules/running.ts";
+import { othersAreSpared, recovers, staysUp } from "./rules/running.ts";
 
 /** Under the names that docs/guarantees.md gives them. */
 const RULES = {
@@ -14,6 +15,8 @@ const RULES = {
   "No secret at rest": noSecretAtRest,
   "One success": oneSuccess,
   "Every request ends": everyRequestEnds,
+  "Good mail arrives": goodMailArrives,
+  "Each try has its route": triesNameTheirRoute,
   "Duplicates are visible": duplicatesAreVisible,
   "Order per user": orderPerUser,
   "Resend policy": resendPolicy,
@@ -25,6 +28,8 @@ const RULES = {
   "Webhooks arrive": webhooksArrive,
   "Erasure is whole": erasureIsWhole,
   "It stays up": staysUp,
+  "It recovers": recovers,
+  "Others are spared": othersAreSpared,
 } satisfies Record<string, Rule>;
 
 export type RuleName = keyof typeof RULES;

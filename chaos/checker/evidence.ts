@@ -10,7 +10,7 @@ import {
   type Setup,
   type Webhook,
 } from "./history.ts";
-import type { Attempt, Budget, Event, OutboxRow, User, Verification, Write } from "./rows.ts";
+import type { Attempt, Budget, Event, OutboxRow, Suppression, User, Verification, Write } from "./rows.ts";
 
 /** All that is known of one attempt. */
 export type Story = Attempt & {
@@ -101,6 +101,9 @@ export async function readEvidence(folder: string) {
     verifications,
     users: new Map(rowsOf<User>("postproof.users").map((row) => [row.id, row])),
     budgets: rowsOf<Budget>("postproof.budgets"),
+    suppressions: rowsOf<Suppression>("postproof.suppressions"),
+    /** Addresses whose mailbox does not exist. */
+    refused: new Set(seen("refused").map(({ email }) => email)),
     /** Persons whose rows may rightly be gone. */
     erased,
     byRequestId,

@@ -13,6 +13,8 @@ export type Intent = {
   operation: "request" | "resend" | "confirm" | "open" | "press" | "status" | "cancel" | "erase";
   /** Set on a call without a key. */
   ip?: string;
+  /** Made with a key of its own, beside somebody else's trouble, while nothing is wrong with web or database. */
+  bystander?: true;
   idempotencyKey?: string;
   email?: string;
   userId?: string;
@@ -37,6 +39,8 @@ export type Call = Intent & {
 
 export type Mail = {
   is: "mail";
+  /** The route that took it. */
+  route: string;
   to: string[];
   attemptId: string;
   messageId: string;
@@ -58,8 +62,16 @@ type Refused = { is: "refused"; email: string };
 type Fault = { is: "fault"; name: string; target: string };
 /** A process ended by itself, or did not end when it was asked to. */
 type Mishap = { is: "mishap"; process: string; what: string };
+/** A fault waited in vain for something that the product owed. */
+type Missed = { is: "missed"; what: string };
+/** How many backends one process had, while the database kept its statements waiting. */
+type Backends = { is: "backends"; process: string; count: number };
+/** From this time, by the database's clock, the rig cut every back-off short. */
+type Hurry = { is: "hurry"; since: string };
+type Credential = { is: "credential"; text: string };
 
-export type Observation = Setup | Call | Mail | Webhook | Refused | Fault | Mishap;
+export type Observation =
+  Setup | Call | Mail | Webhook | Refused | Fault | Mishap | Missed | Backends | Hurry | Credential;
 
 /** `at` and a call's `began` are milliseconds on one monotonic clock. Verdicts use their order alone. */
 export type Entry<Kind extends Observation = Observation> = Kind & { at: number };

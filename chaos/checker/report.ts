@@ -11,9 +11,9 @@ function rowsOf(story: Story) {
       const change = kind === "move" || kind === "lease" ? `${before} -> ${after}` : "inserted";
       return { at, text: `tx ${tx}  ${kind} ${change}` };
     }),
-    ...story.events.map(({ at, tx, type, reason }) => ({
+    ...story.events.map(({ at, tx, type, reason, route }) => ({
       at,
-      text: `tx ${tx}  event ${type} ${reason ?? ""}`,
+      text: `tx ${tx}  event ${type} ${reason ?? ""}${route ? ` by ${route}` : ""}`,
     })),
   ].sort((a, b) => a.at.localeCompare(b.at));
   return [
@@ -22,7 +22,7 @@ function rowsOf(story: Story) {
   ];
 }
 
-/** What the clients, the relay and the database saw of the attempt behind a breach. */
+/** What the clients, the routes and the database saw of the attempt behind a breach. */
 export function storyOf(breach: Breach, { callsOf, mails, seen, stories }: Evidence): string[] {
   const person = breach.story ? personOf(breach.story.verification.email) : breach.person;
   if (person === undefined) return [];
@@ -33,7 +33,10 @@ export function storyOf(breach: Breach, { callsOf, mails, seen, stories }: Evide
     })),
     ...mails
       .filter(({ to }) => personOf(to[0] ?? "") === person)
-      .map(({ at, attemptId, to }) => ({ at, text: `the relay took ${attemptId} for ${to}` })),
+      .map(({ at, attemptId, to, route }) => ({
+        at,
+        text: `the route ${route} took ${attemptId} for ${to}`,
+      })),
   ];
   const times = own.map(({ at }) => at);
   const faults = seen("fault")
@@ -56,6 +59,7 @@ export function figuresOf({ calls, stories, mails, mailsOf, webhooks, seen, eras
   const unmailed = stories.filter((story) => story.mails.length === 0);
   const reasonOf = (story: Story) =>
     story.status === "revoked" ? "withdrawn" : eventsOf(story, "delivery.failed").at(-1)?.reason;
+  const retries = stories.flatMap((story) => eventsOf(story, "delivery.retried"));
   const accepted = calls.filter((call) => call.status === 202);
   const announced = webhooks.filter((one) => one.type === "verification.verified" && one.acknowledged);
   return {
@@ -69,10 +73,23 @@ export function figuresOf({ calls, stories, mails, mailsOf, webhooks, seen, eras
     ...Object.fromEntries(
       [...Map.groupBy(unmailed, reasonOf)].map(([reason, some]) => [`…not mailed: ${reason}`, some.length]),
     ),
+    ...Object.fromEntries(
+      [...Map.groupBy(mails, (mail) => mail.route)].map(([route, some]) => [
+        `Mails that ${route} took`,
+        some.length,
+      ]),
+    ),
+    ...Object.fromEntries(
+      [...Map.groupBy(retries, ({ route, reason }) => `Retries after ${route} gave ${reason}`)]
+        .map(([name, some]) => [name, some.length])
+        .sort(),
+    ),
     "Sends recorded as uncertain": stories.flatMap((story) => eventsOf(story, "delivery.uncertain")).length,
     "Duplicate mails": mails.length - mailsOf.groups.size,
     "Verifications that succeeded": count(stories, (story) => story.status === "confirmed"),
     "Successes announced by webhook, with erased users'": new Set(announced.map((one) => one.id)).size,
+    "Calls of bystanders": count(calls, (call) => call.bystander),
+    "Most backends of one process": Math.max(0, ...seen("backends").map((one) => one.count)),
     "Calls refused by a budget": count(calls, (call) => call.status === 429),
   };
 }

@@ -39,7 +39,11 @@ export type Event = {
   type: string;
   at: string;
   reason: string | null;
+  detail: string | null;
+  route: string | null;
 };
+
+export type Suppression = { address_key: string };
 
 export type Budget = { subject: string; kind: string; used: number };
 

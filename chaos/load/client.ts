@@ -33,7 +33,10 @@ function routeOf(intent: Intent): [method: string, path: string, body?: unknown]
 const isUndecided = ({ status }: Result) => status === 0 || status === 503;
 
 /** Calls the API as a careful host app would, through a load balancer, and notes each call. */
-export function createClient({ webs, apiKey, note }: Rig, onAnswer?: (milliseconds: number) => void) {
+export function createClient(
+  { webs, apiKey, bystanderApiKey, note }: Rig,
+  onAnswer?: (milliseconds: number) => void,
+) {
   const targets = webs.map(({ port }) => ({ port, open: 0, downUntil: 0 }));
   const accepted = new Set<string>();
   let calls = 0;
@@ -50,7 +53,7 @@ export function createClient({ webs, apiKey, note }: Rig, onAnswer?: (millisecon
     const correlationId = `call-${++calls}`;
     const headers: Exchange["headers"] = { "x-correlation-id": correlationId };
     if (intent.ip) headers["x-forwarded-for"] = intent.ip;
-    else headers.authorization = `Bearer ${apiKey}`;
+    else headers.authorization = `Bearer ${intent.bystander ? bystanderApiKey : apiKey}`;
     if (intent.idempotencyKey && !isBatch) headers["idempotency-key"] = intent.idempotencyKey;
     const batched = (item: Item) => ({
       ...requestBodyOf(item.intent),

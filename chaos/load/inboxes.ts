@@ -3,12 +3,12 @@ import type { Rig } from "../rig/rig.ts";
 
 export type Inboxes = ReturnType<typeof createInboxes>;
 
-export function createInboxes({ relays }: Rig) {
+export function createInboxes({ routes }: Rig) {
   const mailsByAddress = new Map<string, Mail[]>();
   const readers = new Map<string, () => void>();
   let closed = false;
 
-  relays.arrivals.on("mail", (mail) => {
+  routes.arrivals.on("mail", (mail) => {
     const [address = ""] = mail.to;
     const mails = mailsByAddress.get(address);
     if (mails && !mails.some(({ attemptId }) => attemptId === mail.attemptId)) mails.push(mail);

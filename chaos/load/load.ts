@@ -36,11 +36,11 @@ export function createLoad(rig: Rig, { largestBatch = 100, onAnswer }: Options =
   const random = randomOf(rig.seed, "arrivals");
   const underWay = new Set<Promise<unknown>>();
   let persons = 0;
-  const newPerson = () => createPerson(world, ++persons);
+  const newPerson = (domain?: string) => createPerson(world, ++persons, domain);
 
   function arrive() {
     const isBatch = random.chance(BATCH_SHARE);
-    const people = Array.from({ length: isBatch ? random.between(25, largestBatch) : 1 }, newPerson);
+    const people = Array.from({ length: isBatch ? random.between(25, largestBatch) : 1 }, () => newPerson());
     const story = isBatch
       ? importUsers(world, people, random.chance(0.2) ? 20 : 0)
       : random.pick(STORIES)(people[0] as Person);

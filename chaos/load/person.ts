@@ -9,9 +9,9 @@ export type World = { rig: Rig; client: Client; inboxes: Inboxes };
 type More = Partial<Intent>;
 
 /** One user of the host app. Persons share no address, user ID or network, so each has a story of their own. */
-export function createPerson({ rig, client, inboxes }: World, person: number) {
+export function createPerson({ rig, client, inboxes }: World, person: number, domain = "example.test") {
   const random = randomOf(rig.seed, `person ${person}`);
-  const addresses = ["a", "b"].map((letter) => `person${person}${letter}@example.test`);
+  const addresses = ["a", "b"].map((letter) => `person${person}${letter}@${domain}`);
   const [email, otherEmail] = addresses as [string, string];
   const userId = `user-${person}`;
   const network = `2001:db8:${(person >> 16).toString(16)}:${(person & 0xffff).toString(16)}`;
@@ -51,7 +51,7 @@ export function createPerson({ rig, client, inboxes }: World, person: number) {
       if (byCode) await call({ operation: "confirm", requestId, code: mail.code, ...more });
       else if (mail?.token) await call({ operation: "confirm", token: mail.token, ...more });
     },
-    setFault: (fault: Parameters<Rig["relays"]["setFault"]>[1]) => rig.relays.setFault(email, fault),
+    setFault: (fault: Parameters<Rig["routes"]["setFault"]>[1]) => rig.routes.setFault(email, fault),
     leave() {
       for (const address of addresses) inboxes.discard(address);
     },

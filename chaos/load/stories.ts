@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Fault } from "../../lib/testing/faults.ts";
 import type { Person } from "./person.ts";
+import { together } from "./together.ts";
 
 // What people do. No story judges an answer: that is the checker's work.
 
 type Story = (person: Person) => Promise<unknown>;
 
-const together = <T>(count: number, act: () => Promise<T>) => Promise.all(Array.from({ length: count }, act));
 const hesitate = ({ random }: Person) => sleep(random.pick([0, 0, 5, 20, 100, 400]));
 
 async function signsUp(person: Person) {

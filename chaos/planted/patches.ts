@@ -34,6 +34,12 @@ export const PLANTED: Record<string, Patch> = {
     replace: 'kind: "retry", reason: "connection_lost"',
     breaks: "Duplicates are visible",
   },
+  "refusal-of-us-fails-mail": {
+    file: "lib/providers/outcome.ts",
+    find: /default:\s+return \{ kind: "retry", reason: cause \}/,
+    replace: 'default: return { kind: "failed", reason: "mailbox_unknown" }',
+    breaks: "Good mail arrives",
+  },
   "old-address-not-replaced": {
     file: "lib/verifications/overtake.ts",
     find: /attempt\.addressKey !== verification\.addressKey/,

@@ -1,7 +1,7 @@
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { runCampaign, SHORT } from "../campaign.ts";
+import { DATABASE_DELAY_MS, runCampaign, SHORT } from "../campaign.ts";
 import { runAndCheck } from "../run.ts";
 import { applyPatch, type Patch, PLANTED } from "./patches.ts";
 
@@ -37,7 +37,12 @@ async function buildWith(patch: Patch, outdir: string) {
 export async function showCaught(name: string): Promise<boolean> {
   const patch = PLANTED[name] as Patch;
   const outdir = join(ROOT, ".planted", name);
-  const options = { seed: SEED, publicMail: SHORT.publicMail, script: await buildWith(patch, outdir) };
+  const options = {
+    seed: SEED,
+    publicMail: SHORT.publicMail,
+    delayMs: DATABASE_DELAY_MS,
+    script: await buildWith(patch, outdir),
+  };
   const { broken, folder, report } = await runAndCheck(options, (rig) => runCampaign(rig, SHORT, () => {}));
   await rm(outdir, { recursive: true });
   const caught = broken.get(patch.breaks);

@@ -1,4 +1,5 @@
-import { appendFile, chmod, copyFile, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { rmSync } from "node:fs";
+import { appendFile, chmod, copyFile, mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pWaitFor from "p-wait-for";
@@ -19,6 +20,8 @@ async function runServer(parent: string) {
   const home = join(parent, "home");
   let postgres = await startPostgres({ folder: home });
   const { url } = postgres;
+  const remove = () => rmSync(parent, { recursive: true, force: true, maxRetries: 3 });
+  process.once("exit", remove);
 
   async function query(text: string) {
     const client = new pg.Client(url);
@@ -40,12 +43,19 @@ async function runServer(parent: string) {
       }
     },
     halt: () => postgres.stop(),
+    /** PostgreSQL's immediate shutdown: no checkpoint, and whatever was only in memory is gone. */
+    async crash() {
+      const pid = Number.parseInt(await readFile(join(home, "data", "postmaster.pid"), "utf8"), 10);
+      process.kill(pid, "SIGQUIT");
+      await postgres.crashed;
+    },
     async resume() {
       postgres = await startPostgres({ folder: home, port: Number(new URL(url).port) });
     },
     async stop() {
       await postgres.stop();
-      await rm(parent, { recursive: true, force: true });
+      process.off("exit", remove);
+      remove();
     },
   };
 }

@@ -1,26 +1,21 @@
-import { randomUUID } from "node:crypto";
-import { createWriteStream, realpathSync, rmSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import pg from "pg";
-import { startPostgres } from "../../cli/local/postgres.ts";
+import { failOver, type Server, startReplica, startServer } from "./cluster.ts";
 
 const DUMP_PAGE = 10_000;
 
-/** A durable PostgreSQL of the run's own, which can be stopped without warning. */
+/** A condition on `pg_stat_activity`. */
+export const OF_PRODUCT = "application_name like 'postproof%'";
+
+const poolFor = ({ url }: Server) =>
+  new pg.Pool({ connectionString: url, max: 1, application_name: "chaos" }).on("error", () => {});
+
+/** A durable PostgreSQL of the run's own, which can be stopped without warning, or replaced by a replica. */
 export async function startDatabase() {
-  const folder = join(tmpdir(), `postproof-chaos-postgres-${randomUUID()}`);
-  let postgres = await startPostgres({ folder });
-  const { url } = postgres;
-  const remove = () => {
-    for (const path of [realpathSync(folder), folder])
-      rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  };
-  process.once("exit", remove);
-  const pool = new pg.Pool({ connectionString: url, max: 1, application_name: "chaos" });
-  pool.on("error", () => {});
+  let primary = await startServer();
+  let former: Server | undefined;
+  let pool = poolFor(primary);
   const query = async <Row>(text: string) => (await pool.query(text)).rows as Row[];
 
   async function* linesOfDump() {
@@ -43,24 +38,39 @@ export async function startDatabase() {
   }
 
   return {
-    url,
+    primary: () => primary,
     query,
     /** Every row of every table, with the transaction that last wrote it. */
     dump: (file: string) => pipeline(linesOfDump, createWriteStream(file)),
-    /** PostgreSQL's immediate shutdown: no checkpoint, and whatever was only in memory is gone. */
-    async crash() {
-      const pid = Number.parseInt(await readFile(join(folder, "data", "postmaster.pid"), "utf8"), 10);
-      process.kill(pid, "SIGQUIT");
-      await postgres.crashed;
+    crash: () => primary.crash(),
+    restart: () => primary.resume(),
+    /** Another session holds what `lock` takes, for as long as `meanwhile` lasts. */
+    async holding(lock: string, meanwhile: () => Promise<unknown>) {
+      const client = new pg.Client(primary.url);
+      await client.connect();
+      try {
+        await client.query("begin");
+        if ((await client.query(lock)).rowCount === 0) throw new Error(`No row to lock: ${lock}`);
+        await meanwhile();
+      } finally {
+        await client.end();
+      }
     },
-    async restart() {
-      postgres = await startPostgres({ folder, port: Number(new URL(url).port) });
+    /** Gives the new primary's URL. The old one answers, read-only, until the next failover. */
+    async failOver() {
+      await former?.stop();
+      former = primary;
+      primary = await startReplica(former);
+      await failOver(former, primary);
+      // Or it would call on its own old primary when its turn comes to stand by.
+      await primary.set({ primary_conninfo: "" });
+      void pool.end();
+      pool = poolFor(primary);
+      return primary.url;
     },
     async stop() {
       await pool.end();
-      await postgres.stop();
-      process.off("exit", remove);
-      remove();
+      await Promise.all([primary.stop(), former?.stop()]);
     },
   };
 }

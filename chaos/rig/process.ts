@@ -38,6 +38,7 @@ export async function startRole(
   });
   let child: ChildProcess;
   let serving = false;
+  let launches = 0;
 
   const answers = () =>
     fetch(`http://${LOOPBACK}:${port}/healthz`, { signal: AbortSignal.timeout(5000) }).then(
@@ -46,9 +47,11 @@ export async function startRole(
     );
 
   function launch() {
+    // So that its backends can be told from those of every other process, its own forerunners included.
+    const DATABASE_URL = `${command.env.DATABASE_URL}?application_name=postproof-${role}-${port}-${++launches}`;
     const launched = spawn(process.execPath, [command.script, role], {
       cwd: command.cwd,
-      env,
+      env: { ...env, DATABASE_URL },
       stdio: ["ignore", log, log],
     });
     children.add(launched);

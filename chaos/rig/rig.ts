@@ -6,7 +6,7 @@ import { startDatabase } from "./database.ts";
 import { type Command, runCommand, startRole } from "./process.ts";
 import { startProxy } from "./proxy.ts";
 import { openRecorder } from "./recorder.ts";
-import { startRelays } from "./relays.ts";
+import { startRoutes } from "./routes.ts";
 import { startWebhookEndpoint } from "./webhook-endpoint.ts";
 
 export type Rig = Awaited<ReturnType<typeof startRig>>;
@@ -20,11 +20,11 @@ export type RigOptions = {
   webs?: number;
   workers?: number;
   publicMail: number;
+  /** How far away the database is, each way. */
+  delayMs?: number;
 };
 
 const BUILT_COMMAND = join(import.meta.dirname, "../../bin/postproof.js");
-/** Short, so that a stalled relay holds a connection for seconds and not for most of a run. */
-export const SMTP_TIMEOUT_SECONDS = 4;
 
 function settingsOf({ resendPolicy, budgets }: Setup) {
   return {
@@ -36,7 +36,6 @@ function settingsOf({ resendPolicy, budgets }: Setup) {
     POSTPROOF_TRUSTED_PROXIES: "1",
     POSTPROOF_PUBLIC_REQUESTS: "true",
     POSTPROOF_RESEND_POLICY: resendPolicy,
-    POSTPROOF_SMTP_TIMEOUT_SECONDS: `${SMTP_TIMEOUT_SECONDS}`,
     POSTPROOF_LIMIT_MAIL_PER_ADDRESS: `${budgets.mail}/24h`,
     POSTPROOF_LIMIT_RESEND: `${budgets.resend}/24h`,
     POSTPROOF_LIMIT_CODE_PER_ADDRESS: `${budgets.code}/24h`,
@@ -48,7 +47,7 @@ function settingsOf({ resendPolicy, budgets }: Setup) {
 
 /** Real processes of the product, and all that they talk to, on loopback. `running` ends them. */
 export async function startRig(running: AsyncDisposableStack, options: RigOptions) {
-  const { seed, folder, script = BUILT_COMMAND, webs = 2, workers = 3, publicMail } = options;
+  const { seed, folder, script = BUILT_COMMAND, webs = 2, workers = 3, publicMail, delayMs } = options;
   const hold = <Part extends { stop(): Promise<unknown> }>(part: Part) =>
     running.adopt(part, async () => void (await part.stop()));
 
@@ -58,14 +57,14 @@ export async function startRig(running: AsyncDisposableStack, options: RigOption
   note(setup);
 
   const database = hold(await startDatabase());
-  const network = hold(await startProxy(database.url));
-  const relays = hold(await startRelays(workers, note));
+  const network = hold(await startProxy(database.primary().url, { delayMs }));
+  const routes = hold(await startRoutes(workers, folder, note));
   const endpoint = hold(await startWebhookEndpoint(note));
   const env = {
     ...settingsOf(setup),
     NODE_COMPILE_CACHE: join(folder, "compile-cache"),
     DATABASE_URL: network.url,
-    SMTP_URL: relays.urls[0] ?? "",
+    ...routes.settings[0],
     POSTPROOF_WEBHOOK_URL: endpoint.url,
     POSTPROOF_WEBHOOK_SECRET: endpoint.secret,
   };
@@ -74,6 +73,7 @@ export async function startRig(running: AsyncDisposableStack, options: RigOption
   await runCommand(command(), "migrate");
   await database.query(await readFile(join(import.meta.dirname, "witness.sql"), "utf8"));
   const apiKey = await runCommand(command(), "keys", "create", "chaos");
+  const bystanderApiKey = await runCommand(command(), "keys", "create", "bystander");
 
   const log = running.use(await open(join(folder, FILES.logs), "a"));
   const start = async (role: "web" | "worker", index: number, more = {}) =>
@@ -82,8 +82,8 @@ export async function startRig(running: AsyncDisposableStack, options: RigOption
     Promise.all(Array.from({ length: webs }, (_, index) => start("web", index))),
     // Three time zones, which must make no difference.
     Promise.all(
-      relays.urls.map((SMTP_URL, index) =>
-        start("worker", index, { SMTP_URL, TZ: ["UTC", "Asia/Kathmandu", "America/Adak"][index] }),
+      routes.settings.map((settings, index) =>
+        start("worker", index, { ...settings, TZ: ["UTC", "Asia/Kathmandu", "America/Adak"][index] }),
       ),
     ),
   ]);
@@ -93,9 +93,10 @@ export async function startRig(running: AsyncDisposableStack, options: RigOption
     note,
     database,
     network,
-    relays,
+    routes,
     endpoint,
     apiKey,
+    bystanderApiKey,
     webs: webRoles,
     workers: workerRoles,
   };

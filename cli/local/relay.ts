@@ -29,7 +29,10 @@ const domainOf = (recipient: string) => `@${domainToASCII(recipient.slice(recipi
  * password. Text that `deliver` returns is the reply.
  * `serverOptions` go to smtp-server, such as `{ hideSMTPUTF8: true }`.
  */
-export async function startRelay(deliver: (mail: RelayedMail) => unknown, serverOptions?: SMTPServerOptions) {
+export async function startRelay(
+  deliver: (mail: RelayedMail) => unknown,
+  serverOptions: SMTPServerOptions = {},
+) {
   const faults = new Map<string, Fault>();
   const tries = new Map<string, number>();
   const socketsByPort = new Map<number | undefined, Socket>();
@@ -68,15 +71,17 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
     }
   }
 
+  const { onConnect = (_session, greet) => greet(), ...otherOptions } = serverOptions;
   const server = new SMTPServer({
     authOptional: true,
     allowInsecureAuth: true,
     disabledCommands: ["STARTTLS"],
     disableReverseLookup: true,
-    onConnect(_session, done) {
+    onConnect(session, done) {
       if (outage.silent) return;
       const isFull = socketsByPort.size > (outage.connections ?? Infinity);
-      done(isFull ? refusal("421 4.7.0 Too many connections from your host") : undefined);
+      if (isFull) done(refusal("421 4.7.0 Too many connections from your host"));
+      else onConnect(session, done);
     },
     onAuth({ username }, _session, done) {
       if (!outage.signIn) return done(null, { user: username });
@@ -101,7 +106,7 @@ export async function startRelay(deliver: (mail: RelayedMail) => unknown, server
         })
         .then((reply) => done(null, typeof reply === "string" ? reply : undefined), done);
     },
-    ...serverOptions,
+    ...otherOptions,
   });
   // A client that hangs up in mid-mail is routine here.
   server.on("error", () => {});

@@ -1,18 +1,18 @@
 import { type Evidence, personOf, type Story } from "../evidence.ts";
-import { type Breach, eventsOf, FINAL, movesTo } from "../rule.ts";
+import type { Event } from "../rows.ts";
+import { type Breach, eventsOf, FINAL, isWithdrawn, MAX_COPIES, movesTo } from "../rule.ts";
 
-const MAX_COPIES = 3;
 const ENDS_A_TRY = ["delivery.sent", "delivery.retried", "delivery.uncertain"];
 
+const isAboutMailbox = ({ reason, detail }: Event) =>
+  /^(mailbox_|recipient_refused)/.test(reason ?? "") || /^550 5\.1\.1 /.test(detail ?? "");
+
 /** Whether something that really happened accounts for an attempt that the relay never took. */
-function isExcused(story: Story, { storiesOfUser, callsOf }: Evidence, refused: Set<string>) {
-  const { email, state } = story.verification;
-  if (story.status === "revoked") {
-    const wasCancelled = callsOf(personOf(email)).some((call) => call.operation === "cancel");
-    const others = storiesOfUser(story.user_id).filter((other) => other !== story);
-    const isOvertaken = others.some((other) => other.born > story.born || other.status === "confirmed");
-    return isOvertaken || (wasCancelled && state === "cancelled");
-  }
+function isExcused(story: Story, evidence: Evidence) {
+  const { storiesOfUser, refused } = evidence;
+  const { email } = story.verification;
+  const [revocation] = movesTo(story, "revoked");
+  if (revocation) return isWithdrawn(story, evidence, revocation);
   const failure = eventsOf(story, "delivery.failed").at(-1)?.reason;
   if (failure !== "outcome_unknown") return Boolean(failure) && refused.has(email);
   const uncertain = eventsOf(story, "delivery.uncertain").length;
@@ -20,20 +20,17 @@ function isExcused(story: Story, { storiesOfUser, callsOf }: Evidence, refused: 
 }
 
 export function* everyRequestEnds(evidence: Evidence): Iterable<Breach> {
-  const refused = new Set(evidence.seen("refused").map(({ email }) => email));
   for (const story of evidence.stories) {
     const [row] = story.outbox;
     if (["queued", "sending"].includes(story.status) || row?.lease_owner) {
       yield { what: `it was left ${story.status}${row?.lease_owner ? ", under a lease" : ""}`, story };
-    } else if (story.mails.length === 0 && !isExcused(story, evidence, refused)) {
+    } else if (story.mails.length === 0 && !isExcused(story, evidence)) {
       yield { what: "it has no mail, and no true reason for that", story };
     }
     if (row?.sent_at && story.mails.length === 0)
       yield { what: "it is marked sent, and the relay has no mail", story };
-    if (
-      eventsOf(story, "delivery.retried").some((event) => /^(mailbox|recipient)_/.test(event.reason ?? ""))
-    ) {
-      yield { what: "a 550 was retried", story };
+    if (eventsOf(story, "delivery.retried").some(isAboutMailbox)) {
+      yield { what: "a 550 about its mailbox was retried", story };
     }
     for (const { kind, before, after } of story.writes) {
       if (kind === "lease" && Boolean(before) === Boolean(after)) {

@@ -11,10 +11,11 @@ const SIX_DIGITS = /(?<![\w.-]|":|_id":")\d{6}(?![\w-])/g;
 const HOLDS_ADDRESSES = /^\{"table" : "postproof\.(users|verifications)"/;
 
 /** Finds a mailed token in any line, and a mailed code in a line that names its attempt. */
-function createSecretFinder({ mails, mailsOf }: Evidence) {
+function createSecretFinder({ mails, mailsOf, seen }: Evidence) {
   const byToken = new Map(mails.map((mail) => [mail.token, mail]));
   return (line: string): Breach | undefined => {
-    if (CREDENTIAL.test(line)) return { what: `a credential is in: ${line}` };
+    if (CREDENTIAL.test(line) || seen("credential").some(({ text }) => line.includes(text)))
+      return { what: `a credential is in: ${line}` };
     let mail = line
       .match(/[0-9a-f]{40,}/g)
       ?.map((token) => byToken.get(token))

@@ -26,3 +26,19 @@ export function* staysUp({ calls, seen, mails }: Evidence): Iterable<Breach> {
   for (const { process, what } of seen("mishap")) yield { what: `${process} ${what}` };
   if (mails.length === 0) yield { what: "no mail arrived, so the run proves nothing" };
 }
+
+export function* recovers({ seen }: Evidence): Iterable<Breach> {
+  for (const { what } of seen("missed")) yield { what: `the campaign waited in vain for ${what}` };
+}
+
+/** As docs/operations.md has it. */
+const MAX_BACKENDS = 12;
+
+export function* othersAreSpared({ calls, seen }: Evidence): Iterable<Breach> {
+  for (const { bystander, status, person } of calls) {
+    if (bystander && status !== 202) yield { what: `a bystander was answered ${status}`, person };
+  }
+  for (const { process, count } of seen("backends")) {
+    if (count > MAX_BACKENDS) yield { what: `${process} had ${count} backends` };
+  }
+}
