@@ -11,6 +11,7 @@ test.each([
   ["lib/testing/outbox.ts", 'import pg from "pg";'],
   ["worker/main.ts", 'import { faultSchema } from "../lib/testing/faults.ts";'],
   ["lib/queue/boss.ts", "const url = process.env.DATABASE_URL;"],
+  ["lib/history/story.ts", 'await tx.query("select 1");'],
   ["lib/unplaced/thing.ts", ""],
 ])("%s is refused: %s", (file, source) => {
   expect(faultsIn(file, source)).toHaveLength(1);

@@ -44,5 +44,8 @@ export function faultsIn(file: string, source: string): string[] {
   if (!mayReadEnvironment && /\bprocess\.env\b/.test(source)) {
     faults.push(`${file}: only lib/config reads the environment`);
   }
+  if (!/^lib\/(db|queue)$/.test(folder) && /\b(db|tx|sql)\.query\(/.test(source)) {
+    faults.push(`${file}: use a statement or the builder, whose columns are checked`);
+  }
   return faults;
 }

@@ -29,7 +29,7 @@ test("statements that wait for a locked table are ended on the server", async ()
   const reads = Array.from({ length: 3 }, () => outcomeOf(db.query("select from postproof.api_keys")));
   // Each of these is within a statement's time, and all together are not.
   const long = db.ordinaryTransaction(async (tx) => {
-    for (let count = 0; count < 20; count++) tx.write("select pg_sleep(3)");
+    for (let count = 0; count < 20; count++) tx.query("select pg_sleep(3)").catch(() => {});
   });
   expect(new Set(await Promise.all([...reads, outcomeOf(long)]))).toEqual(
     new Set(["database: SQLSTATE 57014, a statement took too long"]),

@@ -42,7 +42,7 @@ test("work that has committed is not run again, though an action after the commi
   await sql("create table done (number int)");
   const call = createBatcher((set) =>
     runtime.db.transaction(async (tx) => {
-      tx.write("insert into done select unnest($1::int[])", [set]);
+      tx.query("insert into done select unnest($1::int[])", [set]).catch(() => {});
       tx.afterCommit(() => {
         throw new Error("the log is closed");
       });

@@ -16,7 +16,7 @@ test.each([
   const committed = vi.fn();
   const transaction = db.transaction(async (tx) => {
     tx.afterCommit(committed);
-    for (const n of [1, -1, 2]) tx.write("insert into numbers values ($1)", [n]);
+    for (const n of [1, -1, 2]) tx.query("insert into numbers values ($1)", [n]).catch(() => {});
     await goOn(tx);
   });
   await expect(transaction).rejects.toThrow("SQLSTATE 23514 on positive");
@@ -67,9 +67,9 @@ test("BEGIN leaves with the first statements, and COMMIT with the last writes", 
   onTestFinished(() => void vi.restoreAllMocks());
   await db.transaction(async (tx) => {
     await Promise.all([tx.query("select 1"), tx.query("select 2")]);
-    tx.write("select 3");
+    tx.query("select 3").catch(() => {});
     await Promise.resolve();
-    tx.write("select 4");
+    tx.query("select 4").catch(() => {});
   });
   expect(writes.flatMap((write) => write.mock.calls)).toHaveLength(2);
 });

@@ -10,7 +10,8 @@ import { type Kind, sqlOver, type Work } from "./transaction.ts";
 
 export type Sql = {
   run: RunStatement;
-  query<Row = unknown>(text: string, values?: unknown[]): Promise<Row[]>;
+  /** For the SQL of libraries. Ours is a `statement`, or comes from the builder. */
+  query(text: string, values?: unknown[]): Promise<unknown[]>;
   /** The query builder, on the same connection and with the same deadline. Its own `transaction` is not for use. */
   readonly orm: NodePgDatabase;
 };
@@ -21,7 +22,7 @@ export type Sql = {
  */
 export type Transaction = Sql & {
   /** A statement whose result nobody needs. It costs no round trip. */
-  write: Write & ((text: string, values?: unknown[]) => void);
+  write: Write;
   /** If it throws, that is logged: the work has committed all the same. */
   afterCommit(action: () => void): void;
 };

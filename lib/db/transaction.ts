@@ -101,12 +101,8 @@ export const runTransaction = <T>(pool: Pool, kind: Kind, readOnly: boolean, wor
         ? (config) => runInside({ ...config, name: nameOf(config.text) })
         : runInside;
     const tx = Object.assign(sqlOver(runInside, runFixed), {
-      write: (what: string | Statement, values?: object) =>
-        void runFixed(
-          typeof what === "string"
-            ? { text: what, values: values as unknown[] }
-            : { text: what.text, values: valuesOf(what, { ...values }) },
-        ),
+      write: (statement: Statement, values: object) =>
+        void runFixed({ text: statement.text, values: valuesOf(statement, { ...values }) }),
       afterCommit: (action: () => void) => void actions.push(action),
     });
     try {

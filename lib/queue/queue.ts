@@ -83,8 +83,8 @@ export async function isQueueInstalled(db: Sql): Promise<boolean> {
  */
 const untilSent = (tx: Transaction, call: (options: ConnectionOptions) => Promise<unknown>) =>
   new Promise<void>((resolve, reject) => {
-    const query: Sql["query"] = <Row>(text: string, values?: unknown[]) => {
-      const rows = tx.query<Row>(text, values);
+    const query: Sql["query"] = (text, values) => {
+      const rows = tx.query(text, values);
       resolve();
       return rows;
     };
