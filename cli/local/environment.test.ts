@@ -34,6 +34,9 @@ const REAL = {
   POSTPROOF_OIDC_CLIENT_ID: "shop",
   POSTPROOF_ROUTES: "default,backup",
   POSTPROOF_MAIL_PROVIDER: "resend",
+  POSTPROOF_MAIL_API_KEY: "re_1",
+  POSTPROOF_MAIL_API_URL: "https://api.acme.example",
+  BACKUP__POSTPROOF_MAIL_API_KEY: "re_2",
   BACKUP__SMTP_URL: "smtp://backup.acme.example",
   BACKUP__POSTPROOF_SMTP_CONNECTIONS: "2",
 };
