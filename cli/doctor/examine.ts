@@ -21,22 +21,20 @@ async function examineRoute(
   sending: Sending | undefined,
 ) {
   const checked = await checkRoute(route, settings);
-  // A second refused sign-in would only bring a lock of the account nearer.
-  if (hasFault(checked)) return checked;
   const sent = sending && (await sendTestMail(route, settings, sending, db));
+  const isTaken = sent?.isTaken ?? false;
+  const refusals = isTaken
+    ? []
+    : [...(sent?.findings ?? []), ...checked].filter(({ level }) => level === "fault");
+  const warnings = checked.filter(({ level }) => level === "warning");
+  // A real mail shows more than a check can, so its word comes first.
+  if (refusals[0]) return [refusals[0], ...warnings];
+
   const [state] = db ? await readRouteStates(db, [route.name]) : [];
-  const isRefused = sent && !sent.isTaken && hasFault(sent.findings);
-  const rest =
-    state?.rest &&
-    !isRefused &&
-    judgeRest(route, titleOf(route, settings), state.rest, sent?.isTaken ?? false);
+  const rests = state?.rest ? [judgeRest(route, titleOf(route, settings), state.rest, isTaken)] : [];
   // That a route answers is nothing to report as ok while it refuses mail.
-  const isDoubted = isRefused || (rest && !sent?.isTaken);
-  return [
-    ...checked.filter(({ level }) => !isDoubted || level !== "ok"),
-    ...(sent?.findings ?? []),
-    ...(rest ? [rest] : []),
-  ];
+  const passed = isTaken || rests.length === 0 ? checked.filter(({ level }) => level === "ok") : [];
+  return [...passed, ...warnings, ...(sent?.findings ?? []), ...rests];
 }
 
 /** The checks that read the database, where that is sound. */

@@ -55,11 +55,20 @@ test("--send finds the refusals that come only after the message", async () => {
     ["refuse-quota", /^fault: .*our quota is spent \(550 5.4.5/],
     ["refuse-rate", /^fault: .*too fast.*POSTPROOF_MAILS_PER_SECOND/],
     ["refuse-account", /^fault: .*our account/],
+    ["refuse-relaying", /^fault: .*does not let us relay/],
     ["hang-up", /^fault: .*no clear answer/],
   ]) {
     await system.relay.setOutage(outage);
     expect(await doctor(system, {}, { to, waitSeconds: 0 })).toEqual(lines(pattern));
   }
+});
+
+test("a real mail that is taken outweighs a refusal of the check's own address", async () => {
+  const system = await systemForTest({}, { worker: false });
+  system.relay.setFault("verify@acme.example", { kind: "reject", reply: "550 relay not permitted" });
+  expect(await doctor(system, {}, { to, waitSeconds: 0 })).toEqual(
+    lines(/^ok: .*took the mail/, /^ok: No report/),
+  );
 });
 
 test("a route that the workers rest is never ok, until it takes a mail", async () => {

@@ -31,7 +31,7 @@ export type Outcome = { detail?: string } & (
   | { kind: "sent"; providerMessageId?: string }
   | { kind: "retry"; reason: RetryReason; retryAfterSeconds?: number }
   | { kind: "failed"; reason: FailureReason }
-  | { kind: "uncertain"; reason: "no_reply" | "worker_lost" }
+  | { kind: "uncertain"; reason: "no_reply" | "worker_lost"; retryAfterSeconds?: number }
 );
 
 /** How far a try got: `handed_over` begins when the first byte of the message may have left. */

@@ -79,7 +79,7 @@ export class Health {
       if (this.#doubted.add(isStall ? recipient.domain : recipient.addressKey).size < SEVERAL) return outcome;
     }
     const since = this.rest?.since ?? now;
-    const askedSeconds = (outcome.kind === "retry" && outcome.retryAfterSeconds) || 0;
+    const askedSeconds = ("retryAfterSeconds" in outcome && outcome.retryAfterSeconds) || 0;
     const pause = Math.max(
       pauseOf({ reason, since }, now),
       Math.min(askedSeconds, MAX_WAIT_HOURS * 3600) * 1000,

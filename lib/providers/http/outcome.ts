@@ -54,7 +54,7 @@ export function outcomeOfAnswer(api: Api, answer: HttpAnswer): Outcome {
     return read ? { ...read, detail: status } : { ...UNCERTAIN, detail: `${status}, but no message ID` };
   }
   const { words, outcome = outcomeOfStatus(answer.status, words) } = api.readRefusal(answer);
-  const retryAfterSeconds = outcome.kind === "retry" && (retryAfterOf(answer) ?? secondsToWait(words));
+  const retryAfterSeconds = outcome.kind !== "failed" && (retryAfterOf(answer) ?? secondsToWait(words));
   return { ...outcome, detail: `${status} ${words}`.trim(), ...(retryAfterSeconds && { retryAfterSeconds }) };
 }
 

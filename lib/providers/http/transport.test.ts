@@ -115,6 +115,11 @@ test.each([
   ["a page that is not the API's", [200, "<html>"], { kind: "uncertain" }],
   ["a refusal that nobody has seen", [400, { name: "novel", message: "No." }], { reason: "refusal_unclear" }],
   ["a refusal of a megabyte", [401, "x".repeat(2 ** 20)], { reason: "relay_auth" }],
+  [
+    "a 503 that asks for a wait",
+    [503, "", { "retry-after": "9" }],
+    { kind: "uncertain", retryAfterSeconds: 9 },
+  ],
   ["null", [400, "null"], { reason: "refusal_unclear" }],
 ])("%s loses no mail", async (_, answer, expected) => {
   const { api, send } = await sendingBy("resend");
