@@ -53,7 +53,7 @@ export const ABOUT_US = [
     "relay_denied",
     says(
       near(any("relay, relaying"), any(`${REFUSED}, not, no`), 2),
-      near(CLIENT, any(`${REFUSED}, ${MISSING}, listed`), 5),
+      near(CLIENT, any(`${REFUSED}, not found, unknown, listed`), 5),
       any(`(?:block, black, deny) ?list*, (?:is, are) listed, dnsbl, rbl, spamhaus, spamcop, reputation, reverse dns, rdns,
         ptr, rcpthosts`),
     ),
