@@ -2,6 +2,7 @@ import { Socket } from "node:net";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { createDatabase } from "../../test/support/database.ts";
 import { openDatabase } from "./database.ts";
+import { statement } from "./statement.ts";
 
 const { url, drop } = await createDatabase({ empty: true });
 const log = { error: vi.fn() };
@@ -26,7 +27,12 @@ test.each([
 
 test("a write after the transaction's end is refused", async () => {
   const ended = await db.transaction(async (tx) => tx);
-  expect(() => ended.write("insert into numbers values (1)")).toThrow("after its transaction ended");
+  expect(() =>
+    ended.write(
+      statement({}, () => "insert into numbers values (1)"),
+      {},
+    ),
+  ).toThrow("after its transaction ended");
 });
 
 test("a commit is durable even where the database's default is not, and the default stays", async () => {

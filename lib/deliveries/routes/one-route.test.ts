@@ -41,21 +41,24 @@ test("a wrong password is tried by one worker at a time, however much mail waits
   expect(system.relay.seen.failedSignIns).toBeLessThanOrEqual(3);
 });
 
-test("an unclear refusal fails a mail only once it comes again after the route took other mail", async () => {
-  const system = await systemForTest();
-  const email = uniqueEmail();
-  system.relay.setFault(email, UNCLEAR);
-  const { requestId } = await system.request(email);
-  await system.attemptOnce(requestId, {
-    status: "queued",
-    outbox: { tries: expect.toSatisfy((n) => n > 1) },
-  });
+test.each(["550 Go away", "550 5.7.1 Blocked by policy"])(
+  "%s fails a mail only once it comes again after the route took other mail",
+  async (reply) => {
+    const system = await systemForTest();
+    const email = uniqueEmail();
+    system.relay.setFault(email, { kind: "reject", reply });
+    const { requestId } = await system.request(email);
+    await system.attemptOnce(requestId, {
+      status: "queued",
+      outbox: { tries: expect.toSatisfy((n) => n > 1) },
+    });
 
-  await system.mailed();
-  await skipPauses(system);
-  await system.attemptOnce(requestId, { status: "failed", reason: "recipient_refused" });
-  expect(await system.sql("select from postproof.suppressions")).toEqual([]);
-});
+    await system.mailed();
+    await skipPauses(system);
+    await system.attemptOnce(requestId, { status: "failed", reason: "recipient_refused" });
+    expect(await system.sql("select from postproof.suppressions")).toEqual([]);
+  },
+);
 
 test("twenty unclear refusals do not keep a good mail back, and then fail", async () => {
   const system = await systemForTest();
