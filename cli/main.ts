@@ -59,9 +59,12 @@ command(program, "serve", "run web and worker in one process", "postproof serve"
 );
 
 const keys = command(program, "keys", "manage the host app's API keys", "postproof keys create shop");
-command(keys, "create <name>", "print a new key, once", "KEY=$(postproof keys create shop)").action(
-  async (name) => (await import("./keys.ts")).create(name),
-);
+command(keys, "create <name>", "print a new key, once", "KEY=$(postproof keys create shop)")
+  .option("--app <app>", "one of POSTPROOF_APPS", "default")
+  .option("--scope <list>", "only these of verify, history, erase and metrics", (list, earlier) =>
+    [earlier ?? [], list].flat().join(),
+  )
+  .action(async (name, options) => (await import("./keys.ts")).create(name, options));
 command(keys, "list", "list the keys", "postproof keys list").action(async () =>
   (await import("./keys.ts")).list(),
 );

@@ -1,6 +1,10 @@
+import { listKeys } from "../lib/api-keys/keys.ts";
+import { DEFAULT_APP } from "../lib/base/caller.ts";
 import { formatDuration } from "../lib/base/durations.ts";
 import { OperatorError } from "../lib/base/operator-error.ts";
-import { checkSettings, readEnvironment, settingsSchema } from "../lib/config/settings.ts";
+import { prefixOf } from "../lib/config/prefixes.ts";
+import { routeNames } from "../lib/config/routes.ts";
+import { readAppNames, readEnvironment } from "../lib/config/settings.ts";
 import { MAX_SEARCH_LENGTH } from "../lib/contract/console.ts";
 import type { Diagnosis } from "../lib/contract/diagnosis.ts";
 import type { Database } from "../lib/db/database.ts";
@@ -12,22 +16,29 @@ import { withDatabase } from "./with-database.ts";
 
 const MAX_STORIES = 10;
 
-/** It needs no setting but the database's. Without POSTPROOF_ROUTES, it goes by the routes that workers have used. */
-async function routesOf(db: Database) {
+/** It needs no setting but the database's. It also goes by the apps that have keys, and the routes that workers have used. */
+async function routingOf(db: Database) {
   const given = readEnvironment();
-  if (!given.POSTPROOF_ROUTES) return db.orm.select({ name: routes.name }).from(routes).orderBy(routes.name);
-  const { POSTPROOF_ROUTES } = checkSettings(settingsSchema.pick({ POSTPROOF_ROUTES: true }), given);
-  return POSTPROOF_ROUTES.map((name) => ({ name }));
+  const used = await db.orm.select({ name: routes.name }).from(routes).orderBy(routes.name);
+  const routesOf = (app: string) =>
+    routeNames
+      .safeParse(given[`${prefixOf(app)}POSTPROOF_ROUTES`] || given.POSTPROOF_ROUTES || "")
+      .data?.map((name) => ({ name })) ?? used;
+  const names = [...readAppNames(given), ...(await listKeys(db)).map(({ app }) => app)];
+  const apps = new Map(names.map((app) => [app, { routes: routesOf(app) }]));
+  const all = new Set([...apps.values()].flatMap((app) => app.routes.map(({ name }) => name)));
+  return { apps, routes: [...all].map((name) => ({ name })) };
 }
 
 async function read(db: Database, q: string) {
-  const installation = { db, settings: { routes: await routesOf(db) } };
-  const { rows, refusals, next_cursor } = await search(installation, { q });
+  const installation = { db, settings: await routingOf(db) };
+  const apps = [...installation.settings.apps.keys()];
+  const { rows, refusals, next_cursor } = await search(installation, apps, { q });
   const newestOfEach = [...Map.groupBy(rows, (row) => row.verification_id).values()].flatMap(
     ([row]) => row ?? [],
   );
   const stories = await Promise.all(
-    newestOfEach.slice(0, MAX_STORIES).map((row) => readStory(installation, row.id)),
+    newestOfEach.slice(0, MAX_STORIES).map((row) => readStory(installation, apps, row.id)),
   );
   const more = next_cursor !== null || newestOfEach.length > MAX_STORIES;
   return { verifications: stories.filter((story) => story !== undefined), refusals, more };
@@ -48,6 +59,7 @@ function storyLines({ diagnosis, masked_email, verification, attempts, timeline,
     "",
     columns(
       masked_email,
+      verification.app !== DEFAULT_APP && `app ${verification.app}`,
       verification.user_id && `user ${verification.user_id}`,
       `verification ${verification.id}`,
     ),

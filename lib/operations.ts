@@ -1,20 +1,20 @@
-import { createKeyCheck } from "./api-keys/keys.ts";
+import { createKeyCheck } from "./api-keys/check.ts";
 import { type Caller, isPublic } from "./base/caller.ts";
 import { createAdmission } from "./budgets/admit.ts";
 import { createBatcher } from "./db/batcher.ts";
 import { inSet } from "./db/set-transaction.ts";
 import { createReportReceiver } from "./deliveries/receive-reports.ts";
-import { type RefusedCall, recordRefusals } from "./events/refusals.ts";
+import { aboutAddress, type RefusedCall, recordRefusals } from "./events/refusals.ts";
 import { traceCalls } from "./observability/tracing/spans.ts";
 import type { Services } from "./services.ts";
 import type { Added } from "./verifications/add-attempts.ts";
 import { type Cancellation, cancelVerifications } from "./verifications/cancel.ts";
 import { type Confirmation, confirmVerifications } from "./verifications/confirm.ts";
-import { createDomainPolicy, type DomainRefused } from "./verifications/domain-policy.ts";
+import { createDomainPolicies, type DomainRefused } from "./verifications/domain-policy.ts";
 import { type Erasure, eraseUsers } from "./verifications/erase.ts";
 import { textOfHandle } from "./verifications/locate.ts";
 import { type LinkVisit, openLinks } from "./verifications/open-link.ts";
-import { readUsers } from "./verifications/read-users.ts";
+import { readUsers, type UserQuery } from "./verifications/read-users.ts";
 import { requestVerifications, userKeyOf, type VerificationRequest } from "./verifications/request.ts";
 import { type Resend, type Resent, resendVerifications } from "./verifications/resend.ts";
 import { readStatuses } from "./verifications/status.ts";
@@ -36,7 +36,7 @@ export function createOperations(services: Services) {
     (set: Resend[]) => db.transaction((tx) => resendVerifications(services, tx, set)),
     textOfHandle,
   );
-  const allowsDomain = createDomainPolicy(settings);
+  const allowsDomain = createDomainPolicies(settings);
   const admit = createAdmission(services);
 
   const refusalOf = (result: Added | Resent | DomainRefused, { caller }: { caller: Caller }) => ({
@@ -51,7 +51,7 @@ export function createOperations(services: Services) {
 
     /** Counts a call without an API key against its caller, before anything else is looked at. */
     async admit(kind: "request_per_ip" | "confirm_per_ip", caller: Caller & { ipDigest: string }) {
-      const refusal = await admit({ kind, subject: caller.ipDigest });
+      const refusal = await admit({ app: caller.app, kind, subject: caller.ipDigest });
       if (refusal) await recordRefusal(refusalOf(refusal, { caller }));
       return refusal;
     },
@@ -60,13 +60,13 @@ export function createOperations(services: Services) {
       tracing,
       "request verification",
       async (call: VerificationRequest): Promise<Added | DomainRefused> => {
-        const result = allowsDomain(call.address.domain)
+        const result = allowsDomain(call.caller.app, call.address.domain)
           ? await laneOf(call)(call)
           : ({ outcome: "domain_not_allowed" } as const);
         if (result.outcome !== "accepted") {
           await recordRefusal({
             ...refusalOf(result, call),
-            address: call.address,
+            about: aboutAddress(call.caller, call.address),
             userKey: userKeyOf(call),
           });
         }
@@ -77,11 +77,10 @@ export function createOperations(services: Services) {
     resend: traceCalls(tracing, "resend verification", async (call: Resend): Promise<Resent> => {
       const result = await resend(call);
       if (result.outcome !== "accepted" && result.outcome !== "not_found") {
-        const { email, addressKey, domain, verificationId } = result.target;
         await recordRefusal({
           ...refusalOf(result, call),
-          address: { email, key: addressKey, domain },
-          verificationId,
+          about: result.target,
+          verificationId: result.target.verificationId,
         });
       }
       return result;
@@ -92,7 +91,7 @@ export function createOperations(services: Services) {
       inSet(db, { waits: false }, (tx) => cancelVerifications(services, tx, set)),
     ),
     status: createBatcher((set: Parameters<typeof readStatuses>[1]) => readStatuses(services, set)),
-    readUser: createBatcher((set: string[]) => db.transaction((tx) => readUsers(tx, set))),
+    readUser: createBatcher((set: UserQuery[]) => db.transaction((tx) => readUsers(tx, set))),
     eraseUser: createBatcher((set: Erasure[]) =>
       inSet(db, { waits: false }, (tx) => eraseUsers(services, tx, set)),
     ),

@@ -29,7 +29,7 @@ for (const logo of [undefined, "logo.png"]) {
   for (const method of METHODS) {
     const mail = sampleMail(method, "en");
     const raw = await createMessageWriter(route, settings)(createComposer(settings).compose(mail, route));
-    const envelope = { from: settings.MAIL_FROM.address, to: mail.to };
+    const envelope = { from: settings.defaultApp.MAIL_FROM.address, to: mail.to };
     await createTransport(inbox.smtpUrl).sendMail({ envelope, raw });
     const { Total } = await (await fetch(`${inbox.url}/api/v1/message/latest/html-check`)).json();
     console.log(

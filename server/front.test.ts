@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { createKey, revokeKey } from "../lib/api-keys/keys.ts";
+import { createKey, listKeys, revokeKey } from "../lib/api-keys/keys.ts";
 import { listen } from "../lib/http/listen.ts";
 import { headOf, openSocket } from "../test/support/raw-http.ts";
 import { systemForTest } from "../test/support/system.ts";
@@ -16,7 +16,7 @@ async function startFront() {
   const settings = { POSTPROOF_REDIRECT_ORIGINS: ORIGIN, POSTPROOF_TRUSTED_PROXIES: "1" };
   const { runtime, hold } = await systemForTest(settings, { worker: false });
   const revoked = await createKey(runtime.db, "revoked");
-  await revokeKey(runtime.db, "revoked");
+  await revokeKey(runtime.db, (await listKeys(runtime.db)).find(({ name }) => name === "revoked").id);
   const gate = Promise.withResolvers();
   const next = async (request, response) => {
     if (request.url !== "/healthz") await gate.promise;

@@ -1,8 +1,8 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { correlationIdFrom } from "../lib/base/ids.ts";
-import { shareSite } from "../lib/hosted-pages/shared-site.ts";
-import { createSite } from "../lib/hosted-pages/site.ts";
+import { shareSites } from "../lib/hosted-pages/shared-site.ts";
+import { createSites } from "../lib/hosted-pages/site.ts";
 import { CALLER_HEADER, CORRELATION_HEADER } from "../lib/http/call.ts";
 import { shareRuntime } from "../lib/http/shared-runtime.ts";
 import type { Runtime } from "../lib/runtime.ts";
@@ -18,9 +18,9 @@ type Routed = IncomingMessage & { route: DirectRoute };
 
 /** What needs the socket, or must hold for every route. All that it does not serve itself goes to `next`. */
 export function createFront(runtime: Runtime, next: Handler): RequestListener {
-  const site = createSite(runtime.settings);
+  const sites = createSites(runtime.settings);
   shareRuntime(runtime);
-  shareSite(site);
+  shareSites(sites);
 
   // Next shares the process, and must keep the real Request and Response.
   const direct = getRequestListener((request, { incoming }) => (incoming as Routed).route(request), {
@@ -42,7 +42,7 @@ export function createFront(runtime: Runtime, next: Handler): RequestListener {
     isNeverShed: ({ method, url }) => url === "/healthz" || isPreflight(method, url),
     refuse(request) {
       runtime.counters.add("call.shed");
-      return overloadedAnswer(site, request);
+      return overloadedAnswer(runtime.settings, sites, request);
     },
   });
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, test, vi } from "vitest";
-import { parseAddress } from "../lib/base/address.ts";
+import { addressKeyOf, parseAddress } from "../lib/base/address.ts";
 import { userKeyOfAddress } from "../lib/base/ids.ts";
 import { stranger } from "./support/callers.ts";
 import { otherConnection } from "./support/database.ts";
@@ -9,7 +9,7 @@ import { systemForFile, systemForTest, uniqueEmail } from "./support/system.ts";
 const system = await systemForFile();
 const times = (count, work) => Array.from({ length: count }, (_, index) => work(index));
 const outcomesOf = async (calls) => new Set((await Promise.all(calls)).map((answer) => answer?.outcome));
-const digestOfAddress = (email) => parseAddress(email).key;
+const digestOfAddress = (email) => addressKeyOf("default", parseAddress(email));
 
 /**
  * While another session holds what `lock` takes, starts `blocked` amid `count` others, so that they share a set.

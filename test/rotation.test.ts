@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { freePort } from "../cli/local/ports.ts";
 import { createKey } from "../lib/api-keys/keys.ts";
 import { ipDigestOf } from "../lib/budgets/ip-digest.ts";
-import { stranger } from "./support/callers.ts";
+import { hostApp, stranger } from "./support/callers.ts";
 import { startCommand } from "./support/command.ts";
 import { browserAt, newStaff, PASSWORD } from "./support/console.ts";
 import { systemForTest, uniqueEmail } from "./support/system.ts";
@@ -76,7 +76,7 @@ test("keys, users, idempotency keys and the budgets of an address outlive the se
   const limits = { POSTPROOF_LIMIT_MAIL_PER_ADDRESS: "1/1h", POSTPROOF_LIMIT_REQUEST_PER_IP: "1/1h" };
   const system = await systemForTest({ ...STEPS[0], ...limits });
   const admit = ({ operations, settings }) =>
-    operations.admit("request_per_ip", stranger({ ipDigest: ipDigestOf(settings, "192.0.2.1") }));
+    operations.admit("request_per_ip", stranger({ ipDigest: ipDigestOf(settings, "default", "192.0.2.1") }));
   const key = await createKey(system.runtime.db, "shop");
   const [email, call] = [uniqueEmail(), { externalId: "7", idempotencyKey: "once" }];
   const { requestId } = await system.request(email, call);
@@ -86,7 +86,7 @@ test("keys, users, idempotency keys and the budgets of an address outlive the se
 
   const rotated = await system.addRuntime(STEPS[3]);
   expect(await rotated.operations.findApiKey(key)).toBeDefined();
-  expect(await rotated.operations.readUser("7")).toMatchObject({ email });
+  expect(await rotated.operations.readUser({ caller: hostApp(), externalId: "7" })).toMatchObject({ email });
   expect(await system.request(email, call, rotated)).toMatchObject({ requestId });
   expect(await system.request(email, {}, rotated)).toMatchObject({ outcome: "rate_limited" });
   expect(await admit(rotated)).toBeUndefined();

@@ -20,8 +20,8 @@ export async function startWorker(runtime: Runtime): Promise<Stoppable> {
   try {
     parts.push(await startMail(runtime));
     parts.push(await startHeartbeat(runtime));
-    if (settings.POSTPROOF_WEBHOOK_URL) {
-      parts.push(await startWebhooks(runtime, settings.POSTPROOF_WEBHOOK_URL));
+    if (settings.apps.values().some((app) => app.POSTPROOF_WEBHOOK_URL)) {
+      parts.push(await startWebhooks(runtime));
       parts.push(repeat(log, "sweeping webhooks", SWEEP_MS, () => sweepWebhooks(runtime)));
     }
     if (settings.POSTPROOF_WORKER_PORT !== undefined) {

@@ -9,8 +9,16 @@ import { startLeaseLoop } from "./lease-loop.ts";
 // An endpoint that refuses at once would otherwise be tried as fast as the processor allows, at mail's cost.
 const PAUSE_WHILE_FAILING_MS = 200;
 
-export function startWebhooks(services: Services, url: string) {
-  const endpoint = openEndpoint(url, services.settings);
+export function startWebhooks(services: Services) {
+  const endpoints = new Map(
+    services.settings.apps
+      .values()
+      .flatMap((app) =>
+        app.POSTPROOF_WEBHOOK_URL
+          ? [[app.name, openEndpoint(app.POSTPROOF_WEBHOOK_URL, app, services.settings)] as const]
+          : [],
+      ),
+  );
   let free = MAX_TRIES_AT_ONCE;
   let faultsInARow = 0;
   let claimedAt = 0;
@@ -27,12 +35,17 @@ export function startWebhooks(services: Services, url: string) {
     renew: (claims) => renewWebhookLeases(services.db, claims),
     async makeTry(claim) {
       free--;
-      const outcome = await endpoint.send(claim);
+      const outcome = (await endpoints.get(claim.app)?.send(claim)) ?? {
+        fault: "endpoint_unreachable",
+        detail: "The app has no webhook URL",
+      };
       free++;
       faultsInARow = outcome.fault ? faultsInARow + 1 : 0;
       return { claim, outcome };
     },
     record: (tries) => recordWebhookTries(services, tries),
-    close: endpoint.close,
+    close() {
+      for (const endpoint of endpoints.values()) endpoint.close();
+    },
   });
 }

@@ -8,7 +8,7 @@ let document: string | undefined;
 
 /** Public, so that a viewer or a generator on any origin can read it. */
 export function GET() {
-  document ??= JSON.stringify(openApiDocument(sharedRuntime().settings.PUBLIC_URL));
+  document ??= JSON.stringify(openApiDocument(sharedRuntime().settings.defaultApp.PUBLIC_URL));
   return new Response(document, {
     headers: { "content-type": "application/json", ...ANY_ORIGIN },
   });

@@ -6,7 +6,7 @@ import { type Finding, fault, ok, warning } from "./finding.ts";
 
 const TIMEOUT_MS = 10_000;
 
-async function checkAnswer({ PUBLIC_URL, HOST, PORT }: Settings): Promise<Finding> {
+async function checkAnswer({ defaultApp: { PUBLIC_URL }, HOST, PORT }: Settings): Promise<Finding> {
   const route = `Start postproof web, and make ${PUBLIC_URL} lead to it (${HOST}:${PORT}) with a valid certificate and no redirect.`;
   const id = `doctor-${randomUUID()}`;
   try {
@@ -31,7 +31,10 @@ async function checkAnswer({ PUBLIC_URL, HOST, PORT }: Settings): Promise<Findin
 }
 
 /** What the settings alone say about the way from a person's browser to Postproof. */
-export function judgePublicUrl({ PUBLIC_URL, POSTPROOF_TRUSTED_PROXIES: trusts }: Settings): Finding[] {
+export function judgePublicUrl({
+  defaultApp: { PUBLIC_URL },
+  POSTPROOF_TRUSTED_PROXIES: trusts,
+}: Settings): Finding[] {
   const { protocol, hostname } = new URL(PUBLIC_URL);
   const findings: Finding[] = [];
   if (isLoopback(hostname)) {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { scrub } from "../../lib/base/redact.ts";
+import { firstAppOf } from "../../lib/config/apps.ts";
 import type { Route } from "../../lib/config/routes.ts";
 import type { Settings } from "../../lib/config/settings.ts";
 import type { MailProvider } from "../../lib/contract/states.ts";
@@ -51,7 +52,7 @@ async function checkReport(db: Sql, id: string, provider: MailProvider, settings
   }
   return warning(
     `No report came in ${seconds} s.`,
-    `Have the provider send its events to ${settings.PUBLIC_URL}/api/v1/provider-events/${provider}. If it does, look for report.refused in the web process's log.`,
+    `Have the provider send its events to ${settings.defaultApp.PUBLIC_URL}/api/v1/provider-events/${provider}. If it does, look for report.refused in the web process's log.`,
   );
 }
 
@@ -60,7 +61,7 @@ export async function sendTestMail(route: Route, settings: Settings, sending: Se
   const title = titleOf(route, settings);
   const id = newTestMailId();
   const sample = {
-    ...sampleMail("both", "en"),
+    ...sampleMail("both", "en", firstAppOf(settings, route).name),
     to: sending.to,
     attemptId: id,
     outboxId: id,

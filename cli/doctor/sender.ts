@@ -60,7 +60,7 @@ const unanswered = (error: { code?: string }) =>
 
 /** The DNS records by which receivers judge the sender. DKIM is checked where Postproof signs by itself. */
 export async function checkSender(settings: Settings, lookUp: LookUp, dkimKeys: DkimKey[] = []) {
-  const { domain } = settings.MAIL_FROM;
+  const { domain } = settings.defaultApp.MAIL_FROM;
   if (/\.(test|invalid|localhost)$/.test(domain)) {
     return {
       sender: [

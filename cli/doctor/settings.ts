@@ -1,11 +1,12 @@
 import { OperatorError } from "../../lib/base/operator-error.ts";
+import { firstAppOf } from "../../lib/config/apps.ts";
 import type { Route } from "../../lib/config/routes.ts";
 import { type Environment, readSettings, type Settings } from "../../lib/config/settings.ts";
-import { createSite } from "../../lib/hosted-pages/site.ts";
+import { createSites } from "../../lib/hosted-pages/site.ts";
 import { createComposer } from "../../lib/mail/compose.ts";
 import { type DkimKey, readDkimKey } from "../../lib/providers/dkim.ts";
 import { openTransport } from "../../lib/providers/open-transport.ts";
-import { createDomainPolicy } from "../../lib/verifications/domain-policy.ts";
+import { createDomainPolicies } from "../../lib/verifications/domain-policy.ts";
 import { type Finding, fault, ok } from "./finding.ts";
 
 /** `routes` are those that can be opened. */
@@ -26,12 +27,12 @@ export function checkSettingsAndFiles(environment: Environment): Checked {
   attempt(() => {
     const settings = readSettings(environment);
     checked.settings = settings;
-    for (const create of [createComposer, createSite, createDomainPolicy]) attempt(() => create(settings));
+    for (const create of [createComposer, createSites, createDomainPolicies]) attempt(() => create(settings));
     for (const route of settings.routes) {
       attempt(() => {
         openTransport(route, settings).close();
         checked.routes.push(route);
-        const dkimKey = readDkimKey(route, settings);
+        const dkimKey = readDkimKey(route, firstAppOf(settings, route));
         if (dkimKey) checked.dkimKeys.push(dkimKey);
       });
     }

@@ -11,7 +11,7 @@ const LONG_WAIT_SECONDS = 600;
 /** Undefined where there is no webhook, and none waits. */
 export async function checkWebhook(
   db: Sql,
-  { POSTPROOF_WEBHOOK_URL: url }: Settings,
+  { defaultApp: { POSTPROOF_WEBHOOK_URL: url } }: Settings,
 ): Promise<Finding[] | undefined> {
   const [{ waiting = 0, refused = 0, oldestSeconds = 0 } = {}] = await db.orm
     .select({

@@ -19,7 +19,7 @@ const stageOf = (fault: Fault) =>
 
 function keyOf(recipient: string) {
   const address = parseAddress(recipient);
-  return "fault" in address ? recipient : address.key;
+  return "fault" in address ? recipient : address.identity;
 }
 
 const domainOf = (recipient: string) => `@${domainToASCII(recipient.slice(recipient.lastIndexOf("@") + 1))}`;

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { COMMAND_LINE } from "../../lib/admin/audit.ts";
 import { addStaff } from "../../lib/admin/staff/staff.ts";
-import { createKey, createKeyCheck, revokeKey } from "../../lib/api-keys/keys.ts";
+import { createKeyCheck } from "../../lib/api-keys/check.ts";
+import { createKey, revokeKey } from "../../lib/api-keys/keys.ts";
 import { routeNames } from "../../lib/config/routes.ts";
 import { type Environment, isSetting, readSettings } from "../../lib/config/settings.ts";
 import { DEFAULT_ROUTE } from "../../lib/contract/route-reasons.ts";

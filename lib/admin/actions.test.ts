@@ -7,7 +7,12 @@ import { createActions } from "./actions.ts";
 test("support sees why, sends a webhook again and lifts a suppression, each with its audit row", async () => {
   const { app, system } = await systemWithHostApp();
   const actions = createActions(system.runtime);
-  const actOn = ({ id }) => ({ actor: "sam@acme.example", attempt_id: id, reason: "Ticket 7" });
+  const actOn = ({ id }) => ({
+    actor: "sam@acme.example",
+    apps: ["default"],
+    attempt_id: id,
+    reason: "Ticket 7",
+  });
 
   app.answer = (response) => response.writeHead(500).end();
   const { requestId, token } = await system.mailed();
@@ -51,7 +56,8 @@ test.each([
   ];
   const transactions = vi.spyOn(system.runtime.db, "transaction");
   const action = createActions(system.runtime)[name];
-  const actOn = (attempt_id) => action({ actor: "sam@acme.example", attempt_id, reason: "Ticket 7" });
+  const actOn = (attempt_id) =>
+    action({ actor: "sam@acme.example", apps: ["default"], attempt_id, reason: "Ticket 7" });
   const audited = async () =>
     (await system.sql("select target from postproof.audit_log order by id")).map(({ target }) => target);
 
@@ -75,6 +81,7 @@ test("a reset of budgets shows on the newest mail of each user who asked for the
   const [{ id }] = await system.story(first.requestId);
   await createActions(system.runtime).resetBudgets({
     actor: "sam@acme.example",
+    apps: ["default"],
     attempt_id: id,
     reason: "7",
   });

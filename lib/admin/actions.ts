@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { eq } from "drizzle-orm";
-import { type Caller, DEFAULT_APP } from "../base/caller.ts";
+import type { AppScope, Caller } from "../base/caller.ts";
 import type { RateLimited } from "../budgets/kinds.ts";
 import type { AuditAction } from "../contract/audit-actions.ts";
 import { createBatcher, LOCKED, type Locked } from "../db/batcher.ts";
@@ -16,7 +16,7 @@ import { sendWebhookAgain } from "../webhooks/send-again.ts";
 import { audit } from "./audit.ts";
 import { resetBudgetsOfAddress } from "./reset-budgets.ts";
 
-type Act = { actor: string; attempt_id: string; reason: string; idempotency_key?: string };
+type Act = { actor: string; apps: AppScope; attempt_id: string; reason: string; idempotency_key?: string };
 
 export type Acted =
   | {
@@ -46,6 +46,7 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
         .select({
           userId: attempts.userId,
           correlationId: attempts.correlationId,
+          app: verifications.app,
           domain: verifications.domain,
           requestId: attempts.requestId,
           addressKey: verifications.addressKey,
@@ -53,13 +54,13 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
         .from(attempts)
         .innerJoin(verifications, eq(verifications.id, attempts.verificationId))
         .where(eq(attempts.id, act.attempt_id));
-      if (!found) return { outcome: "not_found" };
+      if (!found || !act.apps.includes(found.app)) return { outcome: "not_found" };
       const { requestId, addressKey, ...ref } = found;
       const attempt = { ...ref, id: act.attempt_id, userId: String(ref.userId) };
       if ((await lockUsers(tx, [attempt.userId])).size > 0) return LOCKED;
       // It ties the step in the timeline to its row in the audit log.
       const correlationId = `console-${randomUUID()}`;
-      const caller = { app: DEFAULT_APP, correlationId, staff: act.actor };
+      const caller = { app: attempt.app, correlationId, staff: act.actor };
       const result = await perform(tx, { attempt, requestId, addressKey, caller }, act);
       if (result === LOCKED) return LOCKED;
       await audit(tx, { ...act, action, target: act.attempt_id, detail: result.outcome, correlationId });

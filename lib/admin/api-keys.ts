@@ -1,24 +1,35 @@
-import { createKey, revokeKey, untilKeysAreRechecked } from "../api-keys/keys.ts";
+import { createKey, type Grant, revokeKey, untilKeysAreRechecked } from "../api-keys/keys.ts";
+import { type AppScope, DEFAULT_APP } from "../base/caller.ts";
 import { OperatorError } from "../base/operator-error.ts";
 import type { Database } from "../db/database.ts";
 import { audit } from "./audit.ts";
 
-type Change = { actor: string; name: string };
-
-export const issueKey = (db: Database, { actor, name }: Change) =>
-  db.ordinaryTransaction(async (tx) => {
-    const apiKey = await createKey(tx, name);
-    await audit(tx, { actor, action: "key.create", target: name.trim() });
+/** The key must be for one of `apps`. */
+export async function issueKey(
+  db: Database,
+  apps: AppScope,
+  { actor, name, app = DEFAULT_APP, scopes }: Grant & { actor: string; name: string },
+) {
+  if (!apps.includes(app)) {
+    throw new OperatorError(
+      `No app is named "${app}". Choose one of ${apps.join(", ")}, or add it to POSTPROOF_APPS.`,
+    );
+  }
+  return db.ordinaryTransaction(async (tx) => {
+    const apiKey = await createKey(tx, name, { app, scopes });
+    const limits = [apps.length > 1 && `app ${app}`, scopes && `scopes ${scopes.join(", ")}`];
+    const detail = limits.filter(Boolean).join("; ") || undefined;
+    await audit(tx, { actor, action: "key.create", target: name.trim(), detail });
     return apiKey;
   });
+}
 
-/** Once it returns, no process accepts the key. */
-export async function withdrawKey(db: Database, { actor, name }: Change) {
+/** By ID, since a newer key may have the same name. Once it returns, no process accepts the key. */
+export async function withdrawKey(db: Database, { actor, id }: { actor: string; id: string }) {
   await db.ordinaryTransaction(async (tx) => {
-    if (!(await revokeKey(tx, name))) {
-      throw new OperatorError(`No live key is named "${name}". See: postproof keys list`);
-    }
-    await audit(tx, { actor, action: "key.revoke", target: name.trim() });
+    const name = await revokeKey(tx, id);
+    if (name === undefined) throw new OperatorError("This key is revoked already.");
+    await audit(tx, { actor, action: "key.revoke", target: name });
   });
   await untilKeysAreRechecked();
 }

@@ -1,4 +1,5 @@
-import { listKeys } from "../api-keys/keys.ts";
+import { type Grant, listKeys } from "../api-keys/keys.ts";
+import type { AppScope } from "../base/caller.ts";
 import type { Range, SearchInput } from "../contract/console.ts";
 import type { Role } from "../contract/roles.ts";
 import { readAbuse } from "../history/dashboards/abuse.ts";
@@ -17,14 +18,17 @@ import { addStaff, changeRole, listStaff, removeStaff, resetStaff } from "./staf
 
 export type Console = ReturnType<typeof createConsole>;
 
-type By<Input> = Input & { actor: string };
+type By<Input> = Input & { actor: string; apps: AppScope };
 type Person = By<{ email: string }>;
 
 /** All that the console's routes can do. The runtime loads it, and Better Auth with it, on the first call. */
 export function createConsole(services: Services) {
   const { db, settings } = services;
   const signIn = createSignIn(services);
-  const linkOf = (token = "") => ({ link: passwordLink(settings.PUBLIC_URL, token), hours: LINK_HOURS });
+  const linkOf = (token = "") => ({
+    link: passwordLink(settings.defaultApp.PUBLIC_URL, token),
+    hours: LINK_HOURS,
+  });
 
   return {
     ...createActions(services),
@@ -46,8 +50,8 @@ export function createConsole(services: Services) {
         () => true,
       ),
 
-    async search({ actor, ...input }: By<SearchInput>) {
-      const found = await search(services, input);
+    async search({ actor, apps, ...input }: By<SearchInput>) {
+      const found = await search(services, apps, input);
       if (input.q?.trim()) {
         // What found nothing is not kept: it may be half an address, or a code.
         const detail = found.matched.join(", ") || (found.share ? "refused call" : "nothing found");
@@ -56,14 +60,14 @@ export function createConsole(services: Services) {
       return found;
     },
 
-    async exportCsv({ actor, ...input }: By<SearchInput>) {
-      const { share, count, ...file } = await exportCsv(services, input);
+    async exportCsv({ actor, apps, ...input }: By<SearchInput>) {
+      const { share, count, ...file } = await exportCsv(services, apps, input);
       await audit(db, { actor, action: "export", target: share ?? undefined, detail: `${count} rows` });
       return file;
     },
 
-    async story({ actor, attempt_id }: By<{ attempt_id: string }>) {
-      const story = await readStory(services, attempt_id);
+    async story({ actor, apps, attempt_id }: By<{ attempt_id: string }>) {
+      const story = await readStory(services, apps, attempt_id);
       if (story) await auditRead(db, { actor, action: "attempt.view", target: story.attempt_id });
       return story;
     },
@@ -79,7 +83,9 @@ export function createConsole(services: Services) {
     removeStaff: (person: Person) => removeStaff(db, person),
 
     listKeys: () => listKeys(db),
-    createKey: async (change: By<{ name: string }>) => ({ key: await issueKey(db, change) }),
-    revokeKey: (change: By<{ name: string }>) => withdrawKey(db, change),
+    createKey: async (change: By<Grant & { name: string }>) => ({
+      key: await issueKey(db, change.apps, change),
+    }),
+    revokeKey: (change: By<{ id: string }>) => withdrawKey(db, change),
   };
 }

@@ -33,7 +33,13 @@ export async function resetBudgetsOfAddress(
   const ids = open.map(({ id }) => id);
   const { id, userId, correlationId, verificationId, attemptNumber } = attempts;
   const newest = await tx.orm
-    .selectDistinctOn([verificationId], { id, userId, correlationId, domain: verifications.domain })
+    .selectDistinctOn([verificationId], {
+      id,
+      userId,
+      correlationId,
+      app: verifications.app,
+      domain: verifications.domain,
+    })
     .from(attempts)
     .innerJoin(verifications, eq(verifications.id, verificationId))
     .where(inArray(verificationId, ids))

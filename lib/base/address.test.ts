@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { maskAddress, parseAddress } from "./address.ts";
 
-const keyOf = (typed) => parseAddress(typed).key;
+const keyOf = (typed) => parseAddress(typed).identity;
 
 test.each([
   ["Fay.Lin@Example.TEST", "Fay.Lin@example.test", "fay.lin@example.test"],

@@ -1,12 +1,12 @@
 import { domainToASCII } from "node:url";
 import validator from "validator";
-import { digestOf } from "./ids.ts";
+import { digestIn, digestOf } from "./ids.ts";
 
 export type Address = {
   /** What is mailed and later reported as proven: the local part as typed, the domain in ASCII. */
   email: string;
-  /** What is compared, in lookups, budgets and search: a digest, so that it can stand where an address may not. */
-  key: string;
+  /** Equal for all spellings of the address. It is never stored or looked up: `addressKeyOf` is. */
+  identity: string;
   domain: string;
 };
 
@@ -70,8 +70,11 @@ export function parseAddress(typed: string): Address | { fault: AddressFault } {
   }
   if (domain && !domain.includes(".")) return { fault: "no_dot" };
   if (!validator.isEmail(email)) return { fault: "malformed" };
-  return { email, key: digestOf(`${foldCase(local)}@${domain}`), domain };
+  return { email, identity: digestOf(`${foldCase(local)}@${domain}`), domain };
 }
+
+/** Stands for an address in one app's look-ups, budgets and suppressions: a digest, so that it can stand where an address may not. */
+export const addressKeyOf = (app: string, address: Address) => digestIn(app, address.identity);
 
 /** Folds only letters whose capital leads back to them, so that `ẞ` and `İ` keep mailboxes of their own. */
 function foldCase(local: string): string {

@@ -1,5 +1,6 @@
 import { hash, randomFillSync, randomUUID } from "node:crypto";
 import { v7 } from "uuid";
+import { DEFAULT_APP } from "./caller.ts";
 
 // One system call fills the pool for some hundred IDs.
 const pool = Buffer.alloc(4096);
@@ -39,6 +40,14 @@ export const correlationIdFrom = (given: unknown): string =>
 /** A short, fixed-length stand-in for text that is only ever compared. */
 export const digestOf = (text: string) => hash("sha256", text).slice(0, 32);
 
+/**
+ * Every digest that a look-up starts from is made from its app, so no query by one can reach another app's rows.
+ * Those of `default` are the ones that were stored before there were apps.
+ */
+export const digestIn = (app: string, digest: string) =>
+  app === DEFAULT_APP ? digest : digestOf(`app:${app}:${digest}`);
+
 /** The two kinds of user never share a key, even where a `user_id` is an address. */
-export const userKeyOfId = (externalId: string) => digestOf(`user_id:${externalId}`);
+export const userKeyOfId = (app: string, externalId: string) =>
+  digestIn(app, digestOf(`user_id:${externalId}`));
 export const userKeyOfAddress = (addressKey: string) => digestOf(`address:${addressKey}`);

@@ -23,7 +23,7 @@ test("calls are counted in every window or in none, however they fall into sets"
           continue;
         }
         const answers = await Promise.all(
-          step.map((name) => admit({ kind: "request_per_ip", subject: run + name })),
+          step.map((name) => admit({ app: "default", kind: "request_per_ip", subject: run + name })),
         );
         const expected = step.map((name) => {
           if (used[name][86400] === 7) return 24;

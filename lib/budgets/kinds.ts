@@ -1,4 +1,5 @@
-import { type Caller, isPublic } from "../base/caller.ts";
+import { type Caller, DEFAULT_APP, isPublic } from "../base/caller.ts";
+import { type App, appOf } from "../config/apps.ts";
 import type { Settings } from "../config/settings.ts";
 
 const SETTING_OF_KIND = {
@@ -10,17 +11,27 @@ const SETTING_OF_KIND = {
   request_per_ip: "POSTPROOF_LIMIT_REQUEST_PER_IP",
   confirm_per_ip: "POSTPROOF_LIMIT_CONFIRM_PER_IP",
   public_mail: "POSTPROOF_LIMIT_PUBLIC_MAIL",
+} as const;
+
+const SIGN_IN_SETTING = {
   sign_in: "POSTPROOF_LIMIT_SIGN_IN",
   sign_in_total: "POSTPROOF_LIMIT_SIGN_IN_TOTAL",
 } as const;
 
-export type BudgetKind = keyof typeof SETTING_OF_KIND | "bulk_mail";
+export type BudgetKind = keyof typeof SETTING_OF_KIND | keyof typeof SIGN_IN_SETTING | "bulk_mail";
 
 export const isBudgetKind = (text: string): text is BudgetKind =>
-  text === "bulk_mail" || Object.hasOwn(SETTING_OF_KIND, text);
+  text === "bulk_mail" || Object.hasOwn(SETTING_OF_KIND, text) || Object.hasOwn(SIGN_IN_SETTING, text);
 
-/** One use of one budget. */
-export type Charge = { kind: BudgetKind; subject: string };
+/** One use of one budget, under the limits of `app`. Signing in belongs to no app. */
+export type Charge = { subject: string } & (
+  | { kind: keyof typeof SETTING_OF_KIND | "bulk_mail"; app: string }
+  | { kind: keyof typeof SIGN_IN_SETTING; app?: undefined }
+);
+
+/** For a subject that is not one app's already, as an address's key or a verification's ID is. */
+export const subjectIn = (app: string, subject: string) =>
+  app === DEFAULT_APP ? subject : `${app}:${subject}`;
 
 export type RateLimited = { outcome: "rate_limited"; budget: BudgetKind; retryAfterSeconds: number };
 
@@ -30,14 +41,17 @@ const BULK_WINDOW_SECONDS = 2 * 3600;
 const BULK_SHARE = 0.9;
 
 /** Batches are held to what the first route's cap lets it send in time. */
-function bulkLimits({ routes: [{ POSTPROOF_MAILS_PER_SECOND: cap }] }: Settings) {
+function bulkLimits({ routes: [{ POSTPROOF_MAILS_PER_SECOND: cap }] }: App) {
   return cap
     ? [{ count: Math.floor(cap * BULK_WINDOW_SECONDS * BULK_SHARE), seconds: BULK_WINDOW_SECONDS }]
     : [];
 }
 
-export const limitsOf = (settings: Settings, kind: BudgetKind) =>
-  kind === "bulk_mail" ? bulkLimits(settings) : settings[SETTING_OF_KIND[kind]];
+export function limitsOf(settings: Settings, charge: Charge) {
+  if (charge.app === undefined) return settings[SIGN_IN_SETTING[charge.kind]];
+  const app = appOf(settings, charge.app);
+  return charge.kind === "bulk_mail" ? bulkLimits(app) : app[SETTING_OF_KIND[charge.kind]];
+}
 
 /** Its row is in constant use by several processes. Whoever needs it queues for it, since one who came back later could starve. */
 export const isShared = (kind: BudgetKind) =>
@@ -45,17 +59,20 @@ export const isShared = (kind: BudgetKind) =>
 
 /** What one more mail of a verification costs. */
 export function mailCharges(
-  verification: { id: string; addressKey: string; begunWithKey: boolean },
+  settings: Settings,
+  verification: { id: string; app: string; addressKey: string; begunWithKey: boolean },
   call: { caller: Caller; resend: boolean; bulk?: boolean },
 ): Charge[] {
+  const { app } = verification;
   const kind = isPublic(call.caller) ? "mail_per_address_without_key" : "mail_per_address_with_key";
-  const charges: Charge[] = [{ kind, subject: verification.addressKey }];
-  if (call.resend) charges.push({ kind: "resend", subject: verification.id });
-  if (!verification.begunWithKey) charges.push({ kind: "public_mail", subject: "all" });
-  if (call.bulk) charges.push({ kind: "bulk_mail", subject: "all" });
+  const charges: Charge[] = [{ app, kind, subject: verification.addressKey }];
+  if (call.resend) charges.push({ app, kind: "resend", subject: verification.id });
+  if (!verification.begunWithKey) charges.push({ app, kind: "public_mail", subject: subjectIn(app, "all") });
+  // The cap is the route's, whichever apps send by it.
+  if (call.bulk) charges.push({ app, kind: "bulk_mail", subject: appOf(settings, app).routes[0].name });
   return charges;
 }
 
-export const codeCharges = (addressKey: string): Charge[] => [
-  { kind: "code_per_address", subject: addressKey },
+export const codeCharges = ({ app, addressKey }: { app: string; addressKey: string }): Charge[] => [
+  { app, kind: "code_per_address", subject: addressKey },
 ];

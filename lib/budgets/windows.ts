@@ -42,10 +42,10 @@ export const idOf = ({ subject, kind, windowSeconds }: WindowRef) => `${subject}
 export const byWindow = <Row extends WindowRef>(rows: Row[]) => new Map(rows.map((row) => [idOf(row), row]));
 
 export function windowsOf(settings: Settings, charges: Charge[]): Window[] {
-  return charges.flatMap(({ kind, subject }) =>
-    limitsOf(settings, kind).map(({ count, seconds }) => ({
-      subject,
-      kind,
+  return charges.flatMap((one) =>
+    limitsOf(settings, one).map(({ count, seconds }) => ({
+      subject: one.subject,
+      kind: one.kind,
       windowSeconds: seconds,
       limit: count,
     })),

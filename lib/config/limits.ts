@@ -1,3 +1,5 @@
+import { parsed } from "./setting-types.ts";
+
 /** One window of a budget: at most `count` uses in `seconds`. */
 export type Limit = { count: number; seconds: number };
 
@@ -26,3 +28,6 @@ export function parseLimits(text: string): Limit[] | undefined {
   }
   return [...countBySeconds].map(([seconds, count]) => ({ count, seconds }));
 }
+
+export const limits = (fallback: string) =>
+  parsed("a comma list of COUNT/DURATION, such as 5/15m,20/24h", parseLimits).prefault(fallback);

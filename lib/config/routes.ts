@@ -3,11 +3,11 @@ import { DEFAULT_ROUTE } from "../contract/route-reasons.ts";
 import { MAIL_PROVIDERS, type MailProvider } from "../contract/states.ts";
 import { providerRouteSettings, reportSettings } from "../providers/settings.ts";
 import { smtpSettings } from "../providers/smtp/settings.ts";
+import { NAME, prefixOf, readBehind } from "./prefixes.ts";
 import { faultsOfRoute } from "./route-rules.ts";
 import { dnsName, oneOf, parsed, secureUrl, splitList, wholeNumber } from "./setting-types.ts";
 
 const MAX_ROUTES = 8;
-const ROUTE_NAME = /^(?=.{1,32}$)[a-z][a-z0-9]*(_[a-z0-9]+)*$/;
 
 // Relays count connections, and allow few. An API counts calls, and 64 of 200 ms each are 320 mails a second.
 const DEFAULT_CONNECTIONS = { smtp: 10, https: 64 };
@@ -18,7 +18,7 @@ export const routeNames = parsed(
     const [first, ...more] = splitList(text.toLowerCase());
     if (!first) return undefined;
     const names: [string, ...string[]] = [first, ...more];
-    const isSound = names.every((name) => ROUTE_NAME.test(name)) && new Set(names).size === names.length;
+    const isSound = names.every((name) => NAME.test(name)) && new Set(names).size === names.length;
     return isSound && names.length <= MAX_ROUTES ? names : undefined;
   },
 ).prefault(DEFAULT_ROUTE);
@@ -42,23 +42,9 @@ export const routeSettings = {
   POSTPROOF_DKIM_DOMAIN: dnsName("a domain such as acme.example").optional(),
 };
 
-const prefixOf = (route: string) => (route === DEFAULT_ROUTE ? "" : `${route.toUpperCase()}__`);
-
 /** A route's setting as the operator writes it, such as BACKUP__SMTP_URL. */
 export const settingOf = (route: { name: string }, setting: keyof typeof routeSettings) =>
   prefixOf(route.name) + setting;
-
-/** Reads the settings that `shape` names from behind a prefix, which its faults name too. */
-function readBehind<Shape extends z.ZodRawShape>(
-  prefix: string,
-  shape: Shape,
-  given: Record<string, string>,
-) {
-  const own = Object.fromEntries(Object.keys(shape).map((setting) => [setting, given[prefix + setting]]));
-  const { data, error } = z.object(shape).safeParse(own);
-  const faults = error?.issues.map(({ path, message }) => `${prefix}${path.join(".")} ${message}`) ?? [];
-  return { own, data, faults };
-}
 
 /** `reportSecrets` are those behind the route's prefix. Reports come to one path per provider, whatever their route. */
 export function readRoute(name: string, given: Record<string, string>) {

@@ -1,42 +1,22 @@
 import { readFileSync, statSync } from "node:fs";
 import { parse as parseDotenv } from "dotenv";
-import addressparser from "nodemailer/lib/addressparser";
 import proxyaddr from "proxy-addr";
 import { z } from "zod";
-import { parseAddress } from "../base/address.ts";
+import { DEFAULT_APP } from "../base/caller.ts";
 import { OperatorError } from "../base/operator-error.ts";
-import { REPORT_SETTING_OF } from "../providers/settings.ts";
-import { accentColor, logoFile, supportContact } from "./brand.ts";
+import { REPORT_SETTING_OF, reportSettings } from "../providers/settings.ts";
+import { type App, appNames, appOf, appSettings, completeApps, readApp } from "./apps.ts";
 import { decodeText } from "./decode-text.ts";
-import { integrationSettings, webhookHasSecret } from "./integrations.ts";
-import { parseLimits } from "./limits.ts";
+import { appsByHost } from "./hosts.ts";
+import { limits } from "./limits.ts";
 import { readProxies } from "./proxies.ts";
-import { type Route, readRoute, routeNames, routeSettings } from "./routes.ts";
+import { type Route, readRoute, routeSettings } from "./routes.ts";
 import { readSettingPath } from "./setting-file.ts";
-import {
-  flag,
-  oneOf,
-  parsed,
-  parseOrigin,
-  splitList,
-  urlWithProtocol,
-  webUrl,
-  wholeNumber,
-} from "./setting-types.ts";
+import { parsed, splitList, urlWithProtocol, webUrl, wholeNumber } from "./setting-types.ts";
 
 export type Environment = Record<string, string | undefined>;
 
 const MIN_SECRET_LENGTH = 32;
-
-const limits = (fallback: string) =>
-  parsed("a comma list of COUNT/DURATION, such as 5/15m,20/24h", parseLimits).prefault(fallback);
-
-const mailbox = parsed("one address, such as Acme <verify@acme.example>", (text) => {
-  const [only, ...more] = addressparser(text, { flatten: true });
-  const address = parseAddress(only?.address ?? "");
-  if (!only || more.length > 0 || "fault" in address) return undefined;
-  return { name: only.name, address: address.email, domain: address.domain };
-});
 
 export const TRUSTS_NOBODY = () => false;
 
@@ -57,8 +37,6 @@ const installationSchema = z.object({
       // The driver also takes a URL without a host, for a socket.
       /^postgres(ql)?:\/\//i.test(text) && URL.canParse(text.replace("@/", "@host/")) ? text : undefined,
   ),
-  MAIL_FROM: mailbox,
-  PUBLIC_URL: parsed("an origin with no path, such as https://verify.acme.example", parseOrigin),
   POSTPROOF_SECRET: parsed(`${MIN_SECRET_LENGTH} or more characters; a comma list rotates`, (text) => {
     const [newest, ...older] = splitList(text);
     if (!newest) return undefined;
@@ -72,16 +50,7 @@ const installationSchema = z.object({
   PORT: wholeNumber(0, 65_535).default(3000),
   HOST: z.string().default("127.0.0.1"),
   POSTPROOF_WORKER_PORT: wholeNumber(0, 65_535).optional(),
-  POSTPROOF_APP_NAME: z.string().optional(),
-  POSTPROOF_APP_URL: webUrl.optional(),
-  POSTPROOF_PUBLIC_REQUESTS: flag.default(false),
-  POSTPROOF_REDIRECT_ORIGINS: parsed("a comma list of origins, such as https://app.acme.example", (text) => {
-    const origins = splitList(text).map(parseOrigin);
-    return origins.every((origin) => origin !== undefined) ? origins : undefined;
-  }).default([]),
-  POSTPROOF_RESEND_POLICY: oneOf("keep", "supersede").default("keep"),
-  // No less than the day for which an expired verification can be resent.
-  POSTPROOF_RETENTION_DAYS: wholeNumber(1, 36_500).default(30),
+  POSTPROOF_APPS: appNames,
 
   OTEL_EXPORTER_OTLP_ENDPOINT: webUrl.optional(),
   OTEL_EXPORTER_OTLP_HEADERS: z.string().optional(),
@@ -90,14 +59,7 @@ const installationSchema = z.object({
     Number(text) >= 0 && Number(text) <= 1 ? Number(text) : undefined,
   ).default(1),
 
-  POSTPROOF_ROUTES: routeNames,
-  ...integrationSettings,
-
-  POSTPROOF_LOGO_FILE: logoFile.optional(),
-  POSTPROOF_ACCENT_COLOR: accentColor.default("#4f46e5"),
-  POSTPROOF_SUPPORT_CONTACT: supportContact.optional(),
-  POSTPROOF_REPLY_TO: mailbox.optional(),
-  POSTPROOF_MAIL_TEMPLATES: z.string().optional(),
+  ...reportSettings,
 
   POSTPROOF_OIDC_ISSUER: parsed("an https URL, such as https://accounts.google.com", (text) => {
     const url = urlWithProtocol(text, "https:", "http:");
@@ -107,20 +69,14 @@ const installationSchema = z.object({
   POSTPROOF_OIDC_CLIENT_ID: z.string().optional(),
   POSTPROOF_OIDC_CLIENT_SECRET: z.string().optional(),
 
-  POSTPROOF_LIMIT_MAIL_PER_ADDRESS: limits("5/15m,20/24h"),
-  POSTPROOF_LIMIT_RESEND: limits("3/5m"),
-  POSTPROOF_LIMIT_CODE_PER_ADDRESS: limits("5/15m,20/24h"),
-  POSTPROOF_LIMIT_REQUEST_PER_IP: limits("100/10m"),
-  POSTPROOF_LIMIT_CONFIRM_PER_IP: limits("300/10m"),
-  POSTPROOF_LIMIT_PUBLIC_MAIL: limits("1000/1h"),
   POSTPROOF_LIMIT_SIGN_IN: limits("10/15m"),
   POSTPROOF_LIMIT_SIGN_IN_TOTAL: limits("100/1h"),
 });
 
 /** Every setting, under the name that operators write. `docs/settings.md` describes each. */
-export const settingsSchema = installationSchema.extend(routeSettings);
+export const settingsSchema = installationSchema.extend({ ...appSettings, ...routeSettings });
 
-/** Whether a variable is one of ours, by itself or behind a route's prefix. */
+/** Whether a variable is one of ours, by itself or behind the prefix of a route or an app. */
 export const isSetting = (name: string) => Object.hasOwn(settingsSchema.shape, name.replace(/^\w+__/, ""));
 
 const oidcIsWhole = z.refine<{ POSTPROOF_OIDC_ISSUER?: unknown; POSTPROOF_OIDC_CLIENT_ID?: unknown }>(
@@ -173,11 +129,18 @@ export function checkSettings<Schema extends z.ZodType>(
 
 export function readSettings(environment: Environment = readEnvironment()) {
   const given = givenIn(environment);
-  const read = routeNames.safeParse(given.POSTPROOF_ROUTES).data?.map((name) => readRoute(name, given)) ?? [];
-  const { POSTPROOF_ROUTES: _names, ...settings } = checkSettings(
-    installationSchema.check(webhookHasSecret, oidcIsWhole),
+  const names = appNames.safeParse(given.POSTPROOF_APPS).data ?? [DEFAULT_APP];
+  const readApps = names.map((name) => readApp(name, given));
+  const usedRoutes = [...new Set(readApps.flatMap(({ values }) => values.POSTPROOF_ROUTES ?? []))];
+  const shared = usedRoutes.filter((name) => name !== DEFAULT_APP && names.includes(name));
+  const read = usedRoutes.filter((name) => !shared.includes(name)).map((name) => readRoute(name, given));
+  const { POSTPROOF_APPS: _names, ...settings } = checkSettings(
+    installationSchema.check(oidcIsWhole),
     given,
-    read.flatMap(({ faults }) => faults),
+    [
+      ...shared.map((name) => `POSTPROOF_APPS is wrong: ${name} is the name of a route too, so rename one`),
+      ...[...readApps, ...read].flatMap(({ faults }) => faults),
+    ],
   );
   for (const name of Object.values(REPORT_SETTING_OF)) {
     const all = [
@@ -186,17 +149,26 @@ export function readSettings(environment: Environment = readEnvironment()) {
     ].flat();
     if (all.length > 0) Object.assign(settings, { [name]: all });
   }
+  const routes = read.map(({ route }) => route) as [Route, ...Route[]];
+  const apps: ReadonlyMap<string, App> = completeApps(readApps, routes);
   return {
     ...settings,
     proxies: readProxies(given),
-    /** In order of preference. */
-    routes: read.map(({ route }) => route) as [Route, ...Route[]],
-    POSTPROOF_APP_NAME: settings.POSTPROOF_APP_NAME ?? (settings.MAIL_FROM.name || settings.MAIL_FROM.domain),
-    POSTPROOF_APP_URL: settings.POSTPROOF_APP_URL ?? settings.POSTPROOF_REDIRECT_ORIGINS[0] ?? "/",
+    /** Those of all apps. */
+    routes,
+    apps,
+    /** The console lives at its PUBLIC_URL. */
+    defaultApp: appOf({ apps }, DEFAULT_APP),
+    hosts: appsByHost(apps.values()),
   };
 }
 
 /** For commands that only touch the database, so that a migration job needs no other secret. */
 export function readDatabaseUrl(environment: Environment = readEnvironment()): string {
   return checkSettings(settingsSchema.pick({ DATABASE_URL: true }), environment).DATABASE_URL;
+}
+
+/** For commands that need no other setting of the apps. */
+export function readAppNames(environment: Environment = readEnvironment()): string[] {
+  return checkSettings(settingsSchema.pick({ POSTPROOF_APPS: true }), environment).POSTPROOF_APPS;
 }

@@ -50,6 +50,7 @@ export const attemptEvent = z.object({
 
 export const attemptEntry = z.object({
   id: z.string(),
+  app: z.string(),
   verification_id: z.string(),
   request_id: z.string(),
   correlation_id: z.string(),
@@ -73,6 +74,7 @@ export const attemptEntry = z.object({
 });
 
 export const refusalEntry = z.object({
+  app: z.string(),
   at: timeField,
   correlation_id: z.string(),
   /** The code of the problem that the caller got. */

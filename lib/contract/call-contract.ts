@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { ProblemCode } from "./problems.ts";
+import type { Scope } from "./scopes.ts";
 
 export const API_PREFIX = "/api/v1";
 export const MAX_BODY_BYTES = 64 * 1024;
@@ -9,6 +10,10 @@ export const MAX_BULK_BODY_BYTES = 5 * 1024 * 1024;
 export type Admission = {
   /** Whether it needs an API key. `signature`: the caller is a mail provider, known by its own scheme. */
   auth: "required" | "optional" | "signature";
+  /** What a key that is presented must be allowed. */
+  scope?: Scope;
+  /** Without an API key it works only under POSTPROOF_PUBLIC_REQUESTS, of the app that its body may name. */
+  needsPublicRequests?: true;
   /** The budget that a call without an API key is counted against. */
   perIp?: "request_per_ip" | "confirm_per_ip";
   maxBodyBytes?: number;
@@ -16,24 +21,23 @@ export type Admission = {
 };
 
 /** One call of the API. Its route, its part of the OpenAPI document and the client's types all follow from this. */
-export type CallContract = Admission & {
-  method: "GET" | "POST" | "DELETE";
-  /** Under `API_PREFIX`, with `{name}` for one of `PATH_PARAMETERS`. */
-  path: string;
-  summary: string;
-  description?: string;
-  /** Without an API key it works only under POSTPROOF_PUBLIC_REQUESTS. */
-  needsPublicRequests?: true;
-  takesIdempotencyKey?: true;
-  query?: z.ZodType;
-  body?: z.ZodType;
-  /** What is checked in place of `body`, where a wrong item is refused alone. */
-  envelope?: z.ZodType;
-  status?: 202;
-  response: z.ZodType;
-  /** Beyond those that `problemsOf` adds. */
-  problems?: readonly ProblemCode[];
-};
+export type CallContract = Admission &
+  ({ auth: "signature" } | { scope: Scope }) & {
+    method: "GET" | "POST" | "DELETE";
+    /** Under `API_PREFIX`, with `{name}` for one of `PATH_PARAMETERS`. */
+    path: string;
+    summary: string;
+    description?: string;
+    takesIdempotencyKey?: true;
+    query?: z.ZodType;
+    body?: z.ZodType;
+    /** What is checked in place of `body`, where a wrong item is refused alone. */
+    envelope?: z.ZodType;
+    status?: 202;
+    response: z.ZodType;
+    /** Beyond those that `problemsOf` adds. */
+    problems?: readonly ProblemCode[];
+  };
 
 export type ParameterIn<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
   ? Name | ParameterIn<Rest>
@@ -46,7 +50,7 @@ export function problemsOf({ method, auth, body, query, problems = [] }: CallCon
     ...(method === "POST" ? (["body_too_large"] as const) : []),
     ...(body || query ? (["invalid_input"] as const) : []),
     ...problems,
-    auth === "signature" ? "invalid_signature" : "unauthorized",
+    ...(auth === "signature" ? (["invalid_signature"] as const) : (["unauthorized", "forbidden"] as const)),
     "internal_error",
     "unavailable",
   ]);
@@ -57,6 +61,6 @@ export type ProblemOf<Contract extends CallContract> =
   | (Contract extends { method: "POST" } ? "body_too_large" : never)
   | (Contract extends { body: unknown } | { query: unknown } ? "invalid_input" : never)
   | (Contract extends { problems: readonly (infer Code extends ProblemCode)[] } ? Code : never)
-  | (Contract extends { auth: "signature" } ? "invalid_signature" : "unauthorized")
+  | (Contract extends { auth: "signature" } ? "invalid_signature" : "unauthorized" | "forbidden")
   | "internal_error"
   | "unavailable";

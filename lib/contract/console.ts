@@ -3,6 +3,7 @@ import { cursorField } from "./attempts.ts";
 import { AUDIT_ACTIONS } from "./audit-actions.ts";
 import { optional, textField, trimmed } from "./fields.ts";
 import { ROLES } from "./roles.ts";
+import { SCOPES } from "./scopes.ts";
 import { ATTEMPT_STATUSES } from "./states.ts";
 
 // The console's own calls. They are no part of the public API.
@@ -35,7 +36,14 @@ export const actionInput = attemptInput.extend({
 
 export const personInput = z.strictObject({ email: trimmed(300) });
 export const roleInput = personInput.extend({ role: z.enum(ROLES, `must be one of ${ROLES.join(", ")}`) });
-export const keyInput = z.strictObject({ name: trimmed(100) });
+export const keyInput = z.strictObject({
+  name: trimmed(100),
+  app: optional(trimmed(32)),
+  scopes: optional(
+    z.array(z.enum(SCOPES, `must be one of ${SCOPES.join(", ")}`)).min(1, "must name a scope"),
+  ),
+});
+export const keyIdInput = z.strictObject({ id: z.guid("is not a key's ID") });
 export const setPasswordInput = z.strictObject({ token: textField, password: textField });
 export const noInput = z.strictObject({});
 

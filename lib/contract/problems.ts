@@ -7,6 +7,7 @@ export const PROBLEMS = {
   invalid_or_expired: { status: 400, title: "The link or code is invalid or has expired" },
   unauthorized: { status: 401, title: "A valid API key is needed, as Authorization: Bearer KEY" },
   invalid_signature: { status: 401, title: "The report is not shown to be the provider's" },
+  forbidden: { status: 403, title: "This key may not make this call" },
   not_found: { status: 404, title: "Nothing is known under this name" },
   method_not_allowed: { status: 405, title: "This path does not take this method" },
   not_resendable: { status: 409, title: "This verification has ended: request a new one" },

@@ -17,6 +17,7 @@ const LIFETIME = `must be a whole number of seconds from 1 to ${MAX_LIFETIME_SEC
 export const requestBody = z.strictObject({
   ...open({
     email: emailField,
+    app: optional(trimmed(32).describe("Which app asks, where there are several. A key names its own.")),
     locale: optional(
       textField
         .meta({ description: "The language of mail and pages, such as de or pt-BR.", maxLength: 200 })

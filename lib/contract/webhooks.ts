@@ -8,7 +8,7 @@ export const webhookEvent = z.object({
   /** When the change happened, not when this try left. */
   timestamp: timeField,
   /** `request_id` is the verification's first: the one that the host app was given. */
-  data: proofDetails.required().extend({ request_id: z.string() }),
+  data: proofDetails.required().extend({ request_id: z.string(), app: z.string() }),
 });
 
 export type WebhookEvent = z.infer<typeof webhookEvent>;

@@ -147,7 +147,7 @@ async function addLinksWhereCodesAreSpent({ settings }: Services, tx: Transactio
   const waits = await peekBudgets(
     settings,
     tx,
-    codeOnly.map((claim) => codeCharges(claim.addressKey)),
+    codeOnly.map((claim) => codeCharges(claim)),
   );
   for (const [index, claim] of codeOnly.entries()) if (waits[index]) claim.method = "both";
 }

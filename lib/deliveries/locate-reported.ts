@@ -1,4 +1,4 @@
-import { parseAddress } from "../base/address.ts";
+import { addressKeyOf, parseAddress } from "../base/address.ts";
 import { a, e, v } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
 import { bool, int, listOf, nullable, pick, rowsOf } from "../db/fields.ts";
@@ -58,7 +58,9 @@ export async function locateReported(tx: Transaction, reports: Report[]): Promis
     const attempt = found.get(index);
     const address = parseAddress(/<([^<>]*)>$/.exec(recipient)?.[1] ?? recipient);
     // An address that is missing, or that the provider has blanked out, contradicts nothing.
-    return "fault" in address || address.key === attempt?.addressKey ? attempt : undefined;
+    return "fault" in address || (attempt && addressKeyOf(attempt.app, address) === attempt.addressKey)
+      ? attempt
+      : undefined;
   });
 }
 

@@ -27,6 +27,7 @@ export async function sendMail(
 
   const mail = composer.compose(
     {
+      app: claim.app,
       outboxId: claim.outboxId,
       attemptId: claim.id,
       correlationId: claim.correlationId,

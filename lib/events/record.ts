@@ -33,7 +33,7 @@ export type EventType =
   | "webhook.failed";
 
 /** What names an attempt in its history and in the log. None of it is secret. */
-export const attemptRef = { ...pick(a, "id", "userId", "correlationId"), domain: v.domain };
+export const attemptRef = { ...pick(a, "id", "userId", "correlationId"), ...pick(v, "app", "domain") };
 export type AttemptRef = RowOf<typeof attemptRef>;
 
 export type NewEvent = {
@@ -94,6 +94,7 @@ function announce({ log, counters }: Services, { attempt, type, caller, reason, 
   counters.add(type, reason);
   log.info({
     event: type,
+    app: attempt.app,
     correlation_id: caller?.correlationId ?? attempt.correlationId,
     attempt_id: attempt.id,
     internal_user_id: attempt.userId,

@@ -1,4 +1,4 @@
-import { type Address, maskAddress } from "../base/address.ts";
+import { type Address, addressKeyOf, maskAddress } from "../base/address.ts";
 import type { Caller } from "../base/caller.ts";
 import { columnsOf, keysOf, namesOf, omit } from "../db/fields.ts";
 import { refusals } from "../db/schema/history.ts";
@@ -11,10 +11,18 @@ export type RefusedCall = {
   caller: Caller;
   reason: string;
   detail?: string;
-  address?: Address;
+  /** Whom it was about. A call that has found its verification is kept under that one's app. */
+  about?: { app: string; email: string; addressKey: string; domain: string };
   userKey?: string;
   verificationId?: string;
 };
+
+export const aboutAddress = ({ app }: Caller, address: Address) => ({
+  app,
+  email: address.email,
+  addressKey: addressKeyOf(app, address),
+  domain: address.domain,
+});
 
 const columnsStored = (alias?: string) => omit(columnsOf(refusals, alias), "slot", "at");
 const stored = columnsStored();
@@ -28,23 +36,24 @@ const INSERT = statement(
 );
 
 export function recordRefusals({ db, log, counters }: Services, calls: RefusedCall[]): Promise<undefined[]> {
-  const added = calls.map(({ caller, reason, detail, address, userKey, verificationId }) => ({
+  const added = calls.map(({ caller, reason, detail, about, userKey, verificationId }) => ({
+    app: about?.app ?? caller.app,
     correlationId: caller.correlationId,
     callerKey: caller.ipDigest,
     reason,
     detail,
-    maskedEmail: address && maskAddress(address.email),
-    domain: address?.domain,
-    addressKey: address?.key,
+    maskedEmail: about && maskAddress(about.email),
+    domain: about?.domain,
+    addressKey: about?.addressKey,
     userKey,
     verificationId,
   }));
   return inSet(db, { waits: false }, async (tx) => {
     tx.write(INSERT, { added });
     tx.afterCommit(() => {
-      for (const { correlationId, reason, detail, domain } of added) {
+      for (const { app, correlationId, reason, detail, domain } of added) {
         counters.add("request.refused", reason === "rate_limited" ? detail : reason);
-        log.info({ event: "request.refused", correlation_id: correlationId, reason, detail, domain });
+        log.info({ event: "request.refused", app, correlation_id: correlationId, reason, detail, domain });
       }
     });
     return calls.map(() => undefined);

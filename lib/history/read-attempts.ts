@@ -1,4 +1,5 @@
 import { maskAddress } from "../base/address.ts";
+import type { AppScope } from "../base/caller.ts";
 import type { AttemptEntry } from "../contract/attempts.ts";
 import { OUTBOX_EVENT_TYPE } from "../contract/states.ts";
 import { a, e, o, v } from "../db/aliases.ts";
@@ -7,13 +8,13 @@ import { like, listOf, pick, type RowOf, rowsOf } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
 import { circumstances } from "./diagnosis/circumstances.ts";
 import { diagnose, isWaiting } from "./diagnosis/diagnose.ts";
-import { type Routing, readRoutes } from "./installation.ts";
+import { type Routing, readRoutes, routesOfApp } from "./installation.ts";
 
 const stored = {
   ...pick(a, "id", "verificationId", "requestId", "correlationId", "attemptNumber", "status", "reason"),
   ...pick(a, "providerMessageId", "createdAt", "expiresAt"),
   ...pick(o, "aggregateId", "payload", "tries", "sentAt"),
-  email: v.email,
+  ...pick(v, "app", "email"),
   outboxId: o.id,
   events: rowsOf(
     {
@@ -28,16 +29,17 @@ const stored = {
 
 /** One statement, so that each attempt's status, outbox row and events are of one moment. */
 const SELECT = statement(
-  { takes: { ids: listOf(a.id) }, gives: { ...stored, ...circumstances } },
-  ({ ids }, columns) => `
+  { takes: { ids: listOf(a.id), apps: listOf(v.app) }, gives: { ...stored, ...circumstances } },
+  ({ ids, apps }, columns) => `
     select ${columns} from postproof.verification_attempts a,
       lateral (select * from postproof.verifications where id = a.verification_id offset 0) v,
       lateral (select * from postproof.email_outbox where aggregate_id = a.id offset 0) o
-    where a.id = any(${ids}) order by a.created_at, a.id`,
+    where a.id = any(${ids}) and v.app = any(${apps}) order by a.created_at, a.id`,
 );
 
 const entryOf = (row: RowOf<typeof stored>): Omit<AttemptEntry, "diagnosis"> => ({
   id: row.id,
+  app: row.app,
   verification_id: row.verificationId,
   request_id: row.requestId,
   correlation_id: row.correlationId,
@@ -60,12 +62,17 @@ const entryOf = (row: RowOf<typeof stored>): Omit<AttemptEntry, "diagnosis"> => 
 });
 
 /** These attempts with their diagnoses, oldest first. */
-export async function readAttempts(sql: Sql, routing: Routing, ids: string[]): Promise<AttemptEntry[]> {
+export async function readAttempts(
+  sql: Sql,
+  routing: Routing,
+  apps: AppScope,
+  ids: string[],
+): Promise<AttemptEntry[]> {
   if (ids.length === 0) return [];
-  const rows = await sql.run(SELECT, { ids });
+  const rows = await sql.run(SELECT, { ids, apps });
   const routes = rows.some(isWaiting) ? await readRoutes(sql, routing) : [];
   return rows.map((row) => {
     const entry = entryOf(row);
-    return { ...entry, diagnosis: diagnose(entry, row, routes) };
+    return { ...entry, diagnosis: diagnose(entry, row, routesOfApp(routing, row.app, routes)) };
   });
 }

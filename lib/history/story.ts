@@ -1,4 +1,5 @@
 import { desc, eq } from "drizzle-orm";
+import type { AppScope } from "../base/caller.ts";
 import type { Sql } from "../db/database.ts";
 import { attempts, users, verifications } from "../db/schema/verifications.ts";
 import { readSuppressions } from "../deliveries/suppressions/read.ts";
@@ -14,17 +15,17 @@ const MAX_ATTEMPTS = 100;
 export type Story = NonNullable<Awaited<ReturnType<typeof readStory>>>;
 
 /** All that staff may know about an attempt and its verification. The console and `trace` both show this. */
-export const readStory = ({ db, settings }: Installation, attemptId: string) =>
-  db.ordinaryTransaction((tx) => readIn(tx, settings, attemptId));
+export const readStory = ({ db, settings }: Installation, apps: AppScope, attemptId: string) =>
+  db.ordinaryTransaction((tx) => readIn(tx, settings, apps, attemptId));
 
-async function readIn(sql: Sql, routing: Routing, attemptId: string) {
+async function readIn(sql: Sql, routing: Routing, apps: AppScope, attemptId: string) {
   const [found] = await sql.orm
     .select({ verification: verifications, userId: users.externalId })
     .from(attempts)
     .innerJoin(verifications, eq(verifications.id, attempts.verificationId))
     .innerJoin(users, eq(users.id, verifications.userId))
     .where(eq(attempts.id, attemptId));
-  if (!found) return undefined;
+  if (!found || !apps.includes(found.verification.app)) return undefined;
   const { verification, userId } = found;
   const siblings = await sql.orm
     .select({ id: attempts.id })
@@ -34,8 +35,8 @@ async function readIn(sql: Sql, routing: Routing, attemptId: string) {
     .limit(MAX_ATTEMPTS);
   const attemptIds = siblings.map(({ id }) => id);
   const [entries, refusals, webhooks, [suppression]] = await Promise.all([
-    readAttempts(sql, routing, attemptIds),
-    readRefusalViews(sql, [{ kind: "verification ID", value: verification.id }]),
+    readAttempts(sql, routing, apps, attemptIds),
+    readRefusalViews(sql, apps, [{ kind: "verification ID", value: verification.id }]),
     readWebhooks(sql, attemptIds),
     readSuppressions(sql, [verification.addressKey]),
   ]);
@@ -48,6 +49,7 @@ async function readIn(sql: Sql, routing: Routing, attemptId: string) {
     diagnosis: own.diagnosis,
     verification: {
       id: verification.id,
+      app: verification.app,
       state: verification.state,
       domain: verification.domain,
       method: verification.method,

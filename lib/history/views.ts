@@ -1,4 +1,5 @@
 import { maskAddress, parseAddress } from "../base/address.ts";
+import type { AppScope } from "../base/caller.ts";
 import { shortenRequestId } from "../base/ids.ts";
 import { scrub } from "../base/redact.ts";
 import type { AttemptEntry } from "../contract/attempts.ts";
@@ -9,7 +10,7 @@ import type { Term } from "./search/terms.ts";
 // What staff may see. It is less than the API gives a key: a whole request ID lets its holder resend and try codes.
 
 /** A host app may pass a request ID on as its correlation ID. */
-const shortenRequestIds = (text: string) => text.replace(/req_[0-9a-f]{32}/gi, shortenRequestId);
+export const shortenRequestIds = (text: string) => text.replace(/req_[0-9a-f]{32}/gi, shortenRequestId);
 
 export type AttemptView = AttemptEntry;
 
@@ -25,8 +26,8 @@ export const viewOf = (entry: AttemptEntry): AttemptView => ({
 
 const MAX_SHOWN_REFUSALS = 20;
 
-export async function readRefusalViews(sql: Sql, terms: Term[]): Promise<Refusal[]> {
-  const refusals = await findRefusals(sql, terms, MAX_SHOWN_REFUSALS);
+export async function readRefusalViews(sql: Sql, apps: AppScope, terms: Term[]): Promise<Refusal[]> {
+  const refusals = await findRefusals(sql, apps, terms, MAX_SHOWN_REFUSALS);
   return refusals.map((one) => ({ ...one, correlation_id: shortenRequestIds(one.correlation_id) }));
 }
 

@@ -23,7 +23,7 @@ function contentSecurityPolicy({ site }: Reader, { script, leadsTo }: Page): str
 }
 
 function documentOf({ site, language, reference }: Reader, page: Page) {
-  const { POSTPROOF_APP_NAME: name, POSTPROOF_SUPPORT_CONTACT: support } = site.settings;
+  const { POSTPROOF_APP_NAME: name, POSTPROOF_SUPPORT_CONTACT: support } = site.app;
   return html`<!doctype html>
 <html lang="${language.tag}" dir="${language.direction}">
 <head>

@@ -26,7 +26,7 @@ export const pageRoute = (handle: (visit: Visit) => Promise<Response>) => (reque
 /** Else any site could spend its visitors' budgets on mail to strangers. Our own pages send `Origin: null`. */
 function isFromElsewhere({ request, site }: Visit): boolean {
   const [relation, origin] = [request.headers.get("sec-fetch-site"), request.headers.get("origin") ?? "null"];
-  if ([site.settings.PUBLIC_URL, ...site.settings.POSTPROOF_REDIRECT_ORIGINS].includes(origin)) return false;
+  if ([site.app.PUBLIC_URL, ...site.app.POSTPROOF_REDIRECT_ORIGINS].includes(origin)) return false;
   if (relation) return relation !== "same-origin" && relation !== "none";
   return origin !== "null" && URL.parse(origin)?.host !== request.headers.get("host");
 }

@@ -8,11 +8,11 @@ import { limitPage } from "./views/trouble.ts";
 import { goToRequest, show, type Visit } from "./visit.ts";
 
 export const showForm = async (visit: Visit) =>
-  visit.site.settings.POSTPROOF_PUBLIC_REQUESTS ? show(visit, formPage) : show(visit, startInAppPage);
+  visit.site.app.POSTPROOF_PUBLIC_REQUESTS ? show(visit, formPage) : show(visit, startInAppPage);
 
 export async function submitAddress(post: Submission): Promise<Response> {
   const { runtime, form, caller } = post;
-  if (!runtime.settings.POSTPROOF_PUBLIC_REQUESTS) return show(post, startInAppPage);
+  if (!post.site.app.POSTPROOF_PUBLIC_REQUESTS) return show(post, startInAppPage);
   const typed = form.get("email") ?? "";
   const address = parseAddress(typed);
   if ("fault" in address) {

@@ -1,8 +1,8 @@
-import type { Site } from "./site.ts";
+import type { Sites } from "./site.ts";
 
 // Next.js bundles its own copy of `lib`, which cannot find the package's files.
-const SITE = Symbol.for("postproof.site");
+const SITES = Symbol.for("postproof.sites");
 
-export const shareSite = (site: Site) => void Reflect.set(globalThis, SITE, site);
+export const shareSites = (sites: Sites) => void Reflect.set(globalThis, SITES, sites);
 
-export const sharedSite = (): Site => Reflect.get(globalThis, SITE);
+export const sharedSites = (): Sites => Reflect.get(globalThis, SITES);

@@ -1,6 +1,8 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { memoize } from "../base/memoize.ts";
 import { packagePath } from "../base/package-path.ts";
+import { type App, appOf, appSettingOf } from "../config/apps.ts";
 import { inkOn, LOGO_PATH, readableOn } from "../config/brand.ts";
 import { readSettingFile } from "../config/setting-file.ts";
 import type { Settings } from "../config/settings.ts";
@@ -15,49 +17,71 @@ const MAX_LOGO_KILOBYTES = 512;
 // Of each scheme's surfaces in page.css, the one that text has the least contrast with.
 const SURFACES = { light: "#f3f4f7", dark: "#1a1d24" };
 
-function styleWith(accent: string): string {
+function styleWith(accent: string, css: string): string {
   const colors = `:root{--accent:${accent};--on-accent:${inkOn(accent)};
     --link-on-light:${readableOn(SURFACES.light, accent)};--link-on-dark:${readableOn(SURFACES.dark, accent)}}`;
-  return (colors + readFileSync(packagePath("lib/hosted-pages/assets/page.css"), "utf8")).replace(
-    /\s*\n\s*/g,
-    " ",
-  );
+  return (colors + css).replace(/\s*\n\s*/g, " ");
 }
 
-/** All that the pages read from disk, read once. Throws an OperatorError for a logo that cannot be used. */
-export function createSite(settings: Settings) {
-  const assets = new Map<string, Asset>();
+type Published = { path: string; asset: Asset };
 
-  /** Under a path that changes with the content, so that browsers can keep it for good. */
-  function publish(file: string, type: string, content: Buffer): string {
-    const path = `/assets/${hash("sha256", content).slice(0, 12)}-${file}`;
-    const cacheControl = "public, max-age=31536000, immutable";
-    assets.set(path, { type, content, cacheControl });
-    return path;
-  }
+/** Under a path that changes with the content, so that browsers can keep it for good. */
+const publish = (file: string, type: string, content: Buffer): Published => ({
+  path: `/assets/${hash("sha256", content).slice(0, 12)}-${file}`,
+  asset: { type, content, cacheControl: "public, max-age=31536000, immutable" },
+});
+
+/** What all apps' pages read from disk. */
+function readShared() {
+  const text = (file: string) => readFileSync(packagePath("lib/hosted-pages/assets", file), "utf8");
   const script = (file: string) =>
     publish(file, "text/javascript; charset=utf-8", readFileSync(packagePath("dist/pages", file)));
+  return {
+    css: text("page.css"),
+    icon: text("icon.svg"),
+    form: script("form.js"),
+    inbox: script("inbox.js"),
+  };
+}
 
-  const logo = settings.POSTPROOF_LOGO_FILE;
-  if (logo) {
-    const content = readSettingFile("POSTPROOF_LOGO_FILE", logo.path, MAX_LOGO_KILOBYTES);
-    // Mail that is already sent points here, so this path never changes.
-    assets.set(LOGO_PATH, { type: logo.type, content, cacheControl: "public, max-age=3600" });
-  }
-  const accent = settings.POSTPROOF_ACCENT_COLOR;
-  const icon = readFileSync(packagePath("lib/hosted-pages/assets/icon.svg"), "utf8")
-    .replace("ACCENT", accent)
-    .replace("INK", inkOn(accent));
-  const style = styleWith(accent);
+/** `query` names the app in a path of its own, since its pages can be reached through another's host. */
+function createSite(app: App, query: string, shared: ReturnType<typeof readShared>, logo: Asset | undefined) {
+  const accent = app.POSTPROOF_ACCENT_COLOR;
+  const svg = shared.icon.replace("ACCENT", accent).replace("INK", inkOn(accent));
+  const icon = publish("icon.svg", "image/svg+xml", Buffer.from(svg));
+  const assets = new Map([icon, shared.form, shared.inbox].map(({ path, asset }) => [path, asset]));
+  // Mail that is already sent points here, so this path never changes.
+  if (logo) assets.set(LOGO_PATH, logo);
+  const style = styleWith(accent, shared.css);
 
   return {
-    settings,
+    app,
+    query,
     chooseLanguage,
     assets,
     style,
     styleHash: hash("sha256", style, "base64"),
-    logoPath: logo && LOGO_PATH,
-    iconPath: publish("icon.svg", "image/svg+xml", Buffer.from(icon)),
-    scriptPaths: { form: script("form.js"), inbox: script("inbox.js") },
+    logoPath: logo && LOGO_PATH + query,
+    iconPath: icon.path + query,
+    scriptPaths: { form: shared.form.path, inbox: shared.inbox.path },
   };
+}
+
+export type Sites = (app: string) => Site;
+
+/** Reads every file now, and builds an app's site at its first visit. Throws an OperatorError for a logo that cannot be used. */
+export function createSites(settings: Settings): Sites {
+  const shared = readShared();
+  const logos = new Map<string | undefined, Asset>();
+  for (const app of settings.apps.values()) {
+    const file = app.POSTPROOF_LOGO_FILE;
+    if (!file || logos.has(file.path)) continue;
+    const content = readSettingFile(appSettingOf(app, "POSTPROOF_LOGO_FILE"), file.path, MAX_LOGO_KILOBYTES);
+    logos.set(file.path, { type: file.type, content, cacheControl: "public, max-age=3600" });
+  }
+  return memoize((name) => {
+    const app = appOf(settings, name);
+    const query = settings.apps.size > 1 ? `?app=${name}` : "";
+    return createSite(app, query, shared, logos.get(app.POSTPROOF_LOGO_FILE?.path));
+  });
 }

@@ -1,10 +1,10 @@
 import querystring from "node:querystring";
-import { acceptLanguageOf, type Call } from "../http/call.ts";
+import { acceptLanguageOf, appNamed, type Call, inApp } from "../http/call.ts";
 import { withRequestId } from "../http/redirect-url.ts";
 import type { Located } from "../verifications/locate.ts";
 import { PRIVATE_HEADERS, renderPage } from "./layout.ts";
 import type { Page, Reader } from "./page.ts";
-import { sharedSite } from "./shared-site.ts";
+import { sharedSites } from "./shared-site.ts";
 
 /** One request for a page. As a `Reader` it knows nothing of any verification. */
 export type Visit = Call &
@@ -17,9 +17,10 @@ export type Visit = Call &
     form: URLSearchParams;
   };
 
-export function visitOf(call: Call): Visit {
-  const site = sharedSite();
-  const { pathname: path, searchParams: query } = new URL(call.request.url);
+export function visitOf(atHost: Call): Visit {
+  const { pathname: path, searchParams: query } = new URL(atHost.request.url);
+  const call = inApp(atHost, appNamed(atHost, query.get("app"))?.name ?? atHost.caller.app);
+  const site = sharedSites()(call.caller.app);
   const locale = /^[\w.@-]{1,40}$/.exec(query.get("locale")?.trim() ?? "")?.[0];
   const language = site.chooseLanguage(locale ?? acceptLanguageOf(call));
   const form = new URLSearchParams();
@@ -30,11 +31,11 @@ export function visitOf(call: Call): Visit {
 export const restOfPath = ({ path }: Visit, prefix: string) =>
   querystring.unescape(path.slice(prefix.length));
 
-/** The visit in the language of the attempt's mail, and with its reference. */
+/** The visit under the attempt's own app, in the language of its mail, and with its reference. */
 export function about(visit: Visit, attempt: Located): Visit {
   const language =
     visit.locale || !attempt.locale ? visit.language : visit.site.chooseLanguage(attempt.locale);
-  return { ...visit, language, reference: attempt.correlationId };
+  return { ...visit, site: sharedSites()(attempt.app), language, reference: attempt.correlationId };
 }
 
 export function show<More extends unknown[]>(

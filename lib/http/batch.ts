@@ -6,6 +6,7 @@ import type { CALLS } from "../contract/calls.ts";
 import { idempotencyKeyField } from "../contract/fields.ts";
 import type { FieldError } from "../contract/problems.ts";
 import { requestBody } from "../contract/verifications.ts";
+import { aboutAddress } from "../events/refusals.ts";
 import { userKeyOf, type VerificationRequest } from "../verifications/request.ts";
 import { ANSWER_DEADLINE_MS, type Call, noteFault } from "./call.ts";
 import { type InputOf, read } from "./input.ts";
@@ -74,7 +75,7 @@ function createSubmit({ runtime: { operations } }: Call) {
     const { caller, address } = request;
     const refusal = {
       caller,
-      address,
+      about: aboutAddress(caller, address),
       userKey,
       reason: "rate_limited",
       detail: "batch_items_per_user",

@@ -1,8 +1,9 @@
-import { type Caller, DEFAULT_APP } from "../base/caller.ts";
+import type { Caller } from "../base/caller.ts";
 import { correlationIdFrom } from "../base/ids.ts";
 import { describeError } from "../base/redact.ts";
 import { isUnavailable } from "../base/unavailable.ts";
 import { ipDigestOf } from "../budgets/ip-digest.ts";
+import { appAtHost } from "../config/hosts.ts";
 import { faultOf } from "../db/errors.ts";
 import type { Runtime } from "../runtime.ts";
 import { sharedRuntime } from "./shared-runtime.ts";
@@ -20,14 +21,25 @@ export type Call = { request: Request; runtime: Runtime; caller: Caller };
 export function callOf(request: Request): Call {
   const correlationId = correlationIdFrom(request.headers.get(CORRELATION_HEADER));
   const traceparent = request.headers.get("traceparent") ?? undefined;
-  return { request, runtime: sharedRuntime(), caller: { app: DEFAULT_APP, correlationId, traceparent } };
+  const runtime = sharedRuntime();
+  const app = appAtHost(runtime.settings, request.headers.get("host")).name;
+  return { request, runtime, caller: { app, correlationId, traceparent } };
 }
+
+/** The app that a public caller has named, if this process knows it. */
+export const appNamed = ({ runtime }: Call, name: unknown) =>
+  typeof name === "string" ? runtime.settings.apps.get(name.trim().toLowerCase()) : undefined;
+
+export const inApp = <Some extends Call>(call: Some, app: string): Some => ({
+  ...call,
+  caller: { ...call.caller, app },
+});
 
 export const bearerOf = (authorization: string | null | undefined) =>
   /^\s*bearer\s+(\S+)\s*$/i.exec(authorization ?? "")?.[1];
 
-export const ipDigestOfCall = ({ request, runtime }: Call) =>
-  ipDigestOf(runtime.settings, request.headers.get(CALLER_HEADER) ?? "");
+export const ipDigestOfCall = ({ request, runtime, caller }: Call) =>
+  ipDigestOf(runtime.settings, caller.app, request.headers.get(CALLER_HEADER) ?? "");
 
 export function acceptLanguageOf({ request }: Call): string | undefined {
   const value = request.headers.get("accept-language")?.slice(0, 200);

@@ -2,11 +2,12 @@ import type { z } from "zod";
 import type { Acted } from "../admin/actions.ts";
 import type { Console } from "../admin/console.ts";
 import type { Staff } from "../admin/staff/sign-in.ts";
+import { type AppScope, DEFAULT_APP } from "../base/caller.ts";
 import { isOperatorError } from "../base/operator-error.ts";
 import { within } from "../base/unavailable.ts";
 import { mayActAs, type Role } from "../contract/roles.ts";
 import { parseJson, readBody } from "./body.ts";
-import { type Call, callOf, noteFault } from "./call.ts";
+import { type Call, callOf, inApp, noteFault } from "./call.ts";
 import {
   faultReply,
   fieldErrorsOf,
@@ -31,7 +32,7 @@ function isOwnRequest({ request: { headers }, runtime }: Call): boolean {
   const site = headers.get("sec-fetch-site");
   if (site) return site === "same-origin";
   const origin = headers.get("origin") ?? "";
-  return origin === runtime.settings.PUBLIC_URL || URL.parse(origin)?.host === headers.get("host");
+  return origin === runtime.settings.defaultApp.PUBLIC_URL || URL.parse(origin)?.host === headers.get("host");
 }
 
 type Handle<Input, Who> = (console: Console, input: Input & Who, call: Call) => Promise<unknown>;
@@ -40,7 +41,7 @@ type Handle<Input, Who> = (console: Console, input: Input & Who, call: Call) => 
 export function consoleEndpoint<Input extends object, Needed extends Role | "anyone">(
   role: Needed,
   schema: z.ZodType<Input>,
-  handle: Handle<Input, Needed extends Role ? { actor: Staff["email"] } : unknown>,
+  handle: Handle<Input, Needed extends Role ? { actor: Staff["email"]; apps: AppScope } : unknown>,
 ) {
   async function admitAndHandle(call: Call): Promise<Response> {
     const { request } = call;
@@ -53,7 +54,7 @@ export function consoleEndpoint<Input extends object, Needed extends Role | "any
       const staff = await console.staffOf(request.headers.get("cookie"));
       if (!staff) return refuse(401, "signed_out", "Your session has ended. Sign in again.");
       if (!mayActAs(staff.role, role)) return refuse(403, "forbidden", `This needs the ${role} role.`);
-      who = { actor: staff.email };
+      who = { actor: staff.email, apps: [...call.runtime.settings.apps.keys()] };
     }
 
     let given: unknown = Object.fromEntries(new URL(request.url).searchParams);
@@ -70,7 +71,8 @@ export function consoleEndpoint<Input extends object, Needed extends Role | "any
   }
 
   return async (request: Request): Promise<Response> => {
-    const call = callOf(request);
+    // The console is the installation's, so another host buys no fresh budget for signing in.
+    const call = inApp(callOf(request), DEFAULT_APP);
     try {
       return await within(DEADLINE_MS, admitAndHandle(call));
     } catch (error) {

@@ -1,11 +1,17 @@
+import type { App } from "../config/apps.ts";
 import type { Settings } from "../config/settings.ts";
 import { sharedRuntime } from "./shared-runtime.ts";
 
 export const ANY_ORIGIN = { "access-control-allow-origin": "*" };
 
-/** For the answers of a call that needs no API key. */
-export function corsHeaders(settings: Settings, origin: string | null | undefined): Record<string, string> {
-  if (!origin || !settings.POSTPROOF_REDIRECT_ORIGINS.includes(origin)) return {};
+/** For the answers of a call that needs no API key. One that tells of an `app` is for that app's origins alone. */
+export function corsHeaders(
+  settings: Settings,
+  origin: string | null | undefined,
+  app?: string,
+): Record<string, string> {
+  const allows = (one: App | undefined) => one?.POSTPROOF_REDIRECT_ORIGINS.includes(origin ?? "");
+  if (!origin || !(app ? allows(settings.apps.get(app)) : settings.apps.values().some(allows))) return {};
   return {
     "access-control-allow-origin": origin,
     "access-control-expose-headers": "Retry-After, X-Correlation-ID",

@@ -1,8 +1,16 @@
 import type { Caller } from "../base/caller.ts";
 import { within } from "../base/unavailable.ts";
 import { type Admission, MAX_BODY_BYTES } from "../contract/call-contract.ts";
-import { readBody } from "./body.ts";
-import { ANSWER_DEADLINE_MS, bearerOf, type Call, callOf, ipDigestOfCall, noteFault } from "./call.ts";
+import { parseJson, readBody } from "./body.ts";
+import {
+  ANSWER_DEADLINE_MS,
+  appNamed,
+  bearerOf,
+  type Call,
+  callOf,
+  ipDigestOfCall,
+  noteFault,
+} from "./call.ts";
 import { corsHeaders } from "./cors.ts";
 import { faultReply, headersOf, problemReply, type Reply, refusalReply } from "./reply.ts";
 
@@ -18,23 +26,41 @@ const NO_BYTES = new Uint8Array();
  * A call of the API itself is made by `route`, from its contract.
  */
 export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) => Promise<Reply>) {
-  const { auth, perIp, maxBodyBytes = MAX_BODY_BYTES, deadlineMs = ANSWER_DEADLINE_MS } = admission;
+  const {
+    auth,
+    scope,
+    needsPublicRequests,
+    perIp,
+    maxBodyBytes = MAX_BODY_BYTES,
+    deadlineMs = ANSWER_DEADLINE_MS,
+  } = admission;
 
   async function admitAndHandle(call: Call, params: Params, bytes: Uint8Array | undefined): Promise<Reply> {
-    const { operations } = call.runtime;
+    const { operations, settings } = call.runtime;
     const authorization = auth === "signature" ? null : call.request.headers.get("authorization");
     const bearer = bearerOf(authorization);
     const apiKey = bearer === undefined ? undefined : await operations.findApiKey(bearer);
 
-    let caller: Caller = { ...call.caller, apiKey };
+    if (apiKey && !settings.apps.has(apiKey.app)) {
+      return problemReply("unauthorized", { detail: `POSTPROOF_APPS does not list its app, ${apiKey.app}` });
+    }
+    const named = needsPublicRequests && !apiKey && bytes && appNamed(call, Object(parseJson(bytes)).app);
+    let caller: Caller = {
+      ...call.caller,
+      apiKey,
+      app: apiKey?.app ?? (named || undefined)?.name ?? call.caller.app,
+    };
     if (perIp && !apiKey) {
-      const counted = { ...caller, ipDigest: ipDigestOfCall(call) };
+      const counted = { ...caller, ipDigest: ipDigestOfCall({ ...call, caller }) };
       const refusal = await operations.admit(perIp, counted);
       if (refusal) return refusalReply(refusal);
       caller = counted;
     }
     // A wrong key is never treated as no key.
     if (!apiKey && (authorization !== null || auth === "required")) return problemReply("unauthorized");
+    if (apiKey && scope && !apiKey.scopes.includes(scope)) {
+      return problemReply("forbidden", { detail: `It needs the scope ${scope}` });
+    }
 
     if (!bytes) return problemReply("body_too_large", { detail: `The limit is ${maxBodyBytes} bytes` });
     return handle({ ...call, caller }, { params, bytes });
@@ -52,7 +78,7 @@ export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) 
     }
     const headers = headersOf(reply);
     if (auth === "optional") {
-      Object.assign(headers, corsHeaders(call.runtime.settings, request.headers.get("origin")));
+      Object.assign(headers, corsHeaders(call.runtime.settings, request.headers.get("origin"), reply.app));
     }
     const text = reply.contentType ? String(reply.body) : JSON.stringify(reply.body);
     return new Response(text, { status: reply.status, headers });

@@ -2,13 +2,15 @@ import type { z } from "zod";
 import { isPublic } from "../base/caller.ts";
 import { userKeyOfId } from "../base/ids.ts";
 import { scrub } from "../base/redact.ts";
+import { appOf } from "../config/apps.ts";
 import { emailField, userIdField } from "../contract/fields.ts";
 import type { FieldError } from "../contract/problems.ts";
 import type { acceptance, requestBody } from "../contract/verifications.ts";
+import { aboutAddress } from "../events/refusals.ts";
 import type { Added } from "../verifications/add-attempts.ts";
 import type { DomainRefused } from "../verifications/domain-policy.ts";
 import type { VerificationRequest } from "../verifications/request.ts";
-import { acceptLanguageOf, type Call } from "./call.ts";
+import { acceptLanguageOf, appNamed, type Call } from "./call.ts";
 import { isAllowedRedirect } from "./redirect-url.ts";
 import { invalidInput, problemReply, type Reply, refusalReply } from "./reply.ts";
 
@@ -30,7 +32,8 @@ export function requestReply(result: Added | DomainRefused) {
 }
 
 export function requestOf(call: Call, body: RequestBody, idempotencyKey?: string): VerificationRequest {
-  const { email, user_id, method, expires_in, redirect_url, metadata, locale, ...unread } = body;
+  // `app` has gone into the caller.
+  const { app: _app, email, user_id, method, expires_in, redirect_url, metadata, locale, ...unread } = body;
   // The compiler stops here for a field that the contract has and the operation would never hear of.
   unread satisfies Record<string, never>;
   return {
@@ -48,9 +51,15 @@ export function requestOf(call: Call, body: RequestBody, idempotencyKey?: string
 }
 
 /** The faults of a request that only the settings show. A public caller learns nothing of the origins. */
-export function checkRequest({ runtime, caller }: Call, { redirect_url: url }: RequestBody): FieldError[] {
-  if (!url || isPublic(caller) || isAllowedRedirect(url, runtime.settings.POSTPROOF_REDIRECT_ORIGINS))
-    return [];
+export function checkRequest(call: Call, { app, redirect_url: url }: RequestBody): FieldError[] {
+  const { runtime, caller } = call;
+  if (app !== undefined && appNamed(call, app)?.name !== caller.app) {
+    return [
+      { field: "app", message: isPublic(caller) ? "is not a known app" : "is not the app of this key" },
+    ];
+  }
+  const origins = appOf(runtime.settings, caller.app).POSTPROOF_REDIRECT_ORIGINS;
+  if (!url || isPublic(caller) || isAllowedRedirect(url, origins)) return [];
   return [{ field: "redirect_url", message: "is not a plain URL on one of POSTPROOF_REDIRECT_ORIGINS" }];
 }
 
@@ -58,13 +67,14 @@ export function checkRequest({ runtime, caller }: Call, { redirect_url: url }: R
 export async function refuseRequest({ runtime, caller }: Call, errors: FieldError[], body: unknown) {
   const given: { email?: unknown; user_id?: unknown } = Object(body);
   const externalId = isPublic(caller) ? undefined : userIdField.safeParse(given.user_id).data;
+  const address = emailField.safeParse(given.email).data;
   const reply = invalidInput(errors);
   await runtime.operations.recordRefusal({
     caller,
     reason: "invalid_input",
     detail: scrub(reply.body.detail ?? ""),
-    address: emailField.safeParse(given.email).data,
-    userKey: externalId && userKeyOfId(externalId),
+    about: address && aboutAddress(caller, address),
+    userKey: externalId && userKeyOfId(caller.app, externalId),
   });
   return reply;
 }

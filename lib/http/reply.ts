@@ -7,11 +7,18 @@ export type Reply<Body = unknown, Status = number> = {
   body: Body;
   /** Given where the body is ready text, and no JSON. */
   contentType?: string;
+  /** The app that it tells of, where a public caller may get it. */
+  app?: string;
 };
 
 export type ProblemReply<Code extends ProblemCode> = Reply<Problem & { code: Code }>;
 
 export const ok = <Body>(body: Body): Reply<Body, 200> => ({ status: 200, body });
+
+export const ofApp = <Some extends Reply>(reply: Some, target?: { app: string }): Some => ({
+  ...reply,
+  app: target?.app,
+});
 
 export function problemReply<Code extends ProblemCode>(
   code: Code,

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { isPublic } from "../base/caller.ts";
+import { appOf } from "../config/apps.ts";
 import type { CallContract, ProblemOf } from "../contract/call-contract.ts";
 import { openFieldsOf } from "../contract/open-fields.ts";
 import { type FieldError, problem } from "../contract/problems.ts";
@@ -36,7 +37,8 @@ export function route<Contract extends CallContract>(
   async function readAndHandle(call: Call, sent: Sent): Promise<Reply> {
     const json = takesJson ? parseJson(sent.bytes) : undefined;
     if (takesJson && json === undefined) return problemReply("invalid_json");
-    const mayCall = !isPublic(call.caller) || call.runtime.settings.POSTPROOF_PUBLIC_REQUESTS;
+    const mayCall =
+      !isPublic(call.caller) || appOf(call.runtime.settings, call.caller.app).POSTPROOF_PUBLIC_REQUESTS;
     if (contract.needsPublicRequests && !mayCall) return problemReply("unauthorized");
 
     const { input, errors } = readInput(call, sent, json);
@@ -45,10 +47,10 @@ export function route<Contract extends CallContract>(
     return handle(call, input as unknown as InputOf<Contract>);
   }
 
-  function withoutClosedFields({ status, body }: Reply): Reply {
+  function withoutClosedFields({ status, body, app }: Reply): Reply {
     const openFields = status < 400 ? openInResponse : OPEN_IN_PROBLEM;
     const shown = Object.entries(Object(body)).filter(([field]) => openFields.has(field));
-    return { status, body: Object.fromEntries(shown) };
+    return { status, app, body: Object.fromEntries(shown) };
   }
 
   const handler = endpoint(contract, (call, sent) => {

@@ -1,3 +1,4 @@
+import { appOf } from "../config/apps.ts";
 import type { Route } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
 import type { OutgoingMail } from "../providers/transport.ts";
@@ -10,14 +11,15 @@ export function createComposer(settings: Settings) {
 
   return {
     compose(mail: VerificationMail, route: Route): OutgoingMail {
+      const app = appOf(settings, mail.app);
       const { language, ...content } = render(mail, route);
       return {
         attemptId: mail.attemptId,
         outboxId: mail.outboxId,
-        messageId: `<${mail.outboxId}@${settings.MAIL_FROM.domain}>`,
+        messageId: `<${mail.outboxId}@${app.MAIL_FROM.domain}>`,
         requestedAt: mail.requestedAt,
-        from: settings.MAIL_FROM,
-        replyTo: settings.POSTPROOF_REPLY_TO,
+        from: app.MAIL_FROM,
+        replyTo: app.POSTPROOF_REPLY_TO,
         to: mail.to,
         ...content,
         headers: {

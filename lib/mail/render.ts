@@ -1,5 +1,7 @@
+import { memoize } from "../base/memoize.ts";
 import { OperatorError } from "../base/operator-error.ts";
 import { packagePath } from "../base/package-path.ts";
+import { appOf } from "../config/apps.ts";
 import type { Route } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
 import { METHODS, type Method } from "../contract/states.ts";
@@ -28,8 +30,9 @@ function omission(part: Part, output: string, values: TemplateValues): string | 
 
 /** Reads and checks every template at once, so that a broken one stops start-up. */
 export function createRenderer(settings: Settings): (mail: VerificationMail, route?: Route) => MailContent {
-  const valuesOf = createTemplateValues(settings);
-  const sample = (method: Method) => valuesOf(sampleMail(method, "en"), chooseLanguage("en"));
+  const valuesIn = memoize((app: string) => createTemplateValues(appOf(settings, app)));
+  const sample = (method: Method) =>
+    valuesIn(settings.defaultApp.name)(sampleMail(method, "en"), chooseLanguage("en"));
 
   function load({ path, source, part, language = "*" }: TemplateFile): [string, Template] {
     const template = compileTemplate(path, source, part, sample("both"));
@@ -40,12 +43,18 @@ export function createRenderer(settings: Settings): (mail: VerificationMail, rou
     return [`${language}/${part}`, template];
   }
 
-  const folders = [packagePath("lib/mail/templates"), settings.POSTPROOF_MAIL_TEMPLATES ?? []].flat();
-  const templates = new Map(folders.flatMap(readTemplateFiles).map(load));
+  const builtIn = readTemplateFiles(packagePath("lib/mail/templates")).map(load);
+  // Apps that name the same folder, or none, share its templates.
+  const templatesIn = memoize(
+    (folder: string | undefined) =>
+      new Map([...builtIn, ...(folder ? readTemplateFiles(folder).map(load) : [])]),
+  );
+  for (const app of settings.apps.values()) templatesIn(app.POSTPROOF_MAIL_TEMPLATES);
 
   return (mail, route) => {
     const language = chooseLanguage(mail.locale);
-    const values = valuesOf(mail, language, route);
+    const values = valuesIn(mail.app)(mail, language, route);
+    const templates = templatesIn(appOf(settings, mail.app).POSTPROOF_MAIL_TEMPLATES);
     const render = (part: Part) => {
       const template = templates.get(`${language.tag}/${part}`) ?? templates.get(`*/${part}`);
       if (!template) throw new Error(`The package lacks its ${part} template`);

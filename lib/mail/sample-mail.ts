@@ -1,9 +1,11 @@
+import { DEFAULT_APP } from "../base/caller.ts";
 import { DEFAULT_LIFETIME_SECONDS, type Method } from "../contract/states.ts";
 import type { VerificationMail } from "./verification-mail.ts";
 
 /** A mail that proves nothing, for the preview and for checking templates at start. */
-export function sampleMail(method: Method, locale: string): VerificationMail {
+export function sampleMail(method: Method, locale: string, app = DEFAULT_APP): VerificationMail {
   return {
+    app,
     outboxId: "00000000-0000-4000-8000-000000000001",
     attemptId: "00000000-0000-4000-8000-000000000002",
     correlationId: "sample-7f3k9q2m",

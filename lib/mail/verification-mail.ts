@@ -1,5 +1,6 @@
 /** All that one mail says. The same value gives the same Message-ID, link and code on every try. */
 export type VerificationMail = {
+  app: string;
   outboxId: string;
   attemptId: string;
   correlationId: string;

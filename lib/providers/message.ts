@@ -20,7 +20,7 @@ export function createMessageWriter(route: Route, settings: Settings) {
       ...providerHeaders,
     };
     const message = alternativeMessage(headers, `=_${mail.outboxId}`, mail);
-    return sign ? sign(message) : message;
+    return sign ? sign(message, mail.from.domain) : message;
   };
 }
 

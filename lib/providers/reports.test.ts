@@ -8,7 +8,7 @@ import { standInForSns } from "../../test/support/sns-host.ts";
 import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
 import { addWeb } from "../../test/support/web.ts";
 import { startWorker } from "../../worker/main.ts";
-import { parseAddress } from "../base/address.ts";
+import { addressKeyOf, parseAddress } from "../base/address.ts";
 import { readSuppressions } from "../deliveries/suppressions/read.ts";
 
 const standIns = Object.fromEntries(Object.entries(STAND_INS).map(([name, make]) => [name, make()]));
@@ -39,7 +39,9 @@ async function sendThrough(name, count = 1) {
     await system.attemptOnce(requestId, { status: "sent" });
     const state = async () => {
       const [attempt] = await system.story(requestId);
-      const [suppression] = await readSuppressions(system.runtime.db, [parseAddress(email).key]);
+      const [suppression] = await readSuppressions(system.runtime.db, [
+        addressKeyOf("default", parseAddress(email)),
+      ]);
       const reports = attempt.events.filter(({ type }) => type.startsWith("provider."));
       return {
         ...attempt,

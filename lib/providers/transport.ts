@@ -1,7 +1,7 @@
 import { REFUSALS_OF_US } from "../contract/route-reasons.ts";
 import type { Outcome } from "./outcome.ts";
 
-type Mailbox = { name: string; address: string };
+type Mailbox = { name: string; address: string; domain: string };
 
 /** One mail in parts, since most providers take no ready MIME message. Every try of it has the same. */
 export type OutgoingMail = {

@@ -27,7 +27,7 @@ function olderThan(
     everySeconds,
     async batch({ orm }, settings) {
       const { table } = column;
-      const cutoff = sql`now() - ${days(settings.POSTPROOF_RETENTION_DAYS)} * interval '1 day'`;
+      const cutoff = sql`now() - ${days(settings.defaultApp.POSTPROOF_RETENTION_DAYS)} * interval '1 day'`;
       const first = risingId && orm.select({ risingId }).from(table).orderBy(risingId).limit(ROWS_PER_BATCH);
       const due = orm
         .select({ place: sql`ctid` })

@@ -55,14 +55,14 @@ export const purgeVerifications: Purge = {
   everySeconds: 60,
 
   async batch(tx, settings, place = FIRST_ID) {
-    const days = settings.POSTPROOF_RETENTION_DAYS;
+    const days = settings.defaultApp.POSTPROOF_RETENTION_DAYS;
     const old = await tx.run(LOCK_OLD, { place, days });
     if (old.length === 0) return { removed: 0 };
 
     const removed = await tx.run(DELETE_ENDED, {
       ids: old.filter((row) => row.locked).map((row) => row.id),
       days,
-      hasWebhookUrl: settings.POSTPROOF_WEBHOOK_URL !== undefined,
+      hasWebhookUrl: settings.defaultApp.POSTPROOF_WEBHOOK_URL !== undefined,
     });
     await tx.run(DELETE_EMPTY_USERS, { ids: removed.map((row) => row.userId) });
     return {

@@ -22,7 +22,14 @@ export type Draft = {
   call: MailCall;
   /** Of what was asked. A repeat of the idempotency key must ask the same. */
   fingerprint: () => string;
-  verification: { id: string; addressKey: string; domain: string; method: Method; begunWithKey: boolean };
+  verification: {
+    id: string;
+    app: string;
+    addressKey: string;
+    domain: string;
+    method: Method;
+    begunWithKey: boolean;
+  };
   attemptNumber: number;
   bulk: boolean;
 };
@@ -44,7 +51,7 @@ export async function addAttempts(
   const entries = drafts.map((draft) => ({
     draft,
     row: newAttemptRow(services.settings, draft),
-    charges: mailCharges(draft.verification, {
+    charges: mailCharges(services.settings, draft.verification, {
       caller: draft.call.caller,
       resend: draft.attemptNumber > 1,
       bulk: draft.bulk,
@@ -102,6 +109,7 @@ export async function addAttempts(
           id: row.id,
           userId: user.id,
           correlationId: row.correlationId,
+          app: verification.app,
           domain: verification.domain,
         },
         bulk,

@@ -11,7 +11,16 @@ type Stored = RowOf<ReturnType<typeof columnsOf<typeof verifications>>>;
 /** The columns of a verification that its request may choose. A new column is one, unless it is listed here. */
 type Choices = Omit<
   Stored,
-  "id" | "userId" | "email" | "addressKey" | "domain" | "begunWithKey" | "state" | "createdAt" | "closedAt"
+  | "id"
+  | "userId"
+  | "app"
+  | "email"
+  | "addressKey"
+  | "domain"
+  | "begunWithKey"
+  | "state"
+  | "createdAt"
+  | "closedAt"
 >;
 
 export type VerificationRequest = MailCall & { [Name in keyof Choices]?: NonNullable<Choices[Name]> } & {

@@ -58,18 +58,22 @@ export async function confirmVerifications(
 
 async function judge(services: Services, tx: Transaction, calls: Confirmation[]) {
   const codes = calls.map((call) => ("code" in call ? parseCode(call.code) : undefined));
-  const guessedAt = calls.flatMap(
-    (call, index) => (codes[index] && "code" in call && parseRequestId(call.requestId)) || [],
-  );
+  // Which app a guess is at shows only in this round trip, so it reserves under the limits of each. Apps mostly share them.
+  const apps = Map.groupBy(services.settings.apps.values(), (app) => app.POSTPROOF_LIMIT_CODE_PER_ADDRESS);
+  const mayCost = calls.flatMap((call, index) => {
+    const requestId = codes[index] && "code" in call && parseRequestId(call.requestId);
+    if (!requestId) return [];
+    return [...apps.values()].flatMap(([app]) =>
+      app ? codeCharges({ app: app.name, addressKey: requestId }) : [],
+    );
+  });
   const [found, spend] = await Promise.all([
     locateAndLock(services.settings, tx, calls),
-    reserveBudgets(services.settings, tx, guessedAt.flatMap(codeCharges), RESERVE_GUESSES),
+    reserveBudgets(services.settings, tx, mayCost, RESERVE_GUESSES),
   ]);
   // A code is counted before it is compared, so that racing guesses cannot outrun the budget.
   const refusals = spend(
-    found.map((held, index) =>
-      typeof held === "object" && codes[index] ? codeCharges(held.target.addressKey) : [],
-    ),
+    found.map((held, index) => (typeof held === "object" && codes[index] ? codeCharges(held.target) : [])),
   );
 
   const events: NewEvent[] = [];

@@ -4,7 +4,7 @@ import { dumpDatabase } from "../../test/support/database.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { addWeb } from "../../test/support/web.ts";
-import { parseAddress } from "../base/address.ts";
+import { addressKeyOf, parseAddress } from "../base/address.ts";
 import { userKeyOfId } from "../base/ids.ts";
 import { readSuppressions } from "../deliveries/suppressions/read.ts";
 
@@ -58,8 +58,15 @@ test("a dump holds no trace of the user, and their links are dead", async () => 
   await system.request(refused, { ...asking, idempotencyKey: "k" });
 
   const [{ verification_id }] = await system.story(requestId);
-  const keys = [proven, refused].map((email) => parseAddress(email).key);
-  const traces = [...keys, "-mail.example", "Fay Lin", "erase-me", userKeyOfId("erase-me"), verification_id];
+  const keys = [proven, refused].map((email) => addressKeyOf("default", parseAddress(email)));
+  const traces = [
+    ...keys,
+    "-mail.example",
+    "Fay Lin",
+    "erase-me",
+    userKeyOfId("default", "erase-me"),
+    verification_id,
+  ];
   const found = async () => {
     const dump = await dumpDatabase(system.environment.DATABASE_URL);
     return traces.filter((trace) => dump.includes(trace));
@@ -98,7 +105,9 @@ test("another user of the same address keeps what is theirs", async () => {
   await shared.request(email, { externalId: "goes" });
   await erase(shared, "goes");
   expect(await shared.story(requestId)).toHaveLength(1);
-  expect(await readSuppressions(shared.runtime.db, [parseAddress(email).key])).toHaveLength(1);
+  expect(
+    await readSuppressions(shared.runtime.db, [addressKeyOf("default", parseAddress(email))]),
+  ).toHaveLength(1);
 });
 
 test("erasure buys no fresh mail to an address that the user never proved, and lifts no suppression", async () => {
@@ -115,7 +124,9 @@ test("erasure buys no fresh mail to an address that the user never proved, and l
     address: parseAddress(email),
     caller: hostApp({ correlationId: "erasure" }),
   });
-  expect(await dumpDatabase(shared.environment.DATABASE_URL)).not.toContain(parseAddress(email).key);
+  expect(await dumpDatabase(shared.environment.DATABASE_URL)).not.toContain(
+    addressKeyOf("default", parseAddress(email)),
+  );
 });
 
 test("erasure buys no fresh guesses at an address that the user never proved", async () => {
@@ -160,6 +171,8 @@ test("what was asked without a user ID is erased by its address, and a user of t
     expect((await api("POST", "/addresses/erase", { email })).body).toEqual({ status: "erased" });
   }
   const dump = await dumpDatabase(shared.environment.DATABASE_URL);
-  expect([alone, parseAddress(alone).key].filter((trace) => dump.includes(trace))).toEqual([]);
+  expect(
+    [alone, addressKeyOf("default", parseAddress(alone))].filter((trace) => dump.includes(trace)),
+  ).toEqual([]);
   expect(await shared.story(requestId)).toHaveLength(1);
 });

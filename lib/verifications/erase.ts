@@ -1,4 +1,4 @@
-import type { Address } from "../base/address.ts";
+import { type Address, addressKeyOf } from "../base/address.ts";
 import type { Caller } from "../base/caller.ts";
 import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { resetBudgets } from "../budgets/reset.ts";
@@ -75,7 +75,9 @@ export async function eraseUsers(
   erasures: Erasure[],
 ): Promise<("erased" | Locked)[]> {
   const userKeys = erasures.map((erasure) =>
-    "address" in erasure ? userKeyOfAddress(erasure.address.key) : userKeyOfId(erasure.externalId),
+    "address" in erasure
+      ? userKeyOfAddress(addressKeyOf(erasure.caller.app, erasure.address))
+      : userKeyOfId(erasure.caller.app, erasure.externalId),
   );
   const found = await tx.run(LOCK, { userKeys });
   const users = new Map(found.map((user) => [user.userKey, user]));
@@ -84,12 +86,15 @@ export async function eraseUsers(
     tx,
     found.filter((user) => user.locked).map((user) => user.id),
     userKeys.filter(isFree),
-    erasures.flatMap((erasure) => ("address" in erasure ? [erasure.address.key] : [])),
+    erasures.flatMap((erasure) =>
+      "address" in erasure ? [addressKeyOf(erasure.caller.app, erasure.address)] : [],
+    ),
   );
 
   return userKeys.map((userKey, index) => {
     if (!isFree(userKey)) return LOCKED;
     const ids = {
+      app: erasures[index]?.caller.app,
       correlation_id: erasures[index]?.caller.correlationId,
       internal_user_id: users.get(userKey)?.id,
     };

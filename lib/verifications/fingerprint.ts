@@ -18,7 +18,7 @@ export function fingerprintOfRequest(request: VerificationRequest): string {
   const { address, method, lifetimeSeconds, locale, redirectUrl, metadata, ...others } = asked;
   const given = Object.entries(others).filter(([, value]) => value != null);
   return fingerprintOf(request, [
-    address.key,
+    address.identity,
     method ?? DEFAULT_METHOD,
     lifetimeSeconds ?? DEFAULT_LIFETIME_SECONDS,
     locale,

@@ -1,3 +1,4 @@
+import { type Caller, isPublic } from "../base/caller.ts";
 import { parseRequestId } from "../base/ids.ts";
 import type { Settings } from "../config/settings.ts";
 import { a, v } from "../db/aliases.ts";
@@ -10,8 +11,8 @@ import { attemptRef } from "../events/record.ts";
 import { attemptsOfUsers, byUser, type StoredAttempt, storedAttempt } from "./attempts-of-users.ts";
 import { parseToken, tokenDigest } from "./proofs.ts";
 
-/** What a caller holds, as typed. */
-export type Handle = { token: string } | { requestId: string };
+/** What a caller holds, as typed. It finds its own app for a public caller, and is unknown to another app's key. */
+export type Handle = { caller: Caller } & ({ token: string } | { requestId: string });
 
 export const textOfHandle = (handle: Handle) => ("token" in handle ? handle.token : handle.requestId);
 
@@ -25,20 +26,27 @@ const located = {
 /** The attempt that a handle names, with the facts of its verification that never change. */
 export type Located = RowOf<typeof located>;
 
-const handleFields = { index: int(), requestId: nullable(a.requestId), tokenDigest: nullable(a.tokenDigest) };
+const handleFields = {
+  index: int(),
+  app: nullable(v.app),
+  requestId: nullable(a.requestId),
+  tokenDigest: nullable(a.tokenDigest),
+};
 const takes = { handles: recordset(handleFields) };
 
 /** A token gives a row for each secret. What cannot be a handle gives none. */
 export function handleRows(settings: Settings, handles: Handle[]) {
   return handles.flatMap((handle, index): NewRow<typeof handleFields>[] => {
+    const app = isPublic(handle.caller) ? undefined : handle.caller.app;
     if ("requestId" in handle) {
       const requestId = parseRequestId(handle.requestId);
-      return requestId ? [{ index, requestId, tokenDigest: undefined }] : [];
+      return requestId ? [{ index, app, requestId, tokenDigest: undefined }] : [];
     }
     const token = parseToken(handle.token);
     return token
       ? settings.POSTPROOF_SECRET.map((secret) => ({
           index,
+          app,
           requestId: undefined,
           tokenDigest: tokenDigest(secret, token),
         }))
@@ -60,12 +68,17 @@ export const locating = <More extends Fields>(more: More) =>
     { takes, gives: { index: int("handles.index"), ...located, ...more } },
     ({ handles }, columns) => `
       select ${columns} from ${handles}, ${ATTEMPT_OF_HANDLE},
-      lateral (select * from postproof.verifications where id = a.verification_id limit 1) v`,
+      lateral (select * from postproof.verifications where id = a.verification_id limit 1) v
+      where handles.app is null or handles.app = v.app`,
   );
 
-/** The rows of such a statement, each in the place of its handle. */
-export function inPlaceOf<Row extends { index: number }>(handles: Handle[], rows: Row[]) {
-  const byIndex = new Map(rows.map((row) => [row.index, row]));
+/** The rows of such a statement, each in the place of its handle. An app that this process does not know has none. */
+export function inPlaceOf<Row extends { index: number; app: string }>(
+  settings: Settings,
+  handles: Handle[],
+  rows: Row[],
+) {
+  const byIndex = new Map(rows.filter((row) => settings.apps.has(row.app)).map((row) => [row.index, row]));
   return handles.map((_, index) => byIndex.get(index));
 }
 
@@ -89,7 +102,7 @@ export async function locateAndLock(
   const [targets, stored] = await Promise.all([tx.run(LOCK, values), tx.run(READ_ATTEMPTS, values)]);
   const attemptsByUser = byUser(stored);
   const taken = new Set<string>();
-  return inPlaceOf(handles, targets).map((target) => {
+  return inPlaceOf(settings, handles, targets).map((target) => {
     if (!target) return undefined;
     if (!target.locked || taken.has(target.userId)) return LOCKED;
     taken.add(target.userId);

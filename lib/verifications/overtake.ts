@@ -1,4 +1,5 @@
 import type { Caller } from "../base/caller.ts";
+import { appOf } from "../config/apps.ts";
 import { isFinal } from "../contract/states.ts";
 import type { Transaction } from "../db/database.ts";
 import { endTries } from "../deliveries/end-tries.ts";
@@ -12,7 +13,6 @@ type Older = { attempt: StoredAttempt; verification: { id: string; addressKey: s
 
 /** What a new attempt does to its user's older ones. */
 export async function overtakeOlder(services: Services, tx: Transaction, older: Older[]) {
-  const supersedes = services.settings.POSTPROOF_RESEND_POLICY === "supersede";
   const {
     replaced = [],
     superseded = [],
@@ -20,6 +20,7 @@ export async function overtakeOlder(services: Services, tx: Transaction, older: 
   } = Object.groupBy(older, ({ attempt, verification }) => {
     if (attempt.addressKey !== verification.addressKey) return "replaced";
     if (isFinal(attempt.status)) return "over";
+    const supersedes = appOf(services.settings, attempt.app).POSTPROOF_RESEND_POLICY === "supersede";
     return supersedes && attempt.verificationId === verification.id ? "superseded" : "kept";
   });
   closeVerifications(

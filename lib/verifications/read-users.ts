@@ -1,3 +1,4 @@
+import type { Caller } from "../base/caller.ts";
 import { userKeyOfId } from "../base/ids.ts";
 import { u } from "../db/aliases.ts";
 import type { Sql } from "../db/database.ts";
@@ -9,13 +10,15 @@ const provenAddress = { email: u.verifiedEmail, verifiedAt: u.verifiedAt };
 /** The address that the user has proven last, if any. */
 export type ProvenAddress = RowOf<typeof provenAddress>;
 
+export type UserQuery = { caller: Caller; externalId: string };
+
 const READ = statement(
   { takes: { userKeys: listOf(u.key) }, gives: { userKey: u.key, ...provenAddress } },
   ({ userKeys }, columns) => `select ${columns} from postproof.users u where u.key = any(${userKeys})`,
 );
 
-export async function readUsers(sql: Sql, externalIds: string[]): Promise<(ProvenAddress | undefined)[]> {
-  const userKeys = externalIds.map(userKeyOfId);
+export async function readUsers(sql: Sql, calls: UserQuery[]): Promise<(ProvenAddress | undefined)[]> {
+  const userKeys = calls.map(({ caller, externalId }) => userKeyOfId(caller.app, externalId));
   const users = new Map((await sql.run(READ, { userKeys })).map(({ userKey, ...user }) => [userKey, user]));
   return userKeys.map((userKey) => users.get(userKey));
 }

@@ -1,3 +1,4 @@
+import { addressKeyOf } from "../base/address.ts";
 import { isPublic } from "../base/caller.ts";
 import { newRowId, userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { DEFAULT_LIFETIME_SECONDS, DEFAULT_METHOD } from "../contract/states.ts";
@@ -16,8 +17,12 @@ import { fingerprintOfRequest } from "./fingerprint.ts";
 
 export type { VerificationRequest };
 
-export const userKeyOf = ({ externalId, address }: Pick<VerificationRequest, "externalId" | "address">) =>
-  externalId === undefined ? userKeyOfAddress(address.key) : userKeyOfId(externalId);
+export const userKeyOf = ({
+  caller: { app },
+  externalId,
+  address,
+}: Pick<VerificationRequest, "caller" | "externalId" | "address">) =>
+  externalId === undefined ? userKeyOfAddress(addressKeyOf(app, address)) : userKeyOfId(app, externalId);
 
 const stored = omit(columnsOf(verifications), "userId", "state", "createdAt", "closedAt");
 const newVerification = { ...stored, userKey: u.key };
@@ -108,7 +113,8 @@ function newVerificationRow(request: VerificationRequest) {
     id: newRowId(),
     userKey: userKeyOf(request),
     email: request.address.email,
-    addressKey: request.address.key,
+    app: request.caller.app,
+    addressKey: addressKeyOf(request.caller.app, request.address),
     domain: request.address.domain,
     method: request.method ?? DEFAULT_METHOD,
     lifetimeSeconds: request.lifetimeSeconds ?? DEFAULT_LIFETIME_SECONDS,

@@ -47,7 +47,7 @@ const READ = locating({
 
 export async function readStandings(services: Services, tx: Transaction, handles: Handle[]) {
   const rows = await tx.run(READ, { handles: handleRows(services.settings, handles) });
-  return inPlaceOf(handles, rows).map((row): Standing | undefined => {
+  return inPlaceOf(services.settings, handles, rows).map((row): Standing | undefined => {
     const [newest] = row?.attempts ?? [];
     if (!row || !newest) return undefined;
     const isOpen = row.state === "open";
@@ -78,8 +78,8 @@ export function readStatuses(services: Services, calls: { requestId: string; cal
         if (!standing?.resendable) return [[], []];
         const call = { caller, resend: true };
         return [
-          mailCharges({ ...standing, id: standing.verificationId }, call),
-          codeCharges(standing.addressKey),
+          mailCharges(services.settings, { ...standing, id: standing.verificationId }, call),
+          codeCharges(standing),
         ];
       }),
     );

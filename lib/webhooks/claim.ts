@@ -47,6 +47,7 @@ function eventOf(row: ResultOf<typeof LEASE>): WebhookEvent {
     type: row.type,
     timestamp: row.createdAt.toISOString(),
     data: {
+      app: row.app,
       request_id: row.requestId,
       user_id: row.externalId,
       email: row.email,

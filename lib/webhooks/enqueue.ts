@@ -39,8 +39,18 @@ async function lastToEnd(tx: Transaction, type: WebhookType, causes: Cause[]) {
 }
 
 /** Writes the duty to tell the host app, in the transaction of the change. */
-export async function enqueueWebhooks(services: Services, tx: Transaction, type: WebhookType, all: Cause[]) {
-  if (!services.settings.POSTPROOF_WEBHOOK_URL || all.length === 0) return;
+export async function enqueueWebhooks(
+  services: Services,
+  tx: Transaction,
+  type: WebhookType,
+  changes: Cause[],
+) {
+  const { apps } = services.settings;
+  // An app that this process does not know may have a webhook, which then waits for a process that does.
+  const all = changes.filter(
+    ({ attempt: { app } }) => !apps.has(app) || apps.get(app)?.POSTPROOF_WEBHOOK_URL,
+  );
+  if (all.length === 0) return;
   const causes = type === "verification.verified" ? all : await lastToEnd(tx, type, all);
   if (causes.length === 0) return;
 

@@ -17,7 +17,7 @@ export async function sendWebhookAgain(
   tx: Transaction,
   { attempt, caller }: { attempt: AttemptRef; caller: Caller },
 ): Promise<SentAgain> {
-  if (!services.settings.POSTPROOF_WEBHOOK_URL) return { outcome: "webhooks_off" };
+  if (!services.settings.apps.get(attempt.app)?.POSTPROOF_WEBHOOK_URL) return { outcome: "webhooks_off" };
   const { id, attemptId, type, leaseOwner, nextTryAt, createdAt } = webhookOutbox;
   const newest = tx.orm
     .select({ id })

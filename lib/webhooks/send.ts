@@ -1,4 +1,5 @@
 import { Webhook } from "standardwebhooks";
+import type { App } from "../config/apps.ts";
 import type { Settings } from "../config/settings.ts";
 import { openHttpClient } from "../providers/http/client.ts";
 import type { WebhookClaim } from "./claim.ts";
@@ -15,10 +16,10 @@ function outcomeOfStatus(status: number): WebhookOutcome {
 }
 
 /** The host app's endpoint. */
-export function openEndpoint(url: string, settings: Settings) {
-  const signers = (settings.POSTPROOF_WEBHOOK_SECRET ?? []).map((secret) => new Webhook(secret));
+export function openEndpoint(url: string, app: App, settings: Settings) {
+  const signers = (app.POSTPROOF_WEBHOOK_SECRET ?? []).map((secret) => new Webhook(secret));
   const client = openHttpClient(url, {
-    timeoutSeconds: settings.POSTPROOF_WEBHOOK_TIMEOUT_SECONDS,
+    timeoutSeconds: app.POSTPROOF_WEBHOOK_TIMEOUT_SECONDS,
     proxies: settings.proxies,
   });
 

@@ -28,8 +28,14 @@ const webhookHistory = async (system, requestId) =>
     .map(({ type, reason }) => `${type} ${reason}`);
 
 const sendAgain = async ({ runtime }, attempt_id) =>
-  (await createActions(runtime).resendWebhook({ actor: "a@staff.test", attempt_id, reason: "asked" }))
-    .outcome;
+  (
+    await createActions(runtime).resendWebhook({
+      actor: "a@staff.test",
+      apps: ["default"],
+      attempt_id,
+      reason: "asked",
+    })
+  ).outcome;
 
 test("a webhook is repeated under one ID and body until the endpoint takes it", async () => {
   const { app, system } = await systemWithHostApp();

@@ -3,6 +3,7 @@ import { findPostgresBinaries } from "../../cli/local/postgres-binaries.ts";
 import { run } from "../../cli/local/programs.ts";
 import { createKey } from "../../lib/api-keys/keys.ts";
 import { administer } from "../support/administer.ts";
+import { hostApp } from "../support/callers.ts";
 import { createDatabase } from "../support/database.ts";
 import { scratchFolder } from "../support/files.ts";
 import { systemForTest, uniqueEmail } from "../support/system.ts";
@@ -38,7 +39,9 @@ test("the documented backup, taken with mail in flight, restores to a database w
   expect(await administer(url, "select to_regclass('public.host_app') as table")).toEqual([{ table: null }]);
   const restored = await systemForTest({ DATABASE_URL: url });
   expect(await restored.runtime.operations.findApiKey(key)).toBeDefined();
-  expect(await restored.runtime.operations.readUser("7")).toMatchObject({ email: proven });
+  expect(await restored.runtime.operations.readUser({ caller: hostApp(), externalId: "7" })).toMatchObject({
+    email: proven,
+  });
   expect(await restored.request(mailed, { idempotencyKey: "once" })).toMatchObject({
     requestId: first.requestId,
   });

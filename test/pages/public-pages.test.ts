@@ -95,7 +95,11 @@ test("the reference of each page finds the attempt", async () => {
   await expire(id);
   pages.push(await visit(`/v/${token}`), await visit(`/v/${token}`, {}), await visit(`/r/${requestId}`));
   for (const { reference } of pages) {
-    const { attempts } = await findAttempts(system.runtime, { by: "correlationId", value: reference });
+    const { attempts } = await findAttempts(
+      system.runtime,
+      { app: "default" },
+      { by: "correlationId", value: reference },
+    );
     expect(attempts.map((attempt) => attempt.id)).toEqual([id]);
   }
 });

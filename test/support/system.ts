@@ -80,8 +80,8 @@ async function startSystem(
   const runtime = await addRuntime();
   const { operations } = runtime;
   const mailsTo = (email) => mails.filter((mail) => mail.to[0].toLowerCase() === email.toLowerCase());
-  const story = async (requestId) =>
-    (await findAttempts(runtime, { by: "requestId", value: requestId })).attempts;
+  const story = async (requestId, app = "default") =>
+    (await findAttempts(runtime, { app }, { by: "requestId", value: requestId })).attempts;
   const call = (more) => ({ caller: hostApp(), ...more });
 
   const system = {
@@ -110,8 +110,9 @@ async function startSystem(
       return mailsTo(email)[number - 1];
     },
     /** Waits until the request ID's own attempt matches, and gives it. */
-    async attemptOnce(requestId, expected) {
-      const own = async () => (await story(requestId)).find((attempt) => attempt.request_id === requestId);
+    async attemptOnce(requestId, expected, app = "default") {
+      const own = async () =>
+        (await story(requestId, app)).find((attempt) => attempt.request_id === requestId);
       await eventually(async () => expect(await own()).toMatchObject(expected));
       return own();
     },
@@ -119,7 +120,7 @@ async function startSystem(
     async mailed(more = {}) {
       const email = uniqueEmail();
       const { requestId } = await system.request(email, more);
-      const { id } = await system.attemptOnce(requestId, { status: "sent" });
+      const { id } = await system.attemptOnce(requestId, { status: "sent" }, more.caller?.app);
       return { ...mailsTo(email)[0], email, requestId, attemptId: id };
     },
   };

@@ -39,8 +39,8 @@ const withoutTokens = async () => ({ data: { accessToken: null, refreshToken: nu
 /** With `sso`, it reads the provider's discovery document as it starts. */
 export function createAuth({ settings, db, log }: Services, { sso }: { sso: boolean }) {
   return betterAuth({
-    appName: `Postproof (${settings.POSTPROOF_APP_NAME})`,
-    baseURL: settings.PUBLIC_URL,
+    appName: `Postproof (${settings.defaultApp.POSTPROOF_APP_NAME})`,
+    baseURL: settings.defaultApp.PUBLIC_URL,
     basePath: AUTH_PATH,
     secrets: authSecrets(settings),
     telemetry: { enabled: false },
@@ -76,7 +76,7 @@ export function createAuth({ settings, db, log }: Services, { sso }: { sso: bool
     advanced: {
       cookiePrefix: "postproof",
       defaultCookieAttributes: { path: "/admin" },
-      useSecureCookies: settings.PUBLIC_URL.startsWith("https:"),
+      useSecureCookies: settings.defaultApp.PUBLIC_URL.startsWith("https:"),
       disableOriginCheck: false,
     },
     plugins: [twoFactor(), ...(sso ? [openIdConnect(settings)] : [])],

@@ -68,10 +68,10 @@ export function createSignIn(services: Services) {
   async function forward({ path, request, callerAddress, body }: AuthCall): Promise<Response> {
     const cookie = request.headers.get("cookie") ?? "";
     const before = await staffOf(cookie);
-    const url = `${settings.PUBLIC_URL}${AUTH_PATH}/${path}${new URL(request.url).search}`;
+    const url = `${settings.defaultApp.PUBLIC_URL}${AUTH_PATH}/${path}${new URL(request.url).search}`;
     const headers = {
       cookie,
-      origin: settings.PUBLIC_URL,
+      origin: settings.defaultApp.PUBLIC_URL,
       "content-type": "application/json",
       "x-forwarded-for": callerAddress,
     };

@@ -1,10 +1,14 @@
 import { type SQL, sql } from "drizzle-orm";
 import { type AnyPgColumn, customType, pgSchema, timestamp } from "drizzle-orm/pg-core";
+import { DEFAULT_APP } from "../../base/caller.ts";
 
 export const postproof = pgSchema("postproof");
 
 /** Text that is compared byte for byte: its indexes are quicker, and survive an upgrade of the C library. */
 export const identifier = customType<{ data: string }>({ dataType: () => 'text collate "C"' });
+
+/** The name of the app that a row belongs to. Apps live in the settings, so no table lists them. */
+export const owningApp = () => identifier().notNull().default(DEFAULT_APP);
 
 export const instant = () => timestamp({ withTimezone: true });
 

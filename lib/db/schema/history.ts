@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, index, integer, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import { identifier, instant, postproof, writtenAt } from "./columns.ts";
+import { identifier, instant, owningApp, postproof, writtenAt } from "./columns.ts";
 import { attempts } from "./verifications.ts";
 
 export const events = postproof.table(
@@ -46,6 +46,7 @@ export const refusals = postproof.table(
     userKey: identifier(),
     verificationId: uuid(),
     callerKey: identifier(),
+    app: owningApp(),
   },
   (refusal) => [
     index("refusals_by_correlation").on(refusal.correlationId),

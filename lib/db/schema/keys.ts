@@ -1,6 +1,7 @@
 import { isNull } from "drizzle-orm";
 import { text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
-import { identifier, instant, postproof, writtenAt } from "./columns.ts";
+import { SCOPES } from "../../contract/scopes.ts";
+import { identifier, instant, owningApp, postproof, writtenAt } from "./columns.ts";
 
 export const apiKeys = postproof.table(
   "api_keys",
@@ -12,6 +13,11 @@ export const apiKeys = postproof.table(
     prefix: text().notNull(),
     createdAt: writtenAt(),
     revokedAt: instant(),
+    app: owningApp(),
+    /** Null for a key that may do everything. */
+    scopes: text({ enum: SCOPES }).array(),
+    /** To within a minute. */
+    lastUsedAt: instant(),
   },
   (key) => [uniqueIndex("api_keys_one_live_per_name").on(key.name).where(isNull(key.revokedAt))],
 );

@@ -6,7 +6,7 @@ import {
   METHODS,
   VERIFICATION_STATES,
 } from "../../contract/states.ts";
-import { identifier, instant, isOneOf, postproof, writtenAt } from "./columns.ts";
+import { identifier, instant, isOneOf, owningApp, postproof, writtenAt } from "./columns.ts";
 
 export const users = postproof.table(
   "users",
@@ -38,6 +38,7 @@ export const verifications = postproof.table(
   {
     id: uuid().primaryKey(),
     userId: owningUser(),
+    app: owningApp(),
     email: text().notNull(),
     addressKey: identifier().notNull(),
     domain: identifier().notNull(),

@@ -45,8 +45,12 @@ const SUPPRESS = statement(
 
 /** Stops mail to each attempt's address. Of two suppressions, the one that ends later stands. The users are locked. */
 export function suppressAddresses(services: Services, tx: Transaction, all: SuppressionCause[]) {
+  const { apps, defaultApp } = services.settings;
   const causes = all
-    .map((cause) => ({ ...cause, days: services.settings[DAYS_SETTING[cause.reason]] }))
+    .map((cause) => ({
+      ...cause,
+      days: (apps.get(cause.attempt.app) ?? defaultApp)[DAYS_SETTING[cause.reason]],
+    }))
     .filter(({ days }) => days > 0);
   if (causes.length === 0) return;
   const rows = causes.map(({ attempt: { id }, reason, detail, days }) => ({ id, reason, detail, days }));

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { hostApp, stranger } from "../../../test/support/callers.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../../test/support/system.ts";
-import { parseAddress } from "../../base/address.ts";
+import { addressKeyOf, parseAddress } from "../../base/address.ts";
 import { liftSuppression } from "./lift.ts";
 import { readSuppressions } from "./read.ts";
 
@@ -11,7 +11,7 @@ async function refusedOnce(system, reply) {
   const email = uniqueEmail();
   system.relay.setFault(email, { kind: "reject", reply: reply.replace("ADDRESS", email), times: 1 });
   const attempt = await system.attemptOnce((await system.request(email)).requestId, { status: "failed" });
-  return { email, attempt, addressKey: parseAddress(email).key };
+  return { email, attempt, addressKey: addressKeyOf("default", parseAddress(email)) };
 }
 
 const DEAD = "550 5.1.1 <ADDRESS>: no such user";

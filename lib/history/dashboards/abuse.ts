@@ -12,7 +12,10 @@ const BURST_FACTOR = 5;
 export type Abuse = Awaited<ReturnType<typeof readAbuse>>;
 
 export async function readAbuse({ db, settings }: Services, range: Range) {
-  const perCaller = [...settings.POSTPROOF_LIMIT_REQUEST_PER_IP, ...settings.POSTPROOF_LIMIT_CONFIRM_PER_IP];
+  const perCaller = [...settings.apps.values()].flatMap((app) => [
+    ...app.POSTPROOF_LIMIT_REQUEST_PER_IP,
+    ...app.POSTPROOF_LIMIT_CONFIRM_PER_IP,
+  ]);
   const callerSeconds = Math.max(...perCaller.map((limit) => limit.seconds));
   const [counters, busiest] = await Promise.all([
     readCounters(db, range),

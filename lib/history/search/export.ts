@@ -1,4 +1,5 @@
 import { stringify } from "csv-stringify/sync";
+import type { AppScope } from "../../base/caller.ts";
 import type { SearchInput } from "../../contract/console.ts";
 import type { Installation } from "../installation.ts";
 import { type Row, search } from "./search.ts";
@@ -21,15 +22,16 @@ const COLUMNS = [
   "request_id",
   "provider_message_id",
   "expires_at",
+  "app",
 ];
 
 /** The rows of a search as CSV. `complete` is false where older rows may be missing. */
-export async function exportCsv(installation: Installation, input: SearchInput) {
-  const first = await search(installation, input, PAGE_SIZE);
+export async function exportCsv(installation: Installation, apps: AppScope, input: SearchInput) {
+  const first = await search(installation, apps, input, PAGE_SIZE);
   const rows: Row[] = [...first.rows];
   let cursor = first.next_cursor;
   for (let pages = 1; cursor && rows.length < MAX_EXPORTED_ROWS && pages < MAX_PAGES; pages++) {
-    const page = await search(installation, { ...input, cursor }, PAGE_SIZE);
+    const page = await search(installation, apps, { ...input, cursor }, PAGE_SIZE);
     rows.push(...page.rows);
     cursor = page.next_cursor;
   }

@@ -1,7 +1,8 @@
+import type { AppScope } from "../../base/caller.ts";
 import { ATTEMPT_STATUSES, type AttemptStatus } from "../../contract/states.ts";
 import { a, v } from "../../db/aliases.ts";
 import type { Transaction } from "../../db/database.ts";
-import { bool, int, like, nullable, text } from "../../db/fields.ts";
+import { bool, int, like, listOf, nullable, text } from "../../db/fields.ts";
 import { statement } from "../../db/statement.ts";
 import { ATTEMPT_SOURCES, type Source, type SourceKind, type Window } from "./sources.ts";
 import type { Term } from "./terms.ts";
@@ -11,6 +12,9 @@ const MAX_EXAMINED = 1000;
 
 /** The attempts that match any term and every filter. Without terms, all match. */
 export type Query = {
+  apps: AppScope;
+  /** The installation has other apps too, whose attempts a list must pass over. */
+  skipsApps?: boolean;
   terms?: Term[];
   status?: AttemptStatus;
   domain?: string;
@@ -28,6 +32,7 @@ const ORDERS = {
 } as const;
 
 const takes = {
+  apps: listOf(v.app),
   value: text(),
   count: int(),
   cursorPosition: nullable(text()),
@@ -39,7 +44,14 @@ const takes = {
   domain: nullable(v.domain),
 };
 
-function candidatesOf(source: Source, order: Query["order"]) {
+const isOfApps = (id: string, apps: string) => `(
+  select (select v.app = any(${apps}) from postproof.verifications v where v.id = own.verification_id)
+  from postproof.verification_attempts own where own.id = ${id})`;
+
+/** Of a list's attempts, which have no bound, only the nearest are examined. A term's are never another app's. */
+const isList = (kind: string) => kind === "status" || kind === "domain";
+
+function candidatesOf(kind: string, source: Source, order: Query["order"]) {
   const { direction, beyond, start } = ORDERS[order];
   const gives = {
     id: like(a.id, "id"),
@@ -57,15 +69,16 @@ function candidatesOf(source: Source, order: Query["order"]) {
       earliest,
       latest,
       holds: (at, id) => `${at} between ${earliest} and ${latest}
-        and (${at}, ${id}) ${beyond} (coalesce(${cursorTime}, '${start}'), ${given.cursorId})`,
+        and (${at}, ${id}) ${beyond} (coalesce(${cursorTime}, '${start}'), ${given.cursorId})
+        ${isList(kind) ? "" : `and ${isOfApps(id, given.apps)}`}`,
       direction,
       count: `least(${given.count}, ${MAX_EXAMINED})`,
     };
     return `select ${columns} from (
-      select id, at, coalesce(${given.status}, ${given.domain}) is null or (
+      select id, at, ${isOfApps("nearest.id", given.apps)} and (coalesce(${given.status}, ${given.domain}) is null or (
         select (${given.status} is null or a.status = ${given.status}) and (${given.domain} is null
           or ${given.domain} = (select v.domain from postproof.verifications v where v.id = a.verification_id))
-        from postproof.verification_attempts a where a.id = nearest.id) as fits
+        from postproof.verification_attempts a where a.id = nearest.id)) as fits
       from (${source(given.value, window)}) nearest) candidates`;
   });
 }
@@ -73,8 +86,8 @@ function candidatesOf(source: Source, order: Query["order"]) {
 const CANDIDATES = Object.entries(ATTEMPT_SOURCES).flatMap(([kind, sources]) =>
   sources.map((source) => ({
     kind: kind as SourceKind,
-    "oldest first": candidatesOf(source, "oldest first"),
-    "newest first": candidatesOf(source, "newest first"),
+    "oldest first": candidatesOf(kind, source, "oldest first"),
+    "newest first": candidatesOf(kind, source, "newest first"),
   })),
 );
 
@@ -90,11 +103,11 @@ function planOf({ terms, status, domain }: Query) {
  * planner takes a burst that its statistics have not seen for a few rows, and then reads and sorts all of it.
  */
 export async function findPage(tx: Transaction, query: Query) {
-  const { order, size, from, until, lastSeconds } = query;
+  const { apps, skipsApps, order, size, from, until, lastSeconds } = query;
   const { lookups, status, domain } = planOf(query);
-  const count = status || domain ? MAX_EXAMINED : size + 1;
+  const count = status || domain || skipsApps ? MAX_EXAMINED : size + 1;
   const [cursorPosition, cursorId] = query.cursor?.split("_") ?? [];
-  const bounds = { count, cursorPosition, cursorId, from, until, lastSeconds, status, domain };
+  const bounds = { apps, count, cursorPosition, cursorId, from, until, lastSeconds, status, domain };
 
   const lists = await Promise.all(
     lookups.flatMap(({ kind, value }) =>

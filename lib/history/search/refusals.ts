@@ -1,7 +1,8 @@
+import type { AppScope } from "../../base/caller.ts";
 import type { RefusalEntry } from "../../contract/attempts.ts";
 import { a } from "../../db/aliases.ts";
 import type { Sql } from "../../db/database.ts";
-import { columnsOf, int, like, nullable, pick, text } from "../../db/fields.ts";
+import { columnsOf, int, like, listOf, nullable, pick, text } from "../../db/fields.ts";
 import { refusals } from "../../db/schema/history.ts";
 import { statement } from "../../db/statement.ts";
 import { diagnoseRefusal } from "../diagnosis/refusal.ts";
@@ -13,7 +14,7 @@ export type Refusal = RefusalEntry & { id: number; attempt_id: string | null };
 
 const r = columnsOf(refusals, "r");
 const gives = {
-  ...pick(r, "at", "reason", "detail"),
+  ...pick(r, "app", "at", "reason", "detail"),
   id: r.slot,
   correlation_id: r.correlationId,
   masked_email: r.maskedEmail,
@@ -32,20 +33,25 @@ const LATEST = new Map(
   Object.entries(REFUSAL_SOURCES).map(([kind, condition]) => [
     kind,
     statement(
-      { takes: { value: text(), count: int() }, gives },
-      ({ value, count }, columns) => `select ${columns} from (
-        select * from postproof.refusals where ${condition(value)} order by at desc limit ${count}) r
+      { takes: { value: text(), count: int(), apps: listOf(r.app) }, gives },
+      ({ value, count, apps }, columns) => `select ${columns} from (
+        select * from postproof.refusals where ${condition(value)} and app = any(${apps}) order by at desc limit ${count}) r
         order by r.at desc`,
     ),
   ]),
 );
 
 /** The latest `count` calls that were turned away and match any term, newest first. */
-export async function findRefusals(sql: Sql, terms: Term[], count: number): Promise<Refusal[]> {
+export async function findRefusals(
+  sql: Sql,
+  apps: AppScope,
+  terms: Term[],
+  count: number,
+): Promise<Refusal[]> {
   const lists = await Promise.all(
     terms.map(({ kind, value }) => {
       const latest = LATEST.get(kind);
-      return latest ? sql.run(latest, { value, count }) : [];
+      return latest ? sql.run(latest, { value, count, apps }) : [];
     }),
   );
   return [...new Map(lists.flat().map((row) => [row.id, row])).values()]

@@ -13,7 +13,7 @@ import { search } from "./search.ts";
 
 const system = await systemForFile();
 const { runtime } = system;
-const idsOf = async (q) => (await search(runtime, { q })).rows.map((row) => row.id);
+const idsOf = async (q) => (await search(runtime, ["default"], { q })).rows.map((row) => row.id);
 
 const EMAIL = "O'Neil+shop@bücher.example.test";
 const { requestId } = await system.request(EMAIL, {
@@ -41,7 +41,7 @@ test.each([
   ["an address", " o'neil+SHOP@xn--bcher-kva.example.test "],
   ["an address with a name", `Pat O'Neil <${EMAIL}>`],
 ])("%s finds the attempt, and so does the link for a ticket", async (_, q) => {
-  const { rows, share } = await search(runtime, { q });
+  const { rows, share } = await search(runtime, ["default"], { q });
   expect(rows.map((row) => row.id)).toEqual([id]);
   expect(share).not.toMatch(/@|req_|Customer/);
   expect(await idsOf(share)).toEqual([id]);
@@ -106,20 +106,20 @@ test("pages hold every match once, newest first, under every filter and where ti
   ]) {
     const found = [];
     for (let cursor = ""; cursor !== null; ) {
-      const page = await search(seeded.runtime, { ...input, cursor: cursor || undefined }, 333);
+      const page = await search(seeded.runtime, ["default"], { ...input, cursor: cursor || undefined }, 333);
       found.push(...page.rows.map((row) => row.id));
       cursor = page.next_cursor;
     }
     expect(found.length, JSON.stringify(input)).toBeGreaterThan(0);
     expect(found, JSON.stringify(input)).toEqual(all.filter(fits).map((row) => row.id));
   }
-  expect((await search(seeded.runtime, { last: "15m" })).rows).toEqual([]);
+  expect((await search(seeded.runtime, ["default"], { last: "15m" })).rows).toEqual([]);
 });
 
 test("the export is redacted, and a spreadsheet runs none of its cells", async () => {
   const email = `=cmd${uniqueEmail()}`;
   const request = await system.request(email, { caller: hostApp({ correlationId: "-2-3" }) });
-  const { csv, complete } = await exportCsv(runtime, { q: email });
+  const { csv, complete } = await exportCsv(runtime, ["default"], { q: email });
   expect(complete).toBe(true);
   expect(parse(csv, { columns: true, bom: true })).toMatchObject([
     { masked_email: "'=***@example.test", correlation_id: "'-2-3" },
@@ -130,7 +130,10 @@ test("the export is redacted, and a spreadsheet runs none of its cells", async (
 test("a request ID that the host app passes on as a correlation ID is shortened too", async () => {
   await system.resend(requestId, { caller: hostApp({ correlationId: `resend:${requestId}` }) });
   expect(
-    JSON.stringify([await search(runtime, { q: `resend:${requestId}` }), await readStory(runtime, id)]),
+    JSON.stringify([
+      await search(runtime, ["default"], { q: `resend:${requestId}` }),
+      await readStory(runtime, ["default"], id),
+    ]),
   ).not.toContain(requestId);
 });
 
@@ -152,6 +155,6 @@ test("trace prints the console's story, as text and as JSON", async () => {
     trace("other"),
   ]);
   expect(text.stdout).toMatch(/^Accepted but never opened\n.*p\*\*\*@example.test.*delivery\.sent/s);
-  expect(JSON.parse(json.stdout).verifications).toEqual([await readStory(runtime, attempt.id)]);
+  expect(JSON.parse(json.stdout).verifications).toEqual([await readStory(runtime, ["default"], attempt.id)]);
   expect(unknown).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("Nothing matches") });
 });

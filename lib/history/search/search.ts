@@ -1,3 +1,4 @@
+import type { AppScope } from "../../base/caller.ts";
 import { OperatorError } from "../../base/operator-error.ts";
 import { parseDuration } from "../../config/limits.ts";
 import type { SearchInput } from "../../contract/console.ts";
@@ -16,10 +17,11 @@ export type Found = Awaited<ReturnType<typeof search>>;
 /** A page of redacted attempts, newest first, and with the first page the calls that were turned away. */
 export async function search(
   { db, settings }: Installation,
+  apps: AppScope,
   { q, last, ...filters }: SearchInput,
   size = PAGE_SIZE,
 ) {
-  const terms = q?.trim() ? termsOf(q) : undefined;
+  const terms = q?.trim() ? termsOf(q, apps) : undefined;
   const domain = filters.domain && parseDomain(filters.domain);
   if (filters.domain && !domain)
     throw new OperatorError("The domain filter takes a name such as example.com.");
@@ -27,11 +29,20 @@ export async function search(
   const isPlain = !last && !Object.values(filters).some(Boolean);
   return db.transaction(async (tx) => {
     const [{ ids, matched, next_cursor }, refusals] = await Promise.all([
-      findPage(tx, { ...filters, terms, domain, lastSeconds, order: "newest first", size }),
-      terms && isPlain ? readRefusalViews(tx, terms) : [],
+      findPage(tx, {
+        ...filters,
+        apps,
+        skipsApps: apps.length < settings.apps.size,
+        terms,
+        domain,
+        lastSeconds,
+        order: "newest first",
+        size,
+      }),
+      terms && isPlain ? readRefusalViews(tx, apps, terms) : [],
     ]);
     const entries = new Map(
-      (await readAttempts(tx, settings, ids)).map((entry) => [entry.id, viewOf(entry)]),
+      (await readAttempts(tx, settings, apps, ids)).map((entry) => [entry.id, viewOf(entry)]),
     );
     const rows = ids
       .flatMap((id) => entries.get(id) ?? [])

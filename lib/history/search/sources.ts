@@ -17,7 +17,7 @@ export type Source = (value: string, window: Window) => string;
 const byTime =
   (rows: (value: string) => string): Source =>
   (value, { holds, direction, count }) =>
-    `select id, at from (${rows(value)}) found where ${holds("at", "id")}
+    `select id, at from (${rows(value)}) found where ${holds("at", "found.id")}
      order by at ${direction} fetch first (${count}) rows with ties`;
 
 const attemptsWhere = (condition: (value: string) => string) =>

@@ -1,5 +1,6 @@
 import { domainToASCII } from "node:url";
-import { PADDING, parseAddress } from "../../base/address.ts";
+import { addressKeyOf, PADDING, parseAddress } from "../../base/address.ts";
+import type { AppScope } from "../../base/caller.ts";
 import { CORRELATION_ID, userKeyOfId } from "../../base/ids.ts";
 import { isStorable } from "../../contract/fields.ts";
 
@@ -32,7 +33,7 @@ export function parseDomain(typed: string): string | undefined {
 }
 
 /** All that the text may be. Each is one index look-up, so nothing is guessed. */
-export function termsOf(typed: string): Term[] {
+export function termsOf(typed: string, apps: AppScope): Term[] {
   const exact = typed.replace(PADDING, "");
   const bare = exact.replace(LABEL, "").replace(WRAPPING, "");
   const text = /<([^<>]+)>$/.exec(bare)?.[1] ?? bare;
@@ -57,8 +58,10 @@ export function termsOf(typed: string): Term[] {
   add("verification ID", id);
   add("Message-ID", new RegExp(`^(${UUID})(?:@|$)`).exec(lower)?.[1]);
   add("provider's message ID", ...inAnyCase, `<${text}>`, text.includes("@") && text.split("@")[0]);
-  add("user ID", ...userIds.filter(Boolean).map(userKeyOfId));
-  add("address", "key" in address && address.key);
+  for (const app of apps) {
+    add("user ID", ...userIds.filter(Boolean).map((userId) => userKeyOfId(app, userId)));
+    add("address", "email" in address && addressKeyOf(app, address));
+  }
   add("domain", parseDomain(text));
   add("same address", new RegExp(`^address:(${UUID})$`).exec(lower)?.[1]);
   add("same user", new RegExp(`^user:(${UUID})$`).exec(lower)?.[1]);

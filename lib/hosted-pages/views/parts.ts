@@ -6,7 +6,7 @@ import type { Reader } from "../page.ts";
 
 /** A message that names the host app. */
 export const sayWithApp = ({ site, language }: Reader, key: MessageKey) =>
-  language.say(key, { app: language.embed(site.settings.POSTPROOF_APP_NAME) });
+  language.say(key, { app: language.embed(site.app.POSTPROOF_APP_NAME) });
 
 export function maskedAddress(email: string) {
   const masked = maskAddress(email).replace(/(?<=@).*/, domainToUnicode);
@@ -21,8 +21,10 @@ export const buttonForm = (label: string, fields: Record<string, string> = {}) =
   html`<form method="post">${hiddenFields(Object.entries(fields))}<button type="submit">${label}</button></form>`;
 
 export function appLink({ site, language }: Reader, label: string, style?: "button") {
-  const url = site.settings.POSTPROOF_APP_URL;
-  const href = url === "/" && language.tag !== "en" ? `/?locale=${language.tag}` : url;
+  const url = site.app.POSTPROOF_APP_URL;
+  const query = new URLSearchParams(site.query);
+  if (language.tag !== "en") query.set("locale", language.tag);
+  const href = url === "/" && query.size > 0 ? `/?${query}` : url;
   return html`<a href="${href}"${style && html` class="${style}"`}>${label}</a>`;
 }
 
@@ -32,8 +34,8 @@ export const backLink = (reader: Reader) =>
 export const backButton = (reader: Reader) => appLink(reader, sayWithApp(reader, "common.back"), "button");
 
 /** Whether the host app has an address of its own to send people to. */
-export const hasAppUrl = ({ site: { settings } }: Reader) =>
-  new URL(settings.POSTPROOF_APP_URL, settings.PUBLIC_URL).href !== `${settings.PUBLIC_URL}/`;
+export const hasAppUrl = ({ site: { app } }: Reader) =>
+  new URL(app.POSTPROOF_APP_URL, app.PUBLIC_URL).href !== `${app.PUBLIC_URL}/`;
 
 export const fieldError = (message: string | undefined) =>
   message && html`<p id="error" class="error" role="alert">${message}</p>`;

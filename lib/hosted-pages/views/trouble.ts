@@ -15,7 +15,7 @@ function tryAgain({ language }: Reader, posted = new URLSearchParams()) {
 
 // A form that is posted again may succeed, and its verification may lead on to any of the host app's origins.
 // An http one sorts first, and in a policy that scheme covers https too.
-const anyOnward = ({ site: { settings } }: Reader) => settings.POSTPROOF_REDIRECT_ORIGINS.toSorted()[0];
+const anyOnward = ({ site: { app } }: Reader) => app.POSTPROOF_REDIRECT_ORIGINS.toSorted()[0];
 
 export function limitPage(reader: Reader, retryAfterSeconds: number, posted: URLSearchParams): Page {
   const { say, after } = reader.language;

@@ -1,3 +1,4 @@
+import { firstAppOf } from "../../config/apps.ts";
 import { tagsOf } from "../headers.ts";
 import { type OpenApi, RECIPIENT_REFUSED, retry, textsOf } from "../http/api.ts";
 import type { HttpAnswer, HttpCall } from "../http/client.ts";
@@ -14,10 +15,14 @@ function readRefusal(answer: HttpAnswer): { words: string; outcome?: Outcome } {
 }
 
 export const openApi: OpenApi = ({ route, settings, apiKey, writeMessage }) => {
-  const path = `/v3/${route.POSTPROOF_MAILGUN_DOMAIN ?? settings.MAIL_FROM.domain}/messages.mime`;
   const authorization = `Basic ${Buffer.from(`api:${apiKey}`).toString("base64")}`;
 
-  async function post(fields: Record<string, string>, message?: Buffer): Promise<HttpCall> {
+  async function post(
+    senderDomain: string,
+    fields: Record<string, string>,
+    message?: Buffer,
+  ): Promise<HttpCall> {
+    const path = `/v3/${route.POSTPROOF_MAILGUN_DOMAIN ?? senderDomain}/messages.mime`;
     const form = new FormData();
     for (const [name, value] of Object.entries(fields)) form.set(name, value);
     if (message)
@@ -31,13 +36,17 @@ export const openApi: OpenApi = ({ route, settings, apiKey, writeMessage }) => {
     async sendCall(mail) {
       const variables = Object.entries(tagsOf(mail, route)).map(([name, value]) => [`v:${name}`, value]);
       const untracked = { "o:tracking": "no", "o:tracking-clicks": "no", "o:tracking-opens": "no" };
-      return post({ to: mail.to, ...untracked, ...Object.fromEntries(variables) }, await writeMessage(mail));
+      return post(
+        mail.from.domain,
+        { to: mail.to, ...untracked, ...Object.fromEntries(variables) },
+        await writeMessage(mail),
+      );
     },
     // Its reports give the ID without the angle brackets.
     readSuccess: (answer) => textsOf(answer, "id").id.replace(/^<|>$/g, "") || undefined,
     readRefusal,
     // A sending key may make no other call. Key and domain are checked before the recipient and message are missed.
-    checkCall: () => post({ "o:tracking": "no" }),
+    checkCall: () => post(firstAppOf(settings, route).MAIL_FROM.domain, { "o:tracking": "no" }),
     readCheck(answer) {
       const { words } = readRefusal(answer);
       if (answer.status === 404) return retry("sender_refused", `HTTP 404 ${words}`.trim());

@@ -48,7 +48,9 @@ export const openApi: OpenApi = ({ route, settings, url, apiKey, writeMessage })
     if (/daily message quota/i.test(message)) return "relay_quota";
     if (!/is not verified/i.test(message)) return BY_TYPE.get(type);
     // In the sandbox, recipients must be verified too.
-    return message.toLowerCase().includes(settings.MAIL_FROM.address.toLowerCase())
+    return settings.apps
+      .values()
+      .some((app) => message.toLowerCase().includes(app.MAIL_FROM.address.toLowerCase()))
       ? "sender_refused"
       : "relay_account";
   }

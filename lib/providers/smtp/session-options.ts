@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { isLoopback } from "../../base/loopback.ts";
+import { type App, firstAppOf } from "../../config/apps.ts";
 import type { SmtpRoute } from "../../config/routes.ts";
 import type { Settings } from "../../config/settings.ts";
 import { readAuthority } from "../authority.ts";
@@ -10,7 +11,7 @@ import type { SessionOptions } from "./session.ts";
 const OAUTH = "OAUTH";
 
 /** Relays refuse a greeting that is no full domain name, and a container's host name has no dot. */
-function ehloName({ PUBLIC_URL, MAIL_FROM }: Settings): string {
+function ehloName({ PUBLIC_URL, MAIL_FROM }: App): string {
   const host = new URL(PUBLIC_URL).hostname.replace(/\.$/, "");
   return host.includes(".") && !isIP(host) ? host : MAIL_FROM.domain;
 }
@@ -28,7 +29,7 @@ export function openSessionOptions(route: SmtpRoute, settings: Settings): Sessio
       host,
       port,
       secure,
-      name: route.POSTPROOF_SMTP_EHLO_NAME ?? ehloName(settings),
+      name: route.POSTPROOF_SMTP_EHLO_NAME ?? ehloName(firstAppOf(settings, route)),
       // Without this, nodemailer would send the password in clear text to a relay that offers no STARTTLS.
       requireTLS: Boolean(user) && !isLoopback(host),
       // No public certificate names a loopback address, and nobody can listen in on one.

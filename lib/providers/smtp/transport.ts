@@ -1,3 +1,4 @@
+import { firstAppOf } from "../../config/apps.ts";
 import type { SmtpRoute } from "../../config/routes.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { MailProvider } from "../../contract/states.ts";
@@ -37,7 +38,7 @@ export function openSmtpTransport(route: SmtpRoute, settings: Settings) {
 
   /** Begins a mail to the sender's own address, which need not have a mailbox, and hangs up before its first byte. */
   async function inspect() {
-    const { address } = settings.MAIL_FROM;
+    const { address } = firstAppOf(settings, route).MAIL_FROM;
     const outcome = await send({ from: address, to: address, message: Buffer.alloc(0) }, WITHHOLD);
     return { outcome, session: pool.newest() };
   }

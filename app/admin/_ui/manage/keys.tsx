@@ -8,7 +8,7 @@ import { Loaded } from "../kit/states.tsx";
 import { Table } from "../kit/table.tsx";
 import { type Secret, ShownOnce } from "./shown-once.tsx";
 
-type Key = { name: string; prefix: string; createdAt: string; revokedAt: string | null };
+type Key = { id: string; name: string; prefix: string; createdAt: string; revokedAt: string | null };
 
 const COLUMNS = {
   Name: (key: Key) => <span className="strong">{key.name}</span>,
@@ -17,7 +17,7 @@ const COLUMNS = {
   State: ({ revokedAt }: Key) => (
     <span className={`badge ${revokedAt ? "closed" : "success"}`}>{revokedAt ? "revoked" : "live"}</span>
   ),
-  Actions: ({ name, revokedAt }: Key) =>
+  Actions: ({ id, name, revokedAt }: Key) =>
     !revokedAt && (
       <Ask
         small
@@ -25,7 +25,7 @@ const COLUMNS = {
         button="Revoke"
         title={`Revoke the key “${name}”?`}
         submit="Revoke"
-        send={() => call("DELETE", "keys", { name })}
+        send={() => call("DELETE", "keys", { id })}
       >
         <p>Every call with it is refused from then on. This cannot be undone.</p>
       </Ask>
@@ -53,7 +53,7 @@ export function KeyList() {
             <Table
               label="API keys"
               rows={keys}
-              keyOf={(key) => key.prefix + key.createdAt}
+              keyOf={(key) => key.id}
               columns={COLUMNS}
               empty="There are no keys. Your app needs one to ask for verifications."
             />

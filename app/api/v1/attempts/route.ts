@@ -3,9 +3,9 @@ import { type AttemptsFilter, findAttempts } from "../../../../lib/history/attem
 import { ok } from "../../../../lib/http/reply.ts";
 import { route } from "../../../../lib/http/route.ts";
 
-export const GET = route(CALLS.listAttempts, async ({ runtime }, { query }) => {
+export const GET = route(CALLS.listAttempts, async ({ runtime, caller }, { query }) => {
   const filter: AttemptsFilter = query.request_id
     ? { by: "requestId", value: query.request_id.toLowerCase() }
     : { by: "correlationId", value: query.correlation_id ?? "" };
-  return ok(await findAttempts(runtime, filter, query));
+  return ok(await findAttempts(runtime, caller, filter, query));
 });

@@ -2,8 +2,8 @@ import { CALLS } from "../../../../../lib/contract/calls.ts";
 import { ok, problemReply } from "../../../../../lib/http/reply.ts";
 import { route } from "../../../../../lib/http/route.ts";
 
-export const GET = route(CALLS.getUser, async ({ runtime }, { params: { user_id } }) => {
-  const user = await runtime.operations.readUser(user_id);
+export const GET = route(CALLS.getUser, async ({ runtime, caller }, { params: { user_id } }) => {
+  const user = await runtime.operations.readUser({ caller, externalId: user_id });
   if (!user) return problemReply("not_found");
   return ok({ user_id, email: user.email, verified_at: user.verifiedAt?.toISOString() ?? null });
 });

@@ -1,0 +1,152 @@
+import addressparser from "nodemailer/lib/addressparser";
+import { z } from "zod";
+import { parseAddress } from "../base/address.ts";
+import { DEFAULT_APP } from "../base/caller.ts";
+import { accentColor, logoFile, supportContact } from "./brand.ts";
+import { limits } from "./limits.ts";
+import { NAME, prefixOf, readBehind } from "./prefixes.ts";
+import { type Route, routeNames } from "./routes.ts";
+import { signingSecrets } from "./secret-types.ts";
+import {
+  endpointUrl,
+  flag,
+  listOf,
+  oneOf,
+  parsed,
+  parseOrigin,
+  splitList,
+  webUrl,
+  wholeNumber,
+} from "./setting-types.ts";
+
+const MAX_APPS = 200;
+
+/** Gives every app's name, `default` first. */
+export const appNames = parsed(
+  `a comma list of up to ${MAX_APPS} different names of letters, digits and single underscores, such as blog,shop`,
+  (text) => {
+    const names = splitList(text.toLowerCase());
+    const isSound = names.every((name) => NAME.test(name)) && new Set(names).size === names.length;
+    return isSound && names.length <= MAX_APPS ? [...new Set([DEFAULT_APP, ...names])] : undefined;
+  },
+).prefault(DEFAULT_APP);
+
+const mailbox = parsed("one address, such as Acme <verify@acme.example>", (text) => {
+  const [only, ...more] = addressparser(text, { flatten: true });
+  const address = parseAddress(only?.address ?? "");
+  if (!only || more.length > 0 || "fault" in address) return undefined;
+  return { name: only.name, address: address.email, domain: address.domain };
+});
+
+const files = listOf("a file's path", (path) => path);
+
+/** What no app inherits, so that none speaks under another's name or to another's server. */
+export const ownSettings = {
+  MAIL_FROM: mailbox,
+  POSTPROOF_APP_NAME: z.string().optional(),
+  POSTPROOF_APP_URL: webUrl.optional(),
+  POSTPROOF_PUBLIC_REQUESTS: flag.default(false),
+  POSTPROOF_REDIRECT_ORIGINS: parsed("a comma list of origins, such as https://app.acme.example", (text) => {
+    const origins = splitList(text).map(parseOrigin);
+    return origins.every((origin) => origin !== undefined) ? origins : undefined;
+  }).default([]),
+
+  POSTPROOF_LOGO_FILE: logoFile.optional(),
+  POSTPROOF_ACCENT_COLOR: accentColor.default("#4f46e5"),
+  POSTPROOF_SUPPORT_CONTACT: supportContact.optional(),
+  POSTPROOF_REPLY_TO: mailbox.optional(),
+  POSTPROOF_MAIL_TEMPLATES: z.string().optional(),
+
+  POSTPROOF_WEBHOOK_URL: endpointUrl.optional(),
+  POSTPROOF_WEBHOOK_SECRET: signingSecrets,
+  POSTPROOF_WEBHOOK_TIMEOUT_SECONDS: wholeNumber(1, 60).default(15),
+};
+
+/** What an app takes from `default`, unless it is given its own. */
+export const inheritedSettings = {
+  PUBLIC_URL: parsed("an origin with no path, such as https://verify.acme.example", parseOrigin),
+  POSTPROOF_ROUTES: routeNames,
+  POSTPROOF_RESEND_POLICY: oneOf("keep", "supersede").default("keep"),
+  // No less than the day for which an expired verification can be resent.
+  POSTPROOF_RETENTION_DAYS: wholeNumber(1, 36_500).default(30),
+
+  POSTPROOF_ALLOWED_DOMAINS_FILE: files,
+  POSTPROOF_DENIED_DOMAINS_FILE: files,
+  POSTPROOF_SUPPRESS_DEAD_DAYS: wholeNumber(0, 3650).default(7),
+  POSTPROOF_SUPPRESS_COMPLAINT_DAYS: wholeNumber(0, 3650).default(90),
+
+  POSTPROOF_LIMIT_MAIL_PER_ADDRESS: limits("5/15m,20/24h"),
+  POSTPROOF_LIMIT_RESEND: limits("3/5m"),
+  POSTPROOF_LIMIT_CODE_PER_ADDRESS: limits("5/15m,20/24h"),
+  POSTPROOF_LIMIT_REQUEST_PER_IP: limits("100/10m"),
+  POSTPROOF_LIMIT_CONFIRM_PER_IP: limits("300/10m"),
+  POSTPROOF_LIMIT_PUBLIC_MAIL: limits("1000/1h"),
+};
+
+/** What each app has for itself, under the names that the app `default` reads. */
+export const appSettings = { ...ownSettings, ...inheritedSettings };
+
+type AppValues = z.output<z.ZodObject<typeof appSettings>>;
+
+/** One product: its name, its routes in order of preference, and its settings under their plain names. */
+export type App = AppValues & {
+  name: string;
+  routes: [Route, ...Route[]];
+  POSTPROOF_APP_NAME: string;
+  POSTPROOF_APP_URL: string;
+};
+
+/** An app's setting as the operator writes it, such as BLOG__MAIL_FROM. */
+export const appSettingOf = (app: { name: string }, setting: keyof typeof appSettings) =>
+  prefixOf(app.name) + setting;
+
+/** `values` lacks what the app inherits, and is whole only where there are no faults. */
+export function readApp(name: string, given: Record<string, string>) {
+  const prefix = prefixOf(name);
+  const overridden = Object.entries(inheritedSettings).filter(
+    ([setting]) => name === DEFAULT_APP || prefix + setting in given,
+  );
+  const { own, values, faults } = readBehind(
+    prefix,
+    { ...ownSettings, ...Object.fromEntries(overridden) },
+    given,
+  );
+  if (own.POSTPROOF_WEBHOOK_URL && !own.POSTPROOF_WEBHOOK_SECRET) {
+    faults.push(`${prefix}POSTPROOF_WEBHOOK_SECRET is missing: ${prefix}POSTPROOF_WEBHOOK_URL needs it`);
+  }
+  return { name, values: values as Partial<AppValues>, faults };
+}
+
+/** Apps that were read without a fault, `default` first. What they inherit, they share. */
+export function completeApps(read: ReturnType<typeof readApp>[], routes: Route[]): Map<string, App> {
+  const inherited = read[0]?.values;
+  return new Map(
+    read.map(({ name, values: own }) => {
+      const values = { ...inherited, ...own } as AppValues;
+      const app: App = {
+        ...values,
+        name,
+        routes: values.POSTPROOF_ROUTES.map((wanted) =>
+          routes.find((route) => route.name === wanted),
+        ) as App["routes"],
+        POSTPROOF_APP_NAME: values.POSTPROOF_APP_NAME ?? (values.MAIL_FROM.name || values.MAIL_FROM.domain),
+        POSTPROOF_APP_URL: values.POSTPROOF_APP_URL ?? values.POSTPROOF_REDIRECT_ORIGINS[0] ?? "/",
+      };
+      return [name, app];
+    }),
+  );
+}
+
+type HasApps = { apps: ReadonlyMap<string, App> };
+
+/** For a caller's app, or that of a row which was found among the known apps. Other rows may name one that is unknown. */
+export function appOf({ apps }: HasApps, name: string): App {
+  const app = apps.get(name);
+  if (!app) throw new Error(`POSTPROOF_APPS does not list the app ${name}`);
+  return app;
+}
+
+/** The app whose sender and host stand for a route where no mail says whose it is: in a greeting, or a check. */
+export const firstAppOf = (settings: HasApps, route: { name: string }): App =>
+  settings.apps.values().find((app) => app.POSTPROOF_ROUTES.includes(route.name)) ??
+  appOf(settings, DEFAULT_APP);

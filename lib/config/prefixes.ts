@@ -1,0 +1,26 @@
+import type { z } from "zod";
+
+/** The name of a route or an app. It has no double underscore, so that a prefix is read in one way only. */
+export const NAME = /^(?=.{1,32}$)[a-z][a-z0-9]*(_[a-z0-9]+)*$/;
+
+/** The route and the app `default` read the plain names. */
+export const prefixOf = (name: string) => (name === "default" ? "" : `${name.toUpperCase()}__`);
+
+/** Reads the settings that `shape` names from behind a prefix, which its faults name too. `own` is as typed. */
+export function readBehind<Shape extends Record<string, z.ZodType>>(
+  prefix: string,
+  shape: Shape,
+  given: Record<string, string>,
+) {
+  const own: Record<string, string | undefined> = {};
+  const values: Record<string, unknown> = {};
+  const faults: string[] = [];
+  for (const [setting, schema] of Object.entries(shape)) {
+    own[setting] = given[prefix + setting];
+    const { data, error } = schema.safeParse(own[setting]);
+    values[setting] = data;
+    for (const { message } of error?.issues ?? []) faults.push(`${prefix}${setting} ${message}`);
+  }
+  const data = faults.length === 0 ? (values as z.output<z.ZodObject<Shape>>) : undefined;
+  return { own, values, data, faults };
+}
