@@ -34,11 +34,12 @@ export const reservation = (subjectOf: (named: string) => string) =>
         wait: int("max(wait)"),
       },
     },
+    // `offset 0` has each subject worked out once.
     // The last select pairs rows by grouping them: a join of two sets would be a loop within a loop.
     ({ wanted }, columns) => `
       with asked as materialized (
         select subject, kind, "windowSeconds", waits, count(*) as amount
-        from (select ${subjectOf("wanted.subject")} as subject, kind, "windowSeconds", waits from ${wanted}) named
+        from (select ${subjectOf("wanted.subject")} as subject, kind, "windowSeconds", waits from ${wanted} offset 0) named
         group by 1, 2, 3, 4 order by ${LOCK_ORDER}
       ), reserved as (
         insert into postproof.budgets as b (subject, kind, window_seconds, used, resets_at)
