@@ -52,7 +52,7 @@ test("a dump holds no trace of the user, and their links are dead", async () => 
   await system.attemptOnce((await system.request(dead, asking)).requestId, { status: "failed" });
   const { requestId } = await system.request(pending, { ...asking, idempotencyKey: "k" });
   const { token } = await system.mailTo(pending);
-  await system.resend(requestId);
+  await system.attemptOnce((await system.resend(requestId)).requestId, { status: "sent" });
   expect(await system.resend(requestId)).toMatchObject({ outcome: "rate_limited" });
   const refused = "refused@refused-mail.example";
   await system.request(refused, { ...asking, idempotencyKey: "k" });
@@ -76,6 +76,15 @@ test("a dump holds no trace of the user, and their links are dead", async () => 
   expect(await found()).toEqual([]);
   expect(await system.sql("select from postproof.webhook_outbox")).toEqual([]);
   expect(await system.confirm({ token })).toMatchObject({ outcome: "rejected", reason: "unknown" });
+});
+
+test("mail that waits leaves no job behind", async () => {
+  const system = await systemForTest({}, { worker: false });
+  await system.request("someone@waiting-mail.example", { externalId: "a" });
+  await system.request(uniqueEmail(), { externalId: "b" });
+  await erase(system, "a");
+  expect(await dumpDatabase(system.environment.DATABASE_URL)).not.toContain("waiting-mail.example");
+  expect(await system.sql("select from postproof_queue.job")).toHaveLength(1);
 });
 
 test("mail that waits does not leave, and mail under way leaves a dead link and no record", async () => {

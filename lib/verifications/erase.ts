@@ -2,13 +2,14 @@ import { type Address, addressKeyOf } from "../base/address.ts";
 import type { Caller } from "../base/caller.ts";
 import { userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
 import { resetBudgets } from "../budgets/reset.ts";
-import { u, v } from "../db/aliases.ts";
+import { o, u, v } from "../db/aliases.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { bool, columnsOf, like, listOf, pick } from "../db/fields.ts";
 import { refusals } from "../db/schema/history.ts";
 import { statement } from "../db/statement.ts";
 import { triesUserLock } from "../db/user-locks.ts";
+import type { Queue } from "../queue/queue.ts";
 import type { Services } from "../services.ts";
 
 /** `address` names the user of requests that gave no `user_id`. */
@@ -25,6 +26,15 @@ const READ_VERIFICATIONS = statement(
   { takes: { userIds }, gives: pick(v, "id", "addressKey", "state") },
   ({ userIds }, columns) =>
     `select ${columns} from postproof.verifications v where v.user_id = any(${userIds})`,
+);
+
+const READ_OUTBOX_IDS = statement(
+  {
+    takes: { userIds },
+    gives: { id: like(o.id, "select o.id from postproof.email_outbox o where o.aggregate_id = a.id") },
+  },
+  ({ userIds }, columns) => `
+    select ${columns} from postproof.verification_attempts a where a.user_id = any(${userIds})`,
 );
 
 // Verifications, attempts, events and both outboxes follow by their foreign keys.
@@ -65,12 +75,9 @@ const BLANK_SUPPRESSIONS = statement(
     `update postproof.suppressions set detail = null where address_key = any(${addressKeys})`,
 );
 
-/**
- * Deletes all that is held on each user. Jobs hold an attempt's ID alone, and are dropped when they come due;
- * a send under way finds its outbox row gone, and records nothing.
- */
+/** Deletes all that is held on each user. A send under way finds its outbox row gone, and records nothing. */
 export async function eraseUsers(
-  { log, counters }: Services,
+  { log, counters, queue }: Services,
   tx: Transaction,
   erasures: Erasure[],
 ): Promise<("erased" | Locked)[]> {
@@ -83,6 +90,7 @@ export async function eraseUsers(
   const users = new Map(found.map((user) => [user.userKey, user]));
   const isFree = (userKey: string) => users.get(userKey)?.locked !== false;
   await erase(
+    queue,
     tx,
     found.filter((user) => user.locked).map((user) => user.id),
     userKeys.filter(isFree),
@@ -106,9 +114,16 @@ export async function eraseUsers(
   });
 }
 
-async function erase(tx: Transaction, userIds: string[], userKeys: string[], namedAddressKeys: string[]) {
-  const [begun, users, refused] = await Promise.all([
+async function erase(
+  queue: Queue,
+  tx: Transaction,
+  userIds: string[],
+  userKeys: string[],
+  namedAddressKeys: string[],
+) {
+  const [begun, mails, users, refused] = await Promise.all([
     tx.run(READ_VERIFICATIONS, { userIds }),
+    tx.run(READ_OUTBOX_IDS, { userIds }),
     tx.run(DELETE_USERS, { userIds }),
     tx.run(DELETE_REFUSALS, { userKeys }),
   ]);
@@ -129,5 +144,11 @@ async function erase(tx: Transaction, userIds: string[], userKeys: string[], nam
   tx.write(DELETE_OTHER_REFUSALS, { verificationIds, addressKeys });
   tx.write(DELETE_SUPPRESSIONS, { addressKeys: ownAddressKeys });
   tx.write(BLANK_SUPPRESSIONS, { addressKeys });
+  // A job of mail names the domain.
+  await queue.remove(
+    tx,
+    "mail",
+    mails.map(({ id }) => id),
+  );
   await resetBudgets(tx, [...verificationIds, ...ownAddressKeys]);
 }
