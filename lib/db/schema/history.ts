@@ -22,7 +22,9 @@ export const events = postproof.table(
   },
   (event) => [
     primaryKey({ name: "events_pkey", columns: [event.attemptId, event.id] }),
-    index("events_by_correlation").on(event.correlationId).where(sql`${event.correlationId} is not null`),
+    index("events_by_correlation")
+      .on(event.correlationId, event.attemptId)
+      .where(sql`${event.correlationId} is not null`),
   ],
 );
 

@@ -2,9 +2,9 @@ import { parse } from "csv-parse/sync";
 import * as fc from "fast-check";
 import pWaitFor from "p-wait-for";
 import { expect, test } from "vitest";
-import { seedAttempts } from "../../../bench/seed.ts";
 import { hostApp } from "../../../test/support/callers.ts";
 import { runCommand } from "../../../test/support/command.ts";
+import { seed } from "../../../test/support/seed.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../../test/support/system.ts";
 import { readStory } from "../story.ts";
 import { maskUserId } from "../views.ts";
@@ -83,7 +83,7 @@ test("no text makes a search fail", async () => {
 
 test("pages hold every match once, newest first, under every filter and where times are equal", async () => {
   const seeded = await systemForTest({}, { worker: false });
-  await seedAttempts(seeded, 1, 1500, 3);
+  await seed(seeded, 1500, 3);
   await seeded.sql(
     `update postproof.verifications set domain = 'big.test', created_at = date_trunc('hour', created_at)`,
   );

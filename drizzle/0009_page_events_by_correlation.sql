@@ -1,0 +1,2 @@
+DROP INDEX "postproof"."events_by_correlation";--> statement-breakpoint
+CREATE INDEX "events_by_correlation" ON "postproof"."events" USING btree ("correlation_id","attempt_id") WHERE "postproof"."events"."correlation_id" is not null;

@@ -1,0 +1,69 @@
+import { expect, test } from "vitest";
+import { seed } from "../../test/support/seed.ts";
+import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
+import { findAttempts } from "./attempts.ts";
+import { findPage } from "./search/find.ts";
+import { search } from "./search/search.ts";
+
+const COUNT = 3000;
+const system = await systemForFile({}, { worker: false });
+const { db } = system.runtime;
+
+// A host app has begun to send one correlation ID with every call, and the statistics do not know it yet.
+// A third of the attempts have it as their own, and the others on several events. Many share a millisecond.
+await seed(system, COUNT, 0.00001);
+for (const table of ["events", "verification_attempts"])
+  await system.sql(`alter table postproof.${table} set (autovacuum_enabled = false)`);
+await system.sql(`update postproof.verification_attempts set created_at = created_at::timestamptz(3),
+  correlation_id = case when substr(correlation_id, 6)::int % 3 = 0 then 'same' else correlation_id end`);
+await system.sql(`update postproof.events e set correlation_id = 'same' from postproof.verification_attempts a
+  where a.id = e.attempt_id and a.correlation_id <> 'same' and e.type like 'delivery.%'`);
+const oldestFirst = (await system.sql("select id from postproof.verification_attempts order by id")).map(
+  ({ id }) => id,
+);
+
+async function allPages(read) {
+  const ids = [];
+  for (let cursor = ""; cursor !== null; ) {
+    const { attempts, rows, next_cursor } = await read(cursor || undefined);
+    ids.push(...(attempts ?? rows).map(({ id }) => id));
+    cursor = next_cursor;
+  }
+  return ids;
+}
+
+test("paging by correlation ID reaches every attempt once, by its own or by an event's", async () => {
+  const filter = { by: "correlationId", value: "same" };
+  expect(
+    await allPages((cursor) => findAttempts(system.runtime, { app: "default" }, filter, { cursor })),
+  ).toEqual(oldestFirst);
+  expect(await allPages((cursor) => search(system.runtime, ["default"], { q: "same", cursor }, 333))).toEqual(
+    oldestFirst.toReversed(),
+  );
+});
+
+test.each(["oldest first", "newest first"])("a page %s reads little more than it gives", async (order) => {
+  const query = { apps: ["default"], terms: [{ kind: "correlation ID", value: "same" }], order };
+  const { next_cursor } = await db.transaction((tx) => findPage(tx, { ...query, size: 900 }));
+  for (const cursor of [undefined, next_cursor]) {
+    await db.transaction(async (tx) => {
+      const rowsRead = async () =>
+        (
+          await tx.query(`select sum(pg_stat_get_xact_tuples_returned(oid))::int as rows from pg_class
+            where relnamespace = 'postproof'::regnamespace`)
+        )[0].rows;
+      const before = await rowsRead();
+      expect((await findPage(tx, { ...query, cursor, size: 10 })).ids).toHaveLength(10);
+      expect((await rowsRead()) - before).toSatisfy((rows) => rows >= 10 && rows < 200);
+    });
+  }
+});
+
+test("the API takes only a whole request ID", async () => {
+  const { requestId } = await system.request(uniqueEmail());
+  const count = async (value) =>
+    (await findAttempts(system.runtime, { app: "default" }, { by: "requestId", value })).attempts.length;
+  expect([await count(requestId), await count(requestId.slice(0, 12)), await count("req_")]).toEqual([
+    1, 0, 0,
+  ]);
+});
