@@ -37,7 +37,7 @@ type Perform = (tx: Transaction, target: Target, act: Act) => Promise<Acted | Lo
 
 /**
  * Runs an operation under the lock on the attempt's user, and writes its audit row in the same transaction.
- * That is one by key, since the operations are those of the hot path.
+ * It is a `db.transaction`, since the operations are those of the hot path.
  */
 function audited({ db }: Services, action: AuditAction, perform: Perform) {
   const once = (act: Act) =>

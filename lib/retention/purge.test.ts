@@ -6,7 +6,7 @@ import { newStaff } from "../../test/support/console.ts";
 import { dumpDatabase, otherConnection } from "../../test/support/database.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
-import { startDelivery } from "../../worker/deliver.ts";
+import { startMail } from "../../worker/mail.ts";
 import { startPurging } from "../../worker/purge.ts";
 import { expireDue } from "../verifications/expire.ts";
 import { runPurge } from "./purge.ts";
@@ -87,7 +87,7 @@ test("at the shortest retention, whatever could be confirmed or resent before a 
   const people = [];
   const seen = new Set();
   for (const { action, pick, lifetimeSeconds, minutes } of await fc.sample(step, { seed: 7, numRuns: 16 })) {
-    const worker = await startDelivery(system.runtime);
+    const worker = await startMail(system.runtime);
     const person = people.at(-1 - (pick % 3));
     if (action === "request" || !person) people.push(await system.mailed({ lifetimeSeconds }));
     else if (action === "resend") await system.resend(person.requestId);

@@ -28,7 +28,7 @@ const waitMs = sql`1000 * date_part('epoch', ${purges.dueAt} - clock_timestamp()
 
 /**
  * Runs one batch if it is due and no other worker is purging. Gives the milliseconds until the next is due.
- * Its transaction is one by key: where many rows are due, the ordinary planner may read them all to pick a batch.
+ * It allows only index scans: where many rows are due, the ordinary planner may read them all to pick a batch.
  */
 export function runPurge({ db, settings, counters }: Services, name: string, purge: Purge): Promise<number> {
   return db.transaction(async (tx) => {

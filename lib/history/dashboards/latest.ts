@@ -10,7 +10,7 @@ export const RANKING_SIZE = 10;
 export const secondsAgo = (seconds: number) => sql`now() - ${seconds} * interval '1 second'`;
 
 /**
- * The latest attempts of the last `seconds`. Give it a transaction by key. The ordinary planner takes a burst
+ * The latest attempts of the last `seconds`. Give it a `db.transaction`. The ordinary planner takes a burst
  * that its statistics have not seen for a few rows, and then reads and sorts all of it.
  */
 export function readLatestAttempts({ orm }: Transaction, seconds: number) {

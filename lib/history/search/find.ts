@@ -99,7 +99,7 @@ function planOf({ terms, status, domain }: Query) {
 }
 
 /**
- * One page of IDs: the one search behind the API, the console and `trace`. Give it a transaction by key. The ordinary
+ * One page of IDs: the one search behind the API, the console and `trace`. Give it a `db.transaction`. The ordinary
  * planner takes a burst that its statistics have not seen for a few rows, and then reads and sorts all of it.
  */
 export async function findPage(tx: Transaction, query: Query) {
