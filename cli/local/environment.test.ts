@@ -37,12 +37,15 @@ const REAL = {
   POSTPROOF_MAIL_API_KEY: "re_1",
   POSTPROOF_MAIL_API_URL: "https://api.acme.example",
   BACKUP__POSTPROOF_MAIL_API_KEY: "re_2",
+  BLOG__POSTPROOF_WEBHOOK_URL: "https://blog.acme.example/hooks",
   BACKUP__SMTP_URL: "smtp://backup.acme.example",
   BACKUP__POSTPROOF_SMTP_CONNECTIONS: "2",
 };
 const HARMLESS = {
   MAIL_FROM: "Shop <verify@acme.example>",
   POSTPROOF_APP_NAME: "Shop",
+  POSTPROOF_APPS: "blog",
+  BLOG__MAIL_FROM: "Blog <verify@acme.example>",
   POSTPROOF_REDIRECT_ORIGINS: "https://shop.acme.example",
   POSTPROOF_SMTP_TIMEOUT_SECONDS: "5",
   POSTPROOF_DKIM_KEY_FILE: "dkim.pem",

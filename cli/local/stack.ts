@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { COMMAND_LINE } from "../../lib/admin/audit.ts";
 import { addStaff } from "../../lib/admin/staff/staff.ts";
 import { createKeyCheck } from "../../lib/api-keys/check.ts";
-import { createKey, revokeKey } from "../../lib/api-keys/keys.ts";
+import { createKey, listKeys, revokeKey } from "../../lib/api-keys/keys.ts";
 import { routeNames } from "../../lib/config/routes.ts";
 import { type Environment, isSetting, readSettings } from "../../lib/config/settings.ts";
 import { DEFAULT_ROUTE } from "../../lib/contract/route-reasons.ts";
@@ -27,7 +27,7 @@ const KEY_NAME = "local";
 
 function keepKey({ db }: Runtime, memory: Memory) {
   async function replaceKey() {
-    await revokeKey(db, KEY_NAME);
+    for (const { id, name } of await listKeys(db)) if (name === KEY_NAME) await revokeKey(db, id);
     return createKey(db, KEY_NAME);
   }
   return memory.keep("api-key", replaceKey, async (key) => (await createKeyCheck(db)(key)) !== undefined);
