@@ -33,6 +33,7 @@ export async function runCampaign(rig: Rig, size: Size, tell: (line: string) => 
   const { accepted } = load.client;
   const shareOf = (faults: number) => (faults / faultsOf(size)) * size.requests;
   const busy = new Set<Part>();
+  const missed: string[] = [];
   let begun = 0;
   let over = false;
   let progress = { accepted: 0, at: performance.now() };
@@ -56,7 +57,7 @@ export async function runCampaign(rig: Rig, size: Size, tell: (line: string) => 
     for (const part of parts) busy.add(part);
     rig.note({ is: "fault", name: kind.name, target: typeof target === "string" ? target : target.name });
     tell(`fault ${++begun} of ${faultsOf(size)}, at ${accepted()} requests: ${kind.name}`);
-    await kind.strike({ ...rig, load, random }, target);
+    await kind.strike({ ...rig, load, random, missed }, target);
     for (const part of parts) busy.delete(part);
   }
 

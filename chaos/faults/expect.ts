@@ -7,12 +7,19 @@ import type { Scene } from "./kind.ts";
 
 /** How long a fault waits for what a broken product may never bring about. It spans the other parts' faults. */
 export const PATIENCE_MS = 90_000;
+// After one miss the run has failed, and only has to end.
+const LAST_PATIENCE_MS = 5000;
 
 /** Waits for what the product owes, and leaves a note for the checker if that never comes. */
-export async function expect({ note }: Scene, what: string, wait: (signal: AbortSignal) => Promise<unknown>) {
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+export async function expect(
+  { note, missed }: Scene,
+  what: string,
+  wait: (signal: AbortSignal) => Promise<unknown>,
+) {
+  const signal = AbortSignal.timeout(missed.length > 0 ? LAST_PATIENCE_MS : PATIENCE_MS);
   await wait(signal).catch((error) => {
     if (!signal.aborted) throw error;
+    missed.push(what);
     note({ is: "missed", what });
   });
 }

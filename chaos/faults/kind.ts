@@ -7,7 +7,8 @@ import type { Rig } from "../rig/rig.ts";
 /** A part of the rig has one fault at a time; faults of different parts overlap. */
 export type Part = Role | "database" | "routes" | "domain" | "webhook endpoint";
 
-export type Scene = Rig & { load: Load; random: Random };
+/** `missed` is what the run's faults have waited for in vain so far. */
+export type Scene = Rig & { load: Load; random: Random; missed: string[] };
 
 export type FaultKind = {
   name: string;

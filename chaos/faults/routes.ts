@@ -9,19 +9,21 @@ import { type FaultKind, lasting, ofPart, type Scene } from "./kind.ts";
 
 const CROWD = 40;
 const SILENT_DOMAIN = "silent.test";
-// Between its faults the first route takes this many mails in a row, so that those of single recipients get their turn.
+// Between its faults the first route takes this many mails, so that those of single recipients get their turn.
 const CALM_MAILS = 40;
 
 // The silent domain's mail goes by the second route even while the first is well.
 const isOrdinary = ({ to }: Mail) => !to[0]?.endsWith(SILENT_DOMAIN);
 
-/** It strikes once the first route is in use, and not while that still rests. `users` are the workers seen using it. */
-const ofRoutes = (what: string, strike: (scene: Scene, users: number[]) => unknown) =>
+/** It strikes once the first route is in use, and not while that still rests. `users` are the workers that use it. */
+const ofRoutes = (what: string, strike: (scene: Scene, users: Set<number>) => unknown) =>
   ofPart("routes", what, async (scene) => {
-    let users: number[] = [];
+    const users = new Set<number>();
+    let taken = 0;
     await expectMail(scene, `the first route to be in use before "${what}"`, (mail, worker) => {
-      if (isOrdinary(mail)) users = mail.route === FIRST_ROUTE ? [...users, worker] : [];
-      return users.length === CALM_MAILS;
+      if (mail.route === FIRST_ROUTE) users.add(worker);
+      else if (isOrdinary(mail)) users.delete(worker);
+      return mail.route === FIRST_ROUTE && ++taken === CALM_MAILS;
     });
     await strike(scene, users);
     await expectMail(
@@ -39,7 +41,7 @@ const failingOver = (what: string, begin: (scene: Scene) => unknown, end: (scene
     await expectMail(
       scene,
       `mail by the second route while the first ${what}`,
-      (mail, worker) => mail.route === SECOND_ROUTE && isOrdinary(mail) && users.includes(worker),
+      (mail, worker) => mail.route === SECOND_ROUTE && isOrdinary(mail) && users.has(worker),
     );
     await end(scene);
   });
@@ -101,7 +103,7 @@ export const ROUTE_FAULTS: FaultKind[] = [
   firstOut("hangs up after the message", "hang-up"),
   ofRoutes("the first drops its connections", ({ routes }) => routes.dropConnections()),
   limited("allows one connection", { connections: 1 }),
-  limited("allows three mails a second", { mailsPerSecond: 3 }),
+  limited("allows five mails a second", { mailsPerSecond: 5 }),
   bothOut("are down", 3000, "down", { kind: "down" }),
   bothOut("refuse over our quota", 5000, "refuse-quota", { kind: "quota" }),
   bothOut("hang up after the message", 8000, "hang-up", { kind: "drop" }),

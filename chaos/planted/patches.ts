@@ -6,8 +6,8 @@ export type Patch = { file: string; find: RegExp; replace: string; breaks: RuleN
 export const PLANTED: Record<string, Patch> = {
   "outbox-outside-transaction": {
     file: "lib/deliveries/enqueue.ts",
-    find: /tx\.write(?=\(\s*`[^`]*insert into postproof\.email_outbox)/,
-    replace: "((...statement) => tx.afterCommit(() => services.db.query(...statement).catch(() => {})))",
+    find: /tx\.write(?=\(INSERT,)/,
+    replace: "((...statement) => tx.afterCommit(() => services.db.run(...statement).catch(() => {})))",
     breaks: "All or nothing",
   },
   "unconditional-confirm": {
@@ -24,7 +24,7 @@ export const PLANTED: Record<string, Patch> = {
   },
   "lease-without-owner-check": {
     file: "lib/deliveries/record-outcome.ts",
-    find: /and o\.lease_owner = t\.owner/,
+    find: /and o\.lease_owner = ended\.owner/,
     replace: "",
     breaks: "Every request ends",
   },
