@@ -99,3 +99,17 @@ test.each([2, 14, 100])("the pace settles near a limit of %i a second", (limit) 
   expect(refused).toBeLessThan(25);
   expect(rate.at(500_000)).toBeUndefined();
 });
+
+test.each([
+  ["has lasted", () => {}, "failed"],
+  ["has not lasted since the route last rested", (health) => health.recover(15_000), "retry"],
+  ["was withdrawn for another mail", (health) => health.noteSent({ startedAt: 2000 }, true, 2001), "retry"],
+])("an unclear refusal that singles a mail out, and %s", (_, meanwhile, kind) => {
+  const health = new Health();
+  const again = (now) =>
+    health.noteRefused({ ...refusal("refusal_unclear", now), firstRefusedAt: 1 }, now).kind;
+  health.noteSent({ startedAt: 1000 }, false, 1001);
+  expect(again(1500)).toBe("retry");
+  meanwhile(health);
+  expect(again(20_000)).toBe(kind);
+});

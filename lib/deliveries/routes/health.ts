@@ -30,7 +30,10 @@ const PAUSE_OF_REASON: Partial<Record<RouteReason, typeof USUAL_PAUSE>> = {
 /** No mail can cause these by itself. */
 const NEVER_ONE_MAIL: RouteReason[] = ["relay_unreachable", "relay_tls", "relay_auth", "relay_rate"];
 
-// For so long after a route took a mail that it had refused unclearly, its unclear refusals prove nothing.
+// A limit on rate, in words that we do not know, also refuses one mail twice while it takes others. So an unclear
+// refusal proves nothing until it has outlasted this, counted from when the route last rested too,
+const PATIENCE_MS = 10_000;
+// nor for so long after the route took a mail that it had refused unclearly.
 const DISTRUST_MS = 60_000;
 
 export function pauseOf({ reason, since }: Pick<Rest, "reason" | "since">, now: number) {
@@ -72,7 +75,8 @@ export class Health {
 
     const isSingledOut = this.tookMailAt > firstRefusedAt && !NEVER_ONE_MAIL.includes(reason);
     if (isSingledOut && !this.rest) {
-      const isFinal = reason === "refusal_unclear" && now - this.#relentedAt > DISTRUST_MS;
+      const hasLasted = now - Math.max(firstRefusedAt, this.#recoveredAt) > PATIENCE_MS;
+      const isFinal = reason === "refusal_unclear" && hasLasted && now - this.#relentedAt > DISTRUST_MS;
       return isFinal ? { kind: "failed", reason: "recipient_refused", detail: outcome.detail } : outcome;
     }
     if (!this.rest && DOUBTFUL_ENDINGS.some((doubtful) => doubtful === reason)) {

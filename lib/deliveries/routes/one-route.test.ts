@@ -53,6 +53,7 @@ test.each(["550 Go away", "550 5.7.1 Blocked by policy"])(
       outbox: { tries: expect.toSatisfy((n) => n > 1) },
     });
 
+    await system.sql("update postproof.events set at = at - interval '1 minute'");
     await system.mailed();
     await skipPauses(system);
     await system.attemptOnce(requestId, { status: "failed", reason: "recipient_refused" });
@@ -70,7 +71,7 @@ test("twenty unclear refusals do not keep a good mail back, and then fail", asyn
     await skipPauses(system);
     return (await countEvents(system))["delivery.failed recipient_refused"];
   };
-  await expect.poll(failed).toBe(20);
+  await expect.poll(failed, { interval: 1000 }).toBe(20);
 });
 
 test.each(["550 Too many requests. Slow down.", UNCLEAR.reply])(
