@@ -2,7 +2,7 @@ import { listKeys } from "../lib/api-keys/keys.ts";
 import { DEFAULT_APP } from "../lib/base/caller.ts";
 import { formatDuration } from "../lib/base/durations.ts";
 import { OperatorError } from "../lib/base/operator-error.ts";
-import { prefixOf } from "../lib/config/prefixes.ts";
+import { NAME, prefixOf } from "../lib/config/prefixes.ts";
 import { routeNames } from "../lib/config/routes.ts";
 import { readAppNames, readEnvironment } from "../lib/config/settings.ts";
 import { MAX_SEARCH_LENGTH } from "../lib/contract/console.ts";
@@ -19,7 +19,8 @@ const MAX_STORIES = 10;
 /** It needs no setting but the database's. It also goes by the apps that have keys, and the routes that workers have used. */
 async function routingOf(db: Database) {
   const given = readEnvironment();
-  const used = await db.orm.select({ name: routes.name }).from(routes).orderBy(routes.name);
+  const stored = await db.orm.select({ name: routes.name }).from(routes).orderBy(routes.name);
+  const used = stored.filter(({ name }) => NAME.test(name));
   const routesOf = (app: string) =>
     routeNames
       .safeParse(given[`${prefixOf(app)}POSTPROOF_ROUTES`] || given.POSTPROOF_ROUTES || "")

@@ -34,7 +34,7 @@ export async function createRuntime(settings: Settings, log: Log = createLog()):
   try {
     await requireMigrated(db);
     const tracing = await openTracing(settings, log);
-    const queue = await openQueue(db, settings.DATABASE_URL, log);
+    const queue = await openQueue(db, settings, log);
     const services: Services = { settings, log, db, queue, counters: createCounters(db), tracing };
     const flushing = repeat(log, "counting", FLUSH_COUNTERS_MS, services.counters.flush);
     const outdated = Promise.withResolvers<OperatorError>();

@@ -42,7 +42,12 @@ function stepsOver(system, model) {
 
   async function claim() {
     await sql("update postproof_queue.job set start_after = now()");
-    const { claims } = await claimMail(runtime, { route: "default", free: 100, background: 100 });
+    const { claims } = await claimMail(runtime, {
+      app: "default",
+      route: "default",
+      free: 100,
+      background: 100,
+    });
     const expected = model.claim();
     expect(claims.map(({ id }) => id).sort()).toEqual(expected.map(({ id }) => id).sort());
     for (const attempt of expected) {

@@ -7,6 +7,7 @@ import { sweepWebhooks } from "../lib/webhooks/sweep.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import { startMail } from "./mail.ts";
 import { startPurging } from "./purge.ts";
+import { watchUnknownApps } from "./unknown-apps.ts";
 import { startWebhooks } from "./webhooks.ts";
 
 // With the lease and the first pause, this brings a dead worker's mail back within 20 seconds.
@@ -22,7 +23,12 @@ export async function startWorker(runtime: Runtime): Promise<Stoppable> {
     parts.push(await startHeartbeat(runtime));
     if (settings.apps.values().some((app) => app.POSTPROOF_WEBHOOK_URL)) {
       parts.push(await startWebhooks(runtime));
-      parts.push(repeat(log, "sweeping webhooks", SWEEP_MS, () => sweepWebhooks(runtime)));
+      let place: string | undefined;
+      parts.push(
+        repeat(log, "sweeping webhooks", SWEEP_MS, async () => {
+          place = await sweepWebhooks(runtime, place);
+        }),
+      );
     }
     if (settings.POSTPROOF_WORKER_PORT !== undefined) {
       parts.push(await serveHealth(settings.HOST, settings.POSTPROOF_WORKER_PORT));
@@ -40,6 +46,7 @@ export async function startWorker(runtime: Runtime): Promise<Stoppable> {
     }),
     repeat(log, "sweeping old mail", SWEEP_MS, () => sweepOldMail(runtime)),
     repeat(log, "marking expiry", EXPIRY_MS, () => expireDue(runtime)),
+    watchUnknownApps(runtime),
     startPurging(runtime),
   );
   log.info({ connections: settings.routes[0].POSTPROOF_SMTP_CONNECTIONS }, "worker started");

@@ -1,4 +1,6 @@
-import { NO_ROOM, NOT_YET } from "../lib/queue/leases.ts";
+import type { App } from "../lib/config/apps.ts";
+import { NO_ROOM, NOT_YET, NOTHING_DUE } from "../lib/queue/leases.ts";
+import { takeTurns } from "../lib/queue/turns.ts";
 import type { Services } from "../lib/services.ts";
 import { claimWebhooks, renewWebhookLeases, type WebhookClaim } from "../lib/webhooks/claim.ts";
 import { MAX_TRIES_AT_ONCE } from "../lib/webhooks/policy.ts";
@@ -9,43 +11,48 @@ import { startLeaseLoop } from "./lease-loop.ts";
 // An endpoint that refuses at once would otherwise be tried as fast as the processor allows, at mail's cost.
 const PAUSE_WHILE_FAILING_MS = 200;
 
-export function startWebhooks(services: Services) {
-  const endpoints = new Map(
-    services.settings.apps
-      .values()
-      .flatMap((app) =>
-        app.POSTPROOF_WEBHOOK_URL
-          ? [[app.name, openEndpoint(app.POSTPROOF_WEBHOOK_URL, app, services.settings)] as const]
-          : [],
-      ),
-  );
+/** One app's endpoint, with places of its own, so that one that is dead takes none of another's. */
+function openSender(services: Services, app: App, url: string) {
+  const endpoint = openEndpoint(url, app, services.settings);
   let free = MAX_TRIES_AT_ONCE;
   let faultsInARow = 0;
   let claimedAt = 0;
 
-  return startLeaseLoop<WebhookClaim, WebhookTry>(services, {
-    queue: "webhook",
+  return {
     async claim() {
       if (free === 0) return NO_ROOM;
       const isFailing = faultsInARow >= MAX_TRIES_AT_ONCE;
       if (isFailing && performance.now() < claimedAt + PAUSE_WHILE_FAILING_MS) return NOT_YET;
       claimedAt = performance.now();
-      return claimWebhooks(services, free);
+      return claimWebhooks(services, app.name, free);
     },
-    renew: (claims) => renewWebhookLeases(services.db, claims),
-    async makeTry(claim) {
+    async makeTry(claim: WebhookClaim): Promise<WebhookTry> {
       free--;
-      const outcome = (await endpoints.get(claim.app)?.send(claim)) ?? {
-        fault: "endpoint_unreachable",
-        detail: "The app has no webhook URL",
-      };
+      const outcome = await endpoint.send(claim);
       free++;
       faultsInARow = outcome.fault ? faultsInARow + 1 : 0;
       return { claim, outcome };
     },
+    close: endpoint.close,
+  };
+}
+
+type Sender = ReturnType<typeof openSender>;
+
+export function startWebhooks(services: Services) {
+  const senders = new Map<string, Sender>();
+  for (const app of services.settings.apps.values()) {
+    if (app.POSTPROOF_WEBHOOK_URL)
+      senders.set(app.name, openSender(services, app, app.POSTPROOF_WEBHOOK_URL));
+  }
+  return startLeaseLoop<WebhookClaim, WebhookTry>(services, {
+    queue: "webhook",
+    claim: takeTurns(services, "webhook", async (app) => senders.get(app)?.claim() ?? NOTHING_DUE),
+    renew: (claims) => renewWebhookLeases(services.db, claims),
+    makeTry: (claim) => (senders.get(claim.app) as Sender).makeTry(claim),
     record: (tries) => recordWebhookTries(services, tries),
     close() {
-      for (const endpoint of endpoints.values()) endpoint.close();
+      for (const sender of senders.values()) sender.close();
     },
   });
 }

@@ -12,6 +12,7 @@ import {
   LEASE_END,
   leaseFields,
   leaseRenewal,
+  NO_ROOM,
   NOT_YET,
   POSTPONE_SECONDS,
 } from "../queue/leases.ts";
@@ -72,10 +73,10 @@ export type Claim = ResultOf<typeof LEASE> & {
 
 export const renewMailLeases = leaseRenewal("email_outbox", "lease_until");
 
-/** Takes due jobs, and leases their rows for `route`, which takes `mailsPerSecond` where that is limited. */
+/** Takes an app's due jobs, and leases their rows for `route`, which takes `mailsPerSecond` where that is limited. */
 export function claimMail(
   services: Services,
-  room: Room & { route: string; mailsPerSecond?: number },
+  room: Room & { app: string; route: string; mailsPerSecond?: number },
 ): Promise<Claimed<Claim>> {
   const { route, mailsPerSecond } = room;
   return services.db.transaction(async (tx) => {
@@ -83,7 +84,7 @@ export function claimMail(
     const free = Math.min(room.free, slots?.count ?? room.free);
     if (free === 0) return NOT_YET;
     const { attemptIds, drained } = await takeJobs(services.queue, tx, { ...room, free });
-    if (attemptIds.length === 0) return { claims: [], took: false, drained, postponed: false };
+    if (attemptIds.length === 0) return { ...NO_ROOM, drained };
 
     const lockedIds = await lockUsersOfAttempts(tx, attemptIds);
     const claims: Claim[] = await tx.run(LEASE, { ids: lockedIds, owner: randomUUID(), route });

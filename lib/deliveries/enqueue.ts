@@ -42,8 +42,8 @@ export async function enqueueMail(
   await services.queue.add(
     tx,
     "mail",
-    rows.map(({ outboxId, attempt: { id, domain }, bulk }) =>
-      mailJob({ outboxId, id, domain, bulk, tries: 0 }),
+    rows.map(({ outboxId, attempt: { id, app, domain }, bulk }) =>
+      mailJob({ outboxId, id, app, domain, bulk, tries: 0 }),
     ),
   );
 }

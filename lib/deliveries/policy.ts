@@ -26,6 +26,7 @@ export function mailJob(
   row: {
     outboxId: string;
     id: string;
+    app: string;
     domain: string;
     bulk: boolean;
     tries: number;
@@ -37,5 +38,12 @@ export function mailJob(
   const priority =
     row.bulk && !row.uncertainTries ? PRIORITY.bulk : row.tries > 0 ? PRIORITY.retry : PRIORITY.fresh;
   const data: MailJob = { attempt_id: row.id };
-  return { id: row.outboxId, data, priority, group: { id: row.domain }, startAfter: delay || undefined };
+  return {
+    id: row.outboxId,
+    app: row.app,
+    data,
+    priority,
+    group: { id: row.domain },
+    startAfter: delay || undefined,
+  };
 }

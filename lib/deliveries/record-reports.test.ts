@@ -19,7 +19,7 @@ const reportTo = ({ runtime }) =>
   );
 const report = reportTo(idle);
 const claimAll = async () =>
-  (await claimMail(idle.runtime, { route: "default", free: 100, background: 100 })).claims;
+  (await claimMail(idle.runtime, { app: "default", route: "default", free: 100, background: 100 })).claims;
 const end = (claim, outcome) => recordOutcomes(idle.runtime, [{ claim, outcome }]);
 const UNCERTAIN = { kind: "uncertain", reason: "no_reply" };
 const DELIVERED = { type: "provider.delivered" };

@@ -6,7 +6,7 @@ import { recordOutcomes } from "./record-outcome.ts";
 import { sweepDeadLeases } from "./sweep.ts";
 
 const claim = async ({ runtime }) =>
-  (await claimMail(runtime, { route: "default", free: 10, background: 10 })).claims;
+  (await claimMail(runtime, { app: "default", route: "default", free: 10, background: 10 })).claims;
 
 async function withWaitingMail() {
   const system = await systemForTest({}, { worker: false });

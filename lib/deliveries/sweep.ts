@@ -1,5 +1,5 @@
 import { DEFAULT_ROUTE } from "../contract/route-reasons.ts";
-import { a, o } from "../db/aliases.ts";
+import { a, o, v } from "../db/aliases.ts";
 import { bool, like, listOf, pick, text } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
 import { lockUsersOfAttempts, triesUserLock } from "../db/user-locks.ts";
@@ -77,7 +77,7 @@ export function sweepOldMail(services: Services): Promise<boolean> {
     await services.queue.remove(
       tx,
       "mail",
-      old.map((row) => row.outboxId),
+      old.map((row) => mailJob(row)),
     );
     return old.length > 0;
   });
@@ -87,10 +87,18 @@ const FIRST_ID = "00000000-0000-0000-0000-000000000000";
 const LOOK_SIZE = 1000;
 
 const PAGE_IN_DELIVERY = statement(
-  { takes: { after: a.id }, gives: { id: a.id, outboxId: o.id, isQueued: bool("a.status = 'queued'") } },
+  {
+    takes: { after: a.id },
+    gives: {
+      id: a.id,
+      outboxId: o.id,
+      isQueued: bool("a.status = 'queued'"),
+      app: like(v.app, "select v.app from postproof.verifications v where v.id = a.verification_id"),
+    },
+  },
   ({ after }, columns) => `
     select ${columns} from (
-      select id, status from postproof.verification_attempts
+      select id, status, verification_id from postproof.verification_attempts
       where seed is not null and id > ${after} order by id limit ${LOOK_SIZE}) a,
     lateral (select * from postproof.email_outbox where aggregate_id = a.id limit 1) o
     order by a.id`,
@@ -103,8 +111,10 @@ const PAGE_IN_DELIVERY = statement(
 export function sweepLostJobs(services: Services, after = FIRST_ID): Promise<string | undefined> {
   return services.db.transaction(async (tx) => {
     const page = await tx.run(PAGE_IN_DELIVERY, { after });
-    const attemptIdOf = new Map(page.filter((row) => row.isQueued).map((row) => [row.outboxId, row.id]));
-    await replaceLostJobs(services, tx, "mail", [...attemptIdOf.keys()], async (suspectIds) => {
+    const queued = page.filter((row) => row.isQueued);
+    const attemptIdOf = new Map(queued.map((row) => [row.outboxId, row.id]));
+    const jobs = queued.map(({ outboxId, app }) => ({ id: outboxId, app }));
+    await replaceLostJobs(services, tx, "mail", jobs, async (suspectIds) => {
       const ids = await lockUsersOfAttempts(
         tx,
         suspectIds.flatMap((id) => attemptIdOf.get(id) ?? []),

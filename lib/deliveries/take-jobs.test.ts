@@ -10,7 +10,8 @@ test("bulk mail keeps one claim in ten while fresh mail fills every other", asyn
   const claims = [];
   for (let turn = 0; turn < 20; turn++) {
     claims.push(
-      ...(await claimMail(system.runtime, { route: "default", free: 1, background: 1, turn })).claims,
+      ...(await claimMail(system.runtime, { app: "default", route: "default", free: 1, background: 1, turn }))
+        .claims,
     );
   }
   expect([claims.length, claims.filter((claim) => claim.bulk).length]).toEqual([20, 2]);

@@ -23,8 +23,8 @@ const ORDER_OF_TURN = new Map([
   [9, [only(PRIORITY.bulk), FRESH, only(PRIORITY.retry)]],
 ]);
 
-/** Takes due jobs, and gives their attempts' IDs. `drained` says that none was left for lack of room. */
-export async function takeJobs(queue: Queue, tx: Transaction, room: Room) {
+/** Takes an app's due jobs, and gives their attempts' IDs. `drained` says that none was left for lack of room. */
+export async function takeJobs(queue: Queue, tx: Transaction, room: Room & { app: string }) {
   const attemptIds: string[] = [];
   let { background } = room;
   let drained = true;
@@ -34,7 +34,7 @@ export async function takeJobs(queue: Queue, tx: Transaction, room: Room) {
   for (const priorities of order ?? USUAL_ORDER) {
     const batchSize = Math.min(room.free - attemptIds.length, priorities === FRESH ? Infinity : background);
     const options = { ...priorities, batchSize, ignoreGroups: room.ignoredDomains };
-    const jobs = batchSize > 0 ? await queue.take<MailJob>(tx, "mail", options) : [];
+    const jobs = batchSize > 0 ? await queue.take<MailJob>(tx, "mail", room.app, options) : [];
     attemptIds.push(...jobs.map((job) => job.data.attempt_id));
     if (priorities !== FRESH) background -= jobs.length;
     drained &&= jobs.length < batchSize;

@@ -1,5 +1,6 @@
 import type { Database, Sql } from "../db/database.ts";
 import { type RouteState, readRouteStates } from "../deliveries/routes/read.ts";
+import { senderStateName } from "../deliveries/routes/watch.ts";
 
 type Routes = { routes: readonly { name: string }[] };
 
@@ -15,5 +16,12 @@ export const readRoutes = (sql: Sql, { routes }: Routing) =>
     routes.map(({ name }) => name),
   );
 
-export const routesOfApp = ({ apps }: Routing, app: string, all: RouteState[]) =>
-  apps.get(app)?.routes.flatMap(({ name }) => all.filter((route) => route.name === name)) ?? [];
+/** Each app's routes in its order. One that refuses the app's sender rests for that app alone. */
+export async function readRoutesOfApps(sql: Sql, routing: Routing, apps: string[]) {
+  const namesOf = (app: string) => routing.apps.get(app)?.routes.map(({ name }) => name) ?? [];
+  const names = apps.flatMap((app) => namesOf(app).flatMap((name) => [name, senderStateName(name, app)]));
+  const states = names.length > 0 ? await readRouteStates(sql, names) : [];
+  const rests = new Map(states.map(({ name, rest }) => [name, rest]));
+  return (app: string): RouteState[] =>
+    namesOf(app).map((name) => ({ name, rest: rests.get(name) ?? rests.get(senderStateName(name, app)) }));
+}

@@ -8,7 +8,7 @@ import { like, listOf, pick, type RowOf, rowsOf } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
 import { circumstances } from "./diagnosis/circumstances.ts";
 import { diagnose, isWaiting } from "./diagnosis/diagnose.ts";
-import { type Routing, readRoutes, routesOfApp } from "./installation.ts";
+import { type Routing, readRoutesOfApps } from "./installation.ts";
 
 const stored = {
   ...pick(a, "id", "verificationId", "requestId", "correlationId", "attemptNumber", "status", "reason"),
@@ -70,9 +70,11 @@ export async function readAttempts(
 ): Promise<AttemptEntry[]> {
   if (ids.length === 0) return [];
   const rows = await sql.run(SELECT, { ids, apps });
-  const routes = rows.some(isWaiting) ? await readRoutes(sql, routing) : [];
+  const routesOf = await readRoutesOfApps(sql, routing, [
+    ...new Set(rows.filter(isWaiting).map(({ app }) => app)),
+  ]);
   return rows.map((row) => {
     const entry = entryOf(row);
-    return { ...entry, diagnosis: diagnose(entry, row, routesOfApp(routing, row.app, routes)) };
+    return { ...entry, diagnosis: diagnose(entry, row, routesOf(row.app)) };
   });
 }

@@ -1,7 +1,7 @@
 import { postedFormKey } from "./form-key.ts";
 import type { Submission } from "./page-route.ts";
 import { confirmPage, deadLinkPage, renewedPage, verifiedPage } from "./views/link.ts";
-import { about, goOn, restOfPath, show, type Visit } from "./visit.ts";
+import { about, goOn, restOfPath, show, underAppOf, type Visit } from "./visit.ts";
 
 const tokenOf = (visit: Visit) => restOfPath(visit, "/v/");
 
@@ -9,7 +9,9 @@ export async function showLink(visit: Visit): Promise<Response> {
   const { runtime, caller } = visit;
   const found = await runtime.operations.openLink({ token: tokenOf(visit), caller });
   if (found?.status === "verified") return show(about(visit, found), verifiedPage, found, "before");
-  return found?.usable ? show(about(visit, found), confirmPage, found) : show(visit, deadLinkPage);
+  return found?.usable
+    ? show(about(visit, found), confirmPage, found)
+    : show(underAppOf(visit, found), deadLinkPage);
 }
 
 export async function confirmLink(post: Submission): Promise<Response> {
@@ -17,13 +19,15 @@ export async function confirmLink(post: Submission): Promise<Response> {
   const result = await runtime.operations.confirm({ token: tokenOf(post), caller });
   // A browser shows the answer to the second half of a double click, so that one moves on as well.
   const hasSucceeded = result.outcome === "verified" || ("reason" in result && result.reason === "used");
-  return hasSucceeded && result.target ? goOn(post, result.target) : show(post, deadLinkPage);
+  return hasSucceeded && result.target
+    ? goOn(post, result.target)
+    : show(underAppOf(post, result.target), deadLinkPage);
 }
 
 /** Answers alike whatever came of it, so that it tells nobody which links are real. */
 export async function renewLink(post: Submission): Promise<Response> {
   const { runtime, form, caller } = post;
   const call = { caller, idempotencyKey: postedFormKey(form) };
-  await runtime.operations.resend({ ...call, token: tokenOf(post) });
-  return show(post, renewedPage);
+  const result = await runtime.operations.resend({ ...call, token: tokenOf(post) });
+  return show(underAppOf(post, "target" in result ? result.target : undefined), renewedPage);
 }

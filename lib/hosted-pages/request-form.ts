@@ -1,18 +1,26 @@
 import { ADDRESS_FAULTS, parseAddress } from "../base/address.ts";
-import { acceptLanguageOf } from "../http/call.ts";
+import { acceptLanguageOf, appNamed } from "../http/call.ts";
 import { postedFormKey } from "./form-key.ts";
+import { showNotFound } from "./not-found.ts";
 import type { Submission } from "./page-route.ts";
 import { suggestAddress } from "./suggest-address.ts";
 import { formPage, startInAppPage } from "./views/form.ts";
 import { limitPage } from "./views/trouble.ts";
 import { goToRequest, show, type Visit } from "./visit.ts";
 
-export const showForm = async (visit: Visit) =>
-  visit.site.app.POSTPROOF_PUBLIC_REQUESTS ? show(visit, formPage) : show(visit, startInAppPage);
+/** The answer where there is no form: `?app=` names no app, or the app takes no public requests. */
+function withoutForm(visit: Visit) {
+  const named = visit.query.get("app");
+  if (named && !appNamed(visit, named)) return showNotFound(visit);
+  return visit.site.app.POSTPROOF_PUBLIC_REQUESTS ? undefined : show(visit, startInAppPage);
+}
+
+export const showForm = async (visit: Visit) => withoutForm(visit) ?? show(visit, formPage);
 
 export async function submitAddress(post: Submission): Promise<Response> {
   const { runtime, form, caller } = post;
-  if (!post.site.app.POSTPROOF_PUBLIC_REQUESTS) return show(post, startInAppPage);
+  const refused = withoutForm(post);
+  if (refused) return refused;
   const typed = form.get("email") ?? "";
   const address = parseAddress(typed);
   if ("fault" in address) {

@@ -31,11 +31,15 @@ export function visitOf(atHost: Call): Visit {
 export const restOfPath = ({ path }: Visit, prefix: string) =>
   querystring.unescape(path.slice(prefix.length));
 
+/** The visit under the app of what was found, and telling nothing else of that. */
+export const underAppOf = (visit: Visit, found: { app: string } | undefined): Visit =>
+  found ? { ...visit, site: sharedSites()(found.app) } : visit;
+
 /** The visit under the attempt's own app, in the language of its mail, and with its reference. */
 export function about(visit: Visit, attempt: Located): Visit {
   const language =
     visit.locale || !attempt.locale ? visit.language : visit.site.chooseLanguage(attempt.locale);
-  return { ...visit, site: sharedSites()(attempt.app), language, reference: attempt.correlationId };
+  return { ...underAppOf(visit, attempt), language, reference: attempt.correlationId };
 }
 
 export function show<More extends unknown[]>(

@@ -32,6 +32,7 @@ export type Claimed<Claim> = {
 
 export const POSTPONE_SECONDS = 0.05;
 export const NO_ROOM: Claimed<never> = { claims: [], took: false, drained: false, postponed: false };
+export const NOTHING_DUE: Claimed<never> = { ...NO_ROOM, drained: true };
 export const NOT_YET: Claimed<never> = { ...NO_ROOM, postponed: true };
 
 /** Makes the function that extends the leases still owned in `table`, and gives those. It waits for no lock. */

@@ -1,7 +1,6 @@
-import type { JobInsert } from "pg-boss";
 import type { Transaction } from "../db/database.ts";
 import type { Services } from "../services.ts";
-import type { QueueName } from "./queue.ts";
+import type { Job, JobRef, QueueName } from "./queue.ts";
 
 /**
  * Gives a fresh job to each of these outbox rows that waits without one, as after a partial restore.
@@ -12,20 +11,16 @@ export async function replaceLostJobs(
   { queue, log }: Services,
   tx: Transaction,
   name: QueueName,
-  outboxIds: string[],
-  lockWaiting: (suspectIds: string[]) => Promise<(JobInsert & { id: string })[]>,
+  rows: JobRef[],
+  lockWaiting: (suspectIds: string[]) => Promise<Job[]>,
 ) {
-  const suspectIds = outboxIds.length > 0 ? await queue.missing(tx, name, outboxIds) : [];
+  const suspectIds = await queue.missing(tx, name, rows);
   if (suspectIds.length === 0) return;
 
   const waiting = await lockWaiting(suspectIds);
-  const lostIds = await queue.missing(
-    tx,
-    name,
-    waiting.map((job) => job.id),
-  );
+  const lostIds = await queue.missing(tx, name, waiting);
   const jobs = waiting.filter((job) => lostIds.includes(job.id));
-  await queue.remove(tx, name, lostIds);
+  await queue.remove(tx, name, jobs);
   await queue.add(tx, name, jobs);
   if (jobs.length > 0)
     tx.afterCommit(() => log.warn({ queue: name, jobs: jobs.length }, "replaced lost jobs"));

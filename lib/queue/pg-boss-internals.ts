@@ -24,3 +24,23 @@ const WITHOUT_JOB = statement(
 export async function idsWithoutJob(sql: Sql, name: string, ids: string[]): Promise<string[]> {
   return (await sql.run(WITHOUT_JOB, { name, ids })).map((row) => row.id);
 }
+
+// It steps from one name to the next in the index, so a queue that is empty costs nothing.
+const WITH_DUE_JOBS = statement(
+  { takes: { prefix: text() }, gives: { name: text("q.name") } },
+  ({ prefix }, columns) => `
+    with recursive q(name) as (
+      select ''::text
+      union all
+      select (select j.name from ${SCHEMA}.job j where j.name > q.name order by j.name limit 1)
+      from q where q.name is not null
+    )
+    select ${columns} from q where case when starts_with(q.name, ${prefix}) then now() >= (
+      select j.start_after from ${SCHEMA}.job j where j.name = q.name and j.state = 'created' and j.blocked = false
+      order by j.start_after limit 1) end`,
+);
+
+/** The queues with this prefix that have a job due. pg-boss can only count the jobs of each queue in turn. */
+export async function queuesWithDueJobs(sql: Sql, prefix: string): Promise<string[]> {
+  return (await sql.run(WITH_DUE_JOBS, { prefix })).map((row) => row.name);
+}

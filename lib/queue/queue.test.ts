@@ -4,18 +4,22 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { systemForFile, systemForTest } from "../../test/support/system.ts";
 import { SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
 
-const { runtime, environment } = await systemForFile({}, { worker: false });
+const { runtime, environment } = await systemForFile(
+  { POSTPROOF_APPS: "blog", BLOG__MAIL_FROM: "hello@blog.example" },
+  { worker: false },
+);
 const { db, queue } = runtime;
-const take = (name, options = {}) =>
-  db.transaction((tx) => queue.take(tx, name, { batchSize: 9, ...options }));
+const take = (name, options = {}, app = "default") =>
+  db.transaction((tx) => queue.take(tx, name, app, { batchSize: 9, ...options }));
+const app = "default";
 const idsOf = (jobs) => jobs.map((job) => job.id);
 
 test("a job is taken once, from its own queue, unless its group is ignored", async () => {
   const [slow, quick] = [randomUUID(), randomUUID()];
   await db.transaction((tx) =>
     queue.add(tx, "webhook", [
-      { id: slow, group: { id: "slow" } },
-      { id: quick, group: { id: "quick" } },
+      { id: slow, app, group: { id: "slow" } },
+      { id: quick, app, group: { id: "quick" } },
     ]),
   );
   expect(await take("mail")).toEqual([]);
@@ -24,24 +28,34 @@ test("a job is taken once, from its own queue, unless its group is ignored", asy
   expect(await take("webhook")).toEqual([]);
 });
 
+test("an app is due while a job of its own is, whether this process knows it or not", async () => {
+  await db.transaction((tx) =>
+    queue.add(tx, "mail", [{ app: "blog" }, { app: "gone" }, { app, id: randomUUID(), startAfter: 600 }]),
+  );
+  expect([await queue.dueApps("mail"), await queue.dueApps("webhook")]).toEqual([["blog", "gone"], []]);
+  expect([await take("mail"), await take("mail", {}, "blog")]).toMatchObject([[], [{}]]);
+  expect(await queue.dueApps("mail")).toEqual(["gone"]);
+  await db.query("delete from postproof_queue.job");
+});
+
 test("adding and removing wait for no answer, so COMMIT leaves with them", async () => {
   const id = randomUUID();
   const answered = vi.fn();
   await db.transaction(async (tx) => {
     tx.query("select").then(answered);
-    await queue.add(tx, "mail", [{ id }]);
-    await queue.remove(tx, "mail", [id]);
+    await queue.add(tx, "mail", [{ id, app }]);
+    await queue.remove(tx, "mail", [{ id, app }]);
     expect(answered).not.toHaveBeenCalled();
   });
   expect(await take("mail")).toEqual([]);
 });
 
 test.each([
-  ["PostgreSQL", [{ id: "no ID" }], "SQLSTATE 22P02"],
-  ["pg-boss", [{ group: {} }], "group"],
+  ["PostgreSQL", [{ id: "no ID", app }], "SQLSTATE 22P02"],
+  ["pg-boss", [{ group: {}, app }], "group"],
 ])("a job that %s refuses fails the transaction", async (_, jobs, cause) => {
   const transaction = db.transaction(async (tx) => {
-    await queue.add(tx, "mail", [{}]);
+    await queue.add(tx, "mail", [{ app }]);
     await queue.add(tx, "mail", jobs);
   });
   await expect(transaction).rejects.toThrow(cause);
@@ -66,7 +80,15 @@ test("what is read of pg-boss's internals agrees with its public answers", async
   await boss.cancel("mail", cancelled);
   const queued = idsOf(await boss.findJobs("mail", { queued: true }));
   expect(queued.toSorted()).toEqual([waiting, later].toSorted());
-  expect(await db.transaction((tx) => queue.missing(tx, "mail", ids))).toEqual(ids.slice(2));
+  expect(
+    await db.transaction((tx) =>
+      queue.missing(
+        tx,
+        "mail",
+        ids.map((id) => ({ id, app })),
+      ),
+    ),
+  ).toEqual(ids.slice(2));
 });
 
 test("on a newer schema, pg-boss's upkeep runs through our pool without a fault", async () => {

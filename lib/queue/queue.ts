@@ -1,16 +1,30 @@
 import type pg from "pg";
 import { type ConnectionOptions, type ConstructorOptions, type JobInsert, PgBoss } from "pg-boss";
+import { DEFAULT_APP } from "../base/caller.ts";
 import { describeError } from "../base/redact.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Database, Sql, Transaction } from "../db/database.ts";
 import { text } from "../db/fields.ts";
+import { withCommit } from "../db/set-transaction.ts";
 import { statement } from "../db/statement.ts";
 import type { Log } from "../observability/log.ts";
 import { listenOn } from "./listen.ts";
-import { idsWithoutJob, SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
+import { idsWithoutJob, queuesWithDueJobs, SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
 import type { Stoppable } from "./repeat.ts";
 
-const QUEUES = ["mail", "webhook"] as const;
+export const QUEUES = ["mail", "webhook"] as const;
 export type QueueName = (typeof QUEUES)[number];
+
+/** Each app has queues of its own in pg-boss, so that taking its jobs never reads another's. */
+const queueOf = (name: QueueName, app: string) => (app === DEFAULT_APP ? name : `${name}/${app}`);
+
+export type JobRef = { id: string; app: string };
+export type Job = JobInsert & JobRef;
+
+const byQueue = <Some extends JobRef>(name: QueueName, jobs: Some[]) => [
+  ...Map.groupBy(jobs, (job) => queueOf(name, job.app)),
+];
+const idsOf = (jobs: { id: string }[]) => jobs.map((job) => job.id);
 
 const CHANNEL = "postproof_queue";
 const NOTIFY = statement(
@@ -24,16 +38,19 @@ const NOTIFY = statement(
  */
 export type Queue = {
   /** Costs no round trip: it resolves once its statement is on its way, as `remove` does. */
-  add(tx: Transaction, name: QueueName, jobs: JobInsert[]): Promise<void>;
+  add(tx: Transaction, name: QueueName, jobs: Job[]): Promise<void>;
   /** Removes and returns due jobs, highest priority first, then oldest first. */
   take<Data>(
     tx: Transaction,
     name: QueueName,
+    app: string,
     options: { batchSize: number; minPriority?: number; maxPriority?: number; ignoreGroups?: string[] },
   ): Promise<{ id: string; data: Data }[]>;
-  remove(tx: Transaction, name: QueueName, ids: string[]): Promise<void>;
-  /** Those of `ids` that have no job waiting. */
-  missing(tx: Transaction, name: QueueName, ids: string[]): Promise<string[]>;
+  remove(tx: Transaction, name: QueueName, jobs: JobRef[]): Promise<void>;
+  /** The IDs of those that are not waiting. */
+  missing(tx: Transaction, name: QueueName, jobs: JobRef[]): Promise<string[]>;
+  /** The apps that have a job due, whether this process knows them or not. */
+  dueApps(name: QueueName): Promise<string[]>;
   /** Calls `wake` when a due job is committed. Behind a pooler it never does, and an outage loses some, so workers also poll. */
   listen(name: QueueName, wake: () => void): Promise<Stoppable>;
   close(): Promise<void>;
@@ -92,7 +109,11 @@ const untilSent = (tx: Transaction, call: (options: ConnectionOptions) => Promis
   });
 
 /** Only for a database where `isQueueInstalled` holds. */
-export async function openQueue(db: Database, databaseUrl: string, log: Log): Promise<Queue> {
+export async function openQueue(
+  db: Database,
+  { DATABASE_URL: databaseUrl, apps }: Settings,
+  log: Log,
+): Promise<Queue> {
   // With `migrate` off, pg-boss refuses a newer schema, which would end a rolling deploy. With it on, it leaves
   // such a schema alone, but looks for indexes to build every minute.
   const isNewer = (await installedVersion(db)) > SCHEMA_VERSION;
@@ -100,36 +121,67 @@ export async function openQueue(db: Database, databaseUrl: string, log: Log): Pr
   const boss = createBoss({ ...through(db), migrate: isNewer });
   boss.on("error", (error) => log.warn({ error: describeError(error) }, "reading the queues failed"));
   const close = () => boss.stop({ graceful: false });
-  await boss.start().catch(async (error) => {
+  const existing = new Set<string>();
+  async function create(queues: string[]) {
+    for (const queue of queues.filter((one) => !existing.has(one))) {
+      await boss.createQueue(queue);
+      existing.add(queue);
+    }
+  }
+  try {
+    await boss.start();
+    for (const name of QUEUES) {
+      const wanted = [...apps.keys()].map((app) => queueOf(name, app));
+      for (const found of await boss.getQueues(wanted)) existing.add(found.name);
+      await create(wanted);
+    }
+  } catch (error) {
     await close();
     throw error;
-  });
+  }
 
-  const remove: Queue["remove"] = async (tx, name, ids) => {
-    if (ids.length > 0) await untilSent(tx, (options) => boss.deleteJob(name, ids, options));
-  };
+  async function remove(tx: Transaction, queue: string, ids: string[]) {
+    if (ids.length > 0) await untilSent(tx, (options) => boss.deleteJob(queue, ids, options));
+  }
+
+  /** A sweep also meets the rows of apps that this process does not know, whose queue a restore may have lost. */
+  async function inEachQueue<Some extends JobRef, Result>(
+    name: QueueName,
+    jobs: Some[],
+    work: (queue: string, own: Some[]) => Promise<Result>,
+  ) {
+    const groups = byQueue(name, jobs);
+    if (groups.some(([queue]) => !existing.has(queue))) await create(groups.map(([queue]) => queue));
+    return Promise.all(groups.map(([queue, own]) => work(queue, own)));
+  }
 
   return {
     close,
-    remove,
 
     async add(tx, name, jobs) {
-      if (jobs.length === 0) return;
-      await untilSent(tx, (options) => boss.insert(name, jobs, options));
+      await inEachQueue(name, jobs, (queue, own) =>
+        untilSent(tx, (options) => boss.insert(queue, own, options)),
+      );
       if (jobs.some((job) => !job.startAfter)) tx.write(NOTIFY, { name });
     },
 
-    async take<Data>(...[tx, name, options]: Parameters<Queue["take"]>) {
-      const jobs = await boss.fetch<Data>(name, { ...options, ...through(tx) });
-      await remove(
-        tx,
-        name,
-        jobs.map((job) => job.id),
-      );
+    async take<Data>(...[tx, name, app, options]: Parameters<Queue["take"]>) {
+      const jobs = await boss.fetch<Data>(queueOf(name, app), { ...options, ...through(tx) });
+      await remove(tx, queueOf(name, app), idsOf(jobs));
       return jobs;
     },
 
-    missing: idsWithoutJob,
+    async remove(tx, name, jobs) {
+      await inEachQueue(name, jobs, (queue, own) => remove(tx, queue, idsOf(own)));
+    },
+
+    missing: async (tx, name, jobs) =>
+      (await inEachQueue(name, jobs, (queue, own) => idsWithoutJob(tx, queue, idsOf(own)))).flat(),
+
+    async dueApps(name) {
+      const { rows } = await db.transaction(async (tx) => withCommit(queuesWithDueJobs(tx, name)));
+      return (await rows).map((queue) => queue.split("/")[1] ?? DEFAULT_APP);
+    },
 
     async listen(name, wake) {
       // A LISTEN would stay behind on the pooler's connection, and reach whoever borrows that next.

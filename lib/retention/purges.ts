@@ -1,5 +1,6 @@
-import { and, lt, sql } from "drizzle-orm";
+import { and, lt, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
+import type { Settings } from "../config/settings.ts";
 import { budgets } from "../db/schema/budgets.ts";
 import { counters, refusals } from "../db/schema/history.ts";
 import { reportTokens, suppressions } from "../db/schema/providers.ts";
@@ -20,14 +21,14 @@ const MIN_AUDIT_DAYS = 365;
  */
 function olderThan(
   column: PgColumn,
-  days: (retentionDays: number) => number,
+  days: (settings: Settings) => number | SQL,
   { everySeconds = 600, risingId }: { everySeconds?: number; risingId?: PgColumn } = {},
 ): Purge {
   return {
     everySeconds,
     async batch({ orm }, settings) {
       const { table } = column;
-      const cutoff = sql`now() - ${days(settings.defaultApp.POSTPROOF_RETENTION_DAYS)} * interval '1 day'`;
+      const cutoff = sql`now() - ${days(settings)} * interval '1 day'`;
       const first = risingId && orm.select({ risingId }).from(table).orderBy(risingId).limit(ROWS_PER_BATCH);
       const due = orm
         .select({ place: sql`ctid` })
@@ -43,17 +44,25 @@ function olderThan(
 }
 
 const atOnce = () => 0;
-const byRetention = (days: number) => days;
+const longestRetention = (least: number) => (settings: Settings) =>
+  Math.max(least, ...settings.apps.values().map((app) => app.POSTPROOF_RETENTION_DAYS));
+
+function retentionOfRefusal(settings: Settings) {
+  const days = Object.fromEntries(
+    settings.apps.values().map((app) => [app.name, app.POSTPROOF_RETENTION_DAYS]),
+  );
+  return sql`coalesce((${JSON.stringify(days)}::jsonb ->> ${refusals.app})::int, ${longestRetention(1)(settings)})`;
+}
 
 export const PURGES: Record<string, Purge> = {
   // Often, since every new caller adds a row.
   budgets: olderThan(budgets.resetsAt, atOnce, { everySeconds: 10 }),
   verifications: purgeVerifications,
-  refusals: olderThan(refusals.at, byRetention),
+  refusals: olderThan(refusals.at, retentionOfRefusal),
   suppressions: olderThan(suppressions.expiresAt, atOnce),
   report_tokens: olderThan(reportTokens.expiresAt, atOnce),
-  tallies: olderThan(counters.minute, (days) => Math.max(days, MIN_COUNTER_DAYS)),
+  tallies: olderThan(counters.minute, longestRetention(MIN_COUNTER_DAYS)),
   staff_sessions: olderThan(staffSessions.expiresAt, atOnce),
   staff_challenges: olderThan(staffChallenges.expiresAt, atOnce),
-  audit_log: olderThan(auditLog.at, (days) => Math.max(days, MIN_AUDIT_DAYS), { risingId: auditLog.id }),
+  audit_log: olderThan(auditLog.at, longestRetention(MIN_AUDIT_DAYS), { risingId: auditLog.id }),
 };

@@ -10,13 +10,21 @@ const FIRST_ID = "00000000-0000-0000-0000-000000000000";
 
 const cutoffOf = (days: string) => `now() - ${days} * interval '1 day'`;
 
-const LOCK_OLD = statement(
-  { takes: { place: v.id, days: int() }, gives: { id: v.id, locked: bool(triesUserLock("v.user_id")) } },
+// `days` is the shortest retention, before which nothing can be due.
+const OLD = statement(
+  { takes: { place: v.id, days: int() }, gives: pick(v, "id", "app") },
   ({ place, days }, columns) => `
     select ${columns} from (
-      select id, user_id, created_at from postproof.verifications
+      select id, app, created_at from postproof.verifications
       where id > ${place} order by id limit ${VERIFICATIONS_PER_BATCH}) v
     where v.created_at < ${cutoffOf(days)} order by v.id`,
+);
+
+const LOCK_DUE = statement(
+  { takes: { ids: listOf(v.id), days: int() }, gives: pick(v, "id") },
+  ({ ids, days }, columns) => `
+    select ${columns} from postproof.verifications v
+    where v.id = any(${ids}) and case when v.created_at < ${cutoffOf(days)} then ${triesUserLock("v.user_id")} end`,
 );
 
 // An expired verification can be resent for a day, which is the shortest retention that the setting allows.
@@ -48,22 +56,27 @@ const DELETE_EMPTY_USERS = statement(
 );
 
 /**
- * Removes verifications that ended before the retention, each with all of its attempts and their history, and then
+ * Removes verifications that ended before their app's retention, each with all of its attempts and their history, and then
  * users who have neither a verification nor a proven address. IDs rise with time, so their index finds the oldest.
  */
 export const purgeVerifications: Purge = {
   everySeconds: 60,
 
   async batch(tx, settings, place = FIRST_ID) {
-    const days = settings.defaultApp.POSTPROOF_RETENTION_DAYS;
-    const old = await tx.run(LOCK_OLD, { place, days });
+    const shortest = Math.min(...settings.apps.values().map((app) => app.POSTPROOF_RETENTION_DAYS));
+    const old = await tx.run(OLD, { place, days: shortest });
     if (old.length === 0) return { removed: 0 };
 
-    const removed = await tx.run(DELETE_ENDED, {
-      ids: old.filter((row) => row.locked).map((row) => row.id),
-      days,
-      hasWebhookUrl: settings.defaultApp.POSTPROOF_WEBHOOK_URL !== undefined,
+    const ofEachApp = [...Map.groupBy(old, (row) => row.app)].map(async ([name, rows]) => {
+      // The retention of an app that this process does not know may be far longer.
+      const app = settings.apps.get(name);
+      if (!app) return [];
+      const days = app.POSTPROOF_RETENTION_DAYS;
+      const locked = await tx.run(LOCK_DUE, { ids: rows.map((row) => row.id), days });
+      const hasWebhookUrl = app.POSTPROOF_WEBHOOK_URL !== undefined;
+      return tx.run(DELETE_ENDED, { ids: locked.map((row) => row.id), days, hasWebhookUrl });
     });
+    const removed = (await Promise.all(ofEachApp)).flat();
     await tx.run(DELETE_EMPTY_USERS, { ids: removed.map((row) => row.userId) });
     return {
       removed: removed.length,

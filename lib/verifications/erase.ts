@@ -31,7 +31,10 @@ const READ_VERIFICATIONS = statement(
 const READ_OUTBOX_IDS = statement(
   {
     takes: { userIds },
-    gives: { id: like(o.id, "select o.id from postproof.email_outbox o where o.aggregate_id = a.id") },
+    gives: {
+      id: like(o.id, "select o.id from postproof.email_outbox o where o.aggregate_id = a.id"),
+      app: like(v.app, "select v.app from postproof.verifications v where v.id = a.verification_id"),
+    },
   },
   ({ userIds }, columns) => `
     select ${columns} from postproof.verification_attempts a where a.user_id = any(${userIds})`,
@@ -145,10 +148,6 @@ async function erase(
   tx.write(DELETE_SUPPRESSIONS, { addressKeys: ownAddressKeys });
   tx.write(BLANK_SUPPRESSIONS, { addressKeys });
   // A job of mail names the domain.
-  await queue.remove(
-    tx,
-    "mail",
-    mails.map(({ id }) => id),
-  );
+  await queue.remove(tx, "mail", mails);
   await resetBudgets(tx, [...verificationIds, ...ownAddressKeys]);
 }

@@ -57,10 +57,14 @@ function eventOf(row: ResultOf<typeof LEASE>): WebhookEvent {
   };
 }
 
-/** Takes at most `free` due jobs, and leases their rows. */
-export function claimWebhooks({ db, queue }: Services, free: number): Promise<Claimed<WebhookClaim>> {
+/** Takes at most `free` of an app's due jobs, and leases their rows. */
+export function claimWebhooks(
+  { db, queue }: Services,
+  app: string,
+  free: number,
+): Promise<Claimed<WebhookClaim>> {
   return db.transaction(async (tx) => {
-    const ids = (await queue.take(tx, "webhook", { batchSize: free })).map((job) => job.id);
+    const ids = (await queue.take(tx, "webhook", app, { batchSize: free })).map((job) => job.id);
     const rows = ids.length > 0 ? await tx.run(LEASE, { ids, owner: randomUUID() }) : [];
     const claims = rows.map((row) => ({ ...row, event: eventOf(row) }));
     return { claims, took: ids.length > 0, drained: ids.length < free, postponed: false };

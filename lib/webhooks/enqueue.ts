@@ -54,8 +54,13 @@ export async function enqueueWebhooks(
   const causes = type === "verification.verified" ? all : await lastToEnd(tx, type, all);
   if (causes.length === 0) return;
 
-  const added = causes.map(({ attempt }) => ({ id: newRowId(), attemptId: attempt.id, type }));
-  tx.write(INSERT, { added });
+  const rows = causes.map(({ attempt }) => ({
+    id: newRowId(),
+    attemptId: attempt.id,
+    app: attempt.app,
+    type,
+  }));
+  tx.write(INSERT, { added: rows.map(({ id, attemptId }) => ({ id, attemptId, type })) });
   recordEvents(
     services,
     tx,
@@ -64,6 +69,6 @@ export async function enqueueWebhooks(
   await services.queue.add(
     tx,
     "webhook",
-    added.map((row) => webhookJob(row)),
+    rows.map((row) => webhookJob(row)),
   );
 }

@@ -65,7 +65,9 @@ export function recordWebhookTries(services: Services, tries: WebhookTry[]) {
     await services.queue.add(
       tx,
       "webhook",
-      released.filter((row) => row.status === "pending").map((row) => webhookJob(row, row.wait)),
+      released
+        .filter((row) => row.status === "pending")
+        .map((row) => webhookJob({ ...row, app: (tries[row.index] as WebhookTry).claim.app }, row.wait)),
     );
     return results;
   });

@@ -13,8 +13,9 @@ const PRIORITY: Record<WebhookType, number> = {
 };
 
 /** A row has at most one job, since the job takes the row's ID. */
-export const webhookJob = ({ id, type }: { id: string; type: WebhookType }, delay = 0) => ({
+export const webhookJob = ({ id, app, type }: { id: string; app: string; type: WebhookType }, delay = 0) => ({
   id,
+  app,
   priority: PRIORITY[type],
   startAfter: delay || undefined,
 });

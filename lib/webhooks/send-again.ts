@@ -39,8 +39,9 @@ export async function sendWebhookAgain(
   if (!webhook) return { outcome: "not_found" };
 
   if (!webhook.leaseOwner) {
-    await services.queue.remove(tx, "webhook", [webhook.id]);
-    await services.queue.add(tx, "webhook", [webhookJob(webhook)]);
+    const job = webhookJob({ ...webhook, app: attempt.app });
+    await services.queue.remove(tx, "webhook", [job]);
+    await services.queue.add(tx, "webhook", [job]);
   }
   recordEvents(services, tx, [
     { attempt, caller, type: "webhook.queued", reason: webhook.type, detail: "Sent again" },

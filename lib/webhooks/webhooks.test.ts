@@ -47,7 +47,14 @@ test("a webhook is repeated under one ID and body until the endpoint takes it", 
   expect(webhookEvent.parse(event)).toEqual({
     type: "verification.verified",
     timestamp: expect.any(String),
-    data: { request_id: requestId, user_id: "42", email, verified_at: verifiedAt.toISOString(), metadata },
+    data: {
+      app: "default",
+      request_id: requestId,
+      user_id: "42",
+      email,
+      verified_at: verifiedAt.toISOString(),
+      metadata,
+    },
   });
   const [first, second] = app.calls;
   expect([second.headers["webhook-id"], second.body]).toEqual([first.headers["webhook-id"], first.body]);
@@ -151,8 +158,8 @@ test("the webhook of a worker that died is sent by another, and the first can wr
   const { app, system } = await systemWithHostApp({}, { worker: false });
   await system.addWorker({ POSTPROOF_WEBHOOK_URL: "" });
   const { requestId } = await verify(system);
-  const [claim] = (await claimWebhooks(system.runtime, 10)).claims;
-  expect((await claimWebhooks(system.runtime, 10)).claims).toEqual([]);
+  const [claim] = (await claimWebhooks(system.runtime, "default", 10)).claims;
+  expect((await claimWebhooks(system.runtime, "default", 10)).claims).toEqual([]);
 
   await system.sql("update postproof.webhook_outbox set next_try_at = now()");
   await system.addWorker();
@@ -181,7 +188,7 @@ test("a proof's webhook goes before those of mail that ran out earlier", async (
   await expireDue(system.runtime);
   await system.confirm({ token });
   expect(await webhookTypes()).toHaveLength(31);
-  const { claims } = await claimWebhooks(system.runtime, 1);
+  const { claims } = await claimWebhooks(system.runtime, "default", 1);
   expect(claims).toMatchObject([{ event: { type: "verification.verified" } }]);
 });
 

@@ -85,7 +85,7 @@ async function playing() {
   const { id: attemptId } = await state();
   async function claim(route) {
     await skipPauses(system);
-    return (await claimMail(runtime, { route, free: 1, background: 1 })).claims[0];
+    return (await claimMail(runtime, { app: "default", route, free: 1, background: 1 })).claims[0];
   }
   const end = (claim, outcome, more = {}) => recordOutcomes(runtime, [{ claim, outcome, ...more }]);
   return {

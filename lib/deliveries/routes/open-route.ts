@@ -1,4 +1,6 @@
+import { memoize } from "../../base/memoize.ts";
 import { describeError, scrub } from "../../base/redact.ts";
+import { firstAppOf } from "../../config/apps.ts";
 import type { Route } from "../../config/routes.ts";
 import type { RouteReason } from "../../contract/route-reasons.ts";
 import type { createComposer } from "../../mail/compose.ts";
@@ -8,48 +10,37 @@ import type { Services } from "../../services.ts";
 import type { Claim } from "../claim.ts";
 import { sendMail } from "../send.ts";
 import { AllowedRate } from "./allowed-rate.ts";
-import { type EndedTry, Health, pauseOf, type Rest } from "./health.ts";
+import type { EndedTry, Rest } from "./health.ts";
 import { type Place, Places } from "./places.ts";
-import { saveRecovery, saveRest, takeProbeTurn } from "./save.ts";
+import { watchHealth } from "./watch.ts";
 
 export type OpenRoute = ReturnType<typeof openRoute>;
 
 /** A probe of a route that rests for one of these may hang until its deadline. */
 const MAY_HANG: RouteReason[] = ["relay_unreachable", "connection_lost", "no_reply"];
-const ASK_FOR_TURN_MS = 250;
-// Another worker, or this one before a restart, may have left the route marked as resting.
-const SAVE_RECOVERY_MS = 5000;
 
 /** One route in one worker: its transport, and what its tries have shown. */
 export function openRoute(services: Services, route: Route, composer: ReturnType<typeof createComposer>) {
-  const { db, log, counters, settings } = services;
+  const { log, settings } = services;
   const { name } = route;
   const transport = openTransport(route, settings);
-  const [health, places, allowedRate] = [new Health(), new Places(), new AllowedRate()];
-  let saved: { rest?: Rest; at: number } = { at: Number.NEGATIVE_INFINITY };
-  let askedForTurnAt = Number.NEGATIVE_INFINITY;
+  const [health, places, allowedRate] = [watchHealth(services, name), new Places(), new AllowedRate()];
+  // Where several apps send by it, a refusal of one's sender rests it for that app alone.
+  const isShared = [...settings.apps.values()].filter((app) => app.routes.includes(route)).length > 1;
+  const senderOf = memoize((app: string) => (isShared ? watchHealth(services, name, app) : undefined));
   /** The rest that this worker may now probe with a mail. */
   let mayProbe: Rest | undefined;
   let isChecking = false;
 
-  function note(ended: EndedTry, wasUnclear = false): Outcome {
-    const now = performance.now();
-    const before = health.rest;
-    let { outcome } = ended;
+  function note(app: string, ended: EndedTry, wasUnclear = false): Outcome {
+    const { outcome } = ended;
+    const sender = senderOf(app);
     if (outcome.kind === "sent") {
-      health.noteSent(ended, wasUnclear, now);
-      allowedRate.noteSent(ended.startedAt, now);
-    } else {
-      if (outcome.reason === "relay_rate") allowedRate.noteRefused(now);
-      outcome = health.noteRefused(ended, now);
-    }
-    const { rest } = health;
-    if (before && !rest) log.info({ route: name }, "a route takes mail again");
-    if (rest && !before) {
-      counters.add("route.rested", `${name} ${rest.reason}`);
-      log.warn({ route: name, reason: rest.reason, detail: rest.detail }, "a route rests");
-    }
-    return outcome;
+      allowedRate.noteSent(ended.startedAt, performance.now());
+      sender?.note(ended);
+    } else if (outcome.reason === "relay_rate") allowedRate.noteRefused(performance.now());
+    else if (outcome.reason === "sender_refused" && sender) return sender.note(ended);
+    return health.note(ended, wasUnclear);
   }
 
   /** Finds out without a mail whether the route answers, since no mail should wait on it while another takes mail. */
@@ -58,41 +49,48 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
     const startedAt = performance.now();
     const refusal = await transport.check();
     isChecking = false;
-    if (!refusal) mayProbe = rest;
+    // The check goes by one app's sender, whose refusal says nothing of the others'.
+    if (!refusal || (isShared && refusal.kind === "retry" && refusal.reason === "sender_refused"))
+      mayProbe = rest;
     else {
       const outcome = { ...refusal, detail: refusal.detail && scrub(refusal.detail) };
-      note({ outcome, startedAt, recipient: { addressKey: "", domain: "" } });
+      note(firstAppOf(settings, route).name, {
+        outcome,
+        startedAt,
+        recipient: { addressKey: "", domain: "" },
+      });
     }
   }
 
-  async function save(now: number) {
-    const { rest } = health;
-    if (rest === saved.rest && (rest || health.tookMailAt <= saved.at + SAVE_RECOVERY_MS)) return;
-    await (rest ? saveRest(db, name, rest, rest.probeAt - now) : saveRecovery(db, name));
-    saved = { rest, at: now };
+  async function isRouteProbeDue(rest: Rest, othersTakeMail: boolean, now: number) {
+    if (now < rest.probeAt || isChecking || places.lively(now, rest.since) > 0) return false;
+    if (mayProbe !== rest && (await health.takeTurn(rest, now))) {
+      if (othersTakeMail && MAY_HANG.includes(rest.reason)) void check(rest);
+      else mayProbe = rest;
+    }
+    return mayProbe === rest;
   }
 
   return {
     name,
     isIdempotent: transport.isIdempotent,
-    isResting: () => health.rest !== undefined,
+    isResting: (app: string) => (health.rest() ?? senderOf(app)?.rest()) !== undefined,
     close: transport.close,
 
-    /** Tells the other workers how the route stands, and says whether this one may probe it with a mail now. */
-    async isProbeDue(othersTakeMail: boolean): Promise<boolean> {
-      const now = performance.now();
-      await save(now);
-      const { rest } = health;
-      if (!rest || now < rest.probeAt || isChecking || places.lively(now, rest.since) > 0) return false;
-      if (mayProbe === rest) return true;
-      if (now < askedForTurnAt + ASK_FOR_TURN_MS) return false;
+    /** Tells the other workers how the route stands. */
+    async save(app: string) {
+      await health.save(performance.now());
+      await senderOf(app)?.save(performance.now());
+    },
 
-      const turn = await takeProbeTurn(db, name, pauseOf(rest, now));
-      if (turn === "recovered") health.recover(now);
-      else if (turn === "theirs") askedForTurnAt = now;
-      else if (othersTakeMail && MAY_HANG.includes(rest.reason)) void check(rest);
-      else mayProbe = rest;
-      return mayProbe === rest;
+    /** Whether this worker may probe it with a mail of the app's now. */
+    async isProbeDue(app: string, othersTakeMail: boolean): Promise<boolean> {
+      const now = performance.now();
+      const [rest, sender] = [health.rest(), senderOf(app)];
+      const senderRest = sender?.rest();
+      if (senderRest && now < senderRest.probeAt) return false;
+      if (rest) return isRouteProbeDue(rest, othersTakeMail, now);
+      return Boolean(senderRest && (await sender?.takeTurn(senderRest, now)));
     },
 
     /** What a claim may take now. `hangs` says that every connection is held by a try that is slow. */
@@ -134,6 +132,7 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
       const refusedAt = refusedSecondsAgo === null ? undefined : startedAt - refusedSecondsAgo * 1000;
       const isSameAnswer = outcome.kind !== "sent" && outcome.reason === lastRefusal;
       return note(
+        claim.app,
         { outcome, startedAt, recipient: claim, firstRefusedAt: isSameAnswer ? refusedAt : undefined },
         refusedAt !== undefined && lastRefusal === "refusal_unclear",
       );

@@ -18,8 +18,15 @@ test("the next slot goes to a single request, however much bulk mail waits", asy
   const email = uniqueEmail();
   await system.request(email);
   const claim = async () =>
-    (await claimMail(system.runtime, { route: "default", mailsPerSecond: 1, free: 10, background: 8 }))
-      .claims;
+    (
+      await claimMail(system.runtime, {
+        app: "default",
+        route: "default",
+        mailsPerSecond: 1,
+        free: 10,
+        background: 8,
+      })
+    ).claims;
   expect(await claim()).toMatchObject([{ email }]);
 
   await system.sql("update postproof.routes set next_slot_at = now() + interval '1 hour'");

@@ -1,31 +1,41 @@
+import { memoize } from "../../base/memoize.ts";
+import { appOf } from "../../config/apps.ts";
 import { createComposer } from "../../mail/compose.ts";
 import { traceTry } from "../../observability/tracing/spans.ts";
 import { type Claimed, NO_ROOM, NOT_YET } from "../../queue/leases.ts";
+import { takeTurns } from "../../queue/turns.ts";
 import type { Services } from "../../services.ts";
 import { type Claim, claimMail } from "../claim.ts";
 import type { FinishedTry } from "../record-outcome.ts";
+import type { Room } from "../take-jobs.ts";
 import { type OpenRoute, openRoute } from "./open-route.ts";
 
-/** Chooses the route of each try: the first that takes mail. A route that is merely busy or paced is waited for. */
-export function openRouter(services: Services) {
-  const composer = createComposer(services.settings);
-  const routes = services.settings.routes.map((route) => openRoute(services, route, composer));
-  const othersTakeMail = (route: OpenRoute) => routes.some((other) => other !== route && !other.isResting());
-  const laterTakesMail = (route: OpenRoute) =>
-    routes.slice(routes.indexOf(route) + 1).some((later) => !later.isResting());
+/** Chooses the route of each of an app's tries: the first that takes mail. A route that is merely busy or paced is waited for. */
+function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
+  const takesMail = (route: OpenRoute) => !route.isResting(app);
+  const othersTakeMail = (route: OpenRoute) => routes.some((other) => other !== route && takesMail(other));
+  const laterTakesMail = (route: OpenRoute) => routes.slice(routes.indexOf(route) + 1).some(takesMail);
   let turn = 0;
 
-  async function claimFor(room: Parameters<typeof claimMail>[1]): Promise<Claimed<Claim>> {
+  async function claimFor(room: Room & { route: string }): Promise<Claimed<Claim>> {
     if (room.free === 0) return NO_ROOM;
-    const claimed = await claimMail(services, { ...room, turn });
+    const claimed = await claimMail(services, { ...room, app, turn });
     if (claimed.took) turn++;
     return claimed;
   }
 
+  async function save() {
+    for (const route of routes) await route.save(app);
+  }
+
   return {
+    save,
+
     async claim(): Promise<Claimed<Claim>> {
+      // A check of a route, or another worker, may have changed how it stands.
+      await save();
       for (const route of routes) {
-        if (!(await route.isProbeDue(othersTakeMail(route)))) continue;
+        if (!(await route.isProbeDue(app, othersTakeMail(route)))) continue;
         const room = route.room(laterTakesMail(route));
         // Mail that has just failed over must not spend another of its tries here.
         const withoutRetries = othersTakeMail(route);
@@ -33,7 +43,7 @@ export function openRouter(services: Services) {
         if (probe.took) return { ...probe, drained: false };
       }
       let claimed: Claimed<Claim> = NOT_YET;
-      for (const route of routes.filter((one) => !one.isResting())) {
+      for (const route of routes.filter(takesMail)) {
         const room = route.room(laterTakesMail(route));
         claimed = await claimFor(room);
         // What is left for the next route is the mail of domains that this one does not answer for.
@@ -50,12 +60,49 @@ export function openRouter(services: Services) {
       const outcome = await route.send(claim, holdsLease);
       endSpan?.(outcome);
       const isStalled = outcome.kind === "retry" && outcome.reason === "recipient_stalled";
-      const failsOver = isStalled ? laterTakesMail(route) : route.isResting() && othersTakeMail(route);
+      const failsOver = isStalled ? laterTakesMail(route) : !takesMail(route) && othersTakeMail(route);
       return { claim, outcome, failsOver, isIdempotent: route.isIdempotent };
     },
+  };
+}
+
+/** Opens every route once. Apps that send by the same one share its connections and its pace, and take turns. */
+export function openRouter(services: Services) {
+  const { settings } = services;
+  const composer = createComposer(settings);
+  const routes = new Map(settings.routes.map((route) => [route, openRoute(services, route, composer)]));
+  const routerOf = memoize((app: string) =>
+    routerOfApp(
+      services,
+      app,
+      appOf(settings, app).routes.flatMap((route) => routes.get(route) ?? []),
+    ),
+  );
+  const claimInTurn = takeTurns(services, "mail", (app) => routerOf(app).claim());
+  /** The apps whose tries have shown something since the last claim. Theirs may be the last mail for a while. */
+  const unsaved = new Set<string>();
+
+  return {
+    async claim(): Promise<Claimed<Claim>> {
+      for (const app of [...unsaved]) {
+        unsaved.delete(app);
+        await routerOf(app)
+          .save()
+          .catch((error) => {
+            unsaved.add(app);
+            throw error;
+          });
+      }
+      return claimInTurn();
+    },
+
+    makeTry: (claim: Claim, holdsLease: () => boolean) =>
+      routerOf(claim.app)
+        .makeTry(claim, holdsLease)
+        .finally(() => unsaved.add(claim.app)),
 
     close() {
-      for (const route of routes) route.close();
+      for (const route of routes.values()) route.close();
     },
   };
 }
