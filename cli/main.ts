@@ -91,6 +91,11 @@ const PASSWORD_STDIN = [
   "--password-stdin",
   "read the password from standard input, and print no link",
 ] as const;
+const ONLY_APPS = [
+  "--app <list>",
+  "limit them to these of POSTPROOF_APPS",
+  (list: string, earlier?: string) => [earlier ?? [], list].flat().join(),
+] as const;
 command(
   staff,
   "add <email>",
@@ -98,8 +103,19 @@ command(
   "postproof staff add jo@acme.example --role support",
 )
   .requiredOption("--role <role>", "viewer, support or admin")
+  .option(...ONLY_APPS)
   .option(...PASSWORD_STDIN)
   .action(async (email, options) => (await import("./staff.ts")).add(email, options));
+command(
+  staff,
+  "change <email>",
+  "change a person's role or apps",
+  "postproof staff change jo@acme.example --role admin",
+)
+  .option("--role <role>", "viewer, support or admin")
+  .option(...ONLY_APPS)
+  .option("--all-apps", "lift the limit to some apps")
+  .action(async (email, options) => (await import("./staff.ts")).change(email, options));
 command(staff, "list", "list the staff", "postproof staff list").action(async () =>
   (await import("./staff.ts")).list(),
 );

@@ -1,10 +1,12 @@
 import { text } from "node:stream/consumers";
 import { COMMAND_LINE } from "../lib/admin/audit.ts";
+import { checkLimit } from "../lib/admin/staff/access.ts";
 import { LINK_HOURS, passwordLink } from "../lib/admin/staff/passwords.ts";
-import { addStaff, listStaff, removeStaff, resetStaff } from "../lib/admin/staff/staff.ts";
+import { addStaff, changeRole, listStaff, removeStaff, resetStaff } from "../lib/admin/staff/staff.ts";
 import { OperatorError } from "../lib/base/operator-error.ts";
-import { checkSettings, readEnvironment, settingsSchema } from "../lib/config/settings.ts";
-import { ROLES } from "../lib/contract/roles.ts";
+import { splitList } from "../lib/config/setting-types.ts";
+import { checkSettings, readAppNames, readEnvironment, settingsSchema } from "../lib/config/settings.ts";
+import { describeAccess, ROLES } from "../lib/contract/roles.ts";
 import type { Database } from "../lib/db/database.ts";
 import { withDatabase } from "./with-database.ts";
 
@@ -25,10 +27,30 @@ async function grant({ passwordStdin }: Options, write: Grant) {
   console.log(passwordLink(PUBLIC_URL, token ?? ""));
 }
 
-export function add(email: string, options: Options & { role: string }) {
-  const role = ROLES.find((known) => known === options.role.trim().toLowerCase());
+type AccessOptions = { role?: string; app?: string; allApps?: boolean };
+
+function roleOf(typed: string) {
+  const role = ROLES.find((known) => known === typed.trim().toLowerCase());
   if (!role) throw new OperatorError(`--role is one of ${ROLES.join(", ")}.`);
-  return grant(options, (db, password) => addStaff(db, { actor: COMMAND_LINE, email, role, password }));
+  return role;
+}
+
+function limitOf({ app, allApps }: AccessOptions) {
+  if (app === undefined) return allApps ? null : undefined;
+  if (allApps) throw new OperatorError("Give --app or --all-apps, not both.");
+  return checkLimit(splitList(app), readAppNames());
+}
+
+export function add(email: string, options: Options & AccessOptions & { role: string }) {
+  const person = { actor: COMMAND_LINE, email, role: roleOf(options.role), apps: limitOf(options) };
+  return grant(options, (db, password) => addStaff(db, { ...person, password }));
+}
+
+export async function change(email: string, options: AccessOptions) {
+  const [role, apps] = [options.role === undefined ? undefined : roleOf(options.role), limitOf(options)];
+  if (!role && apps === undefined) throw new OperatorError("Give --role, --app or --all-apps.");
+  await withDatabase((db) => changeRole(db, { actor: COMMAND_LINE, email, role, apps }));
+  console.log("Changed. It holds from their next call.");
 }
 
 export const reset = (email: string, options: Options) =>
@@ -38,8 +60,8 @@ export async function list() {
   const staff = await withDatabase(listStaff);
   if (staff.length === 0)
     console.error("There is no staff. Add an admin with: postproof staff add EMAIL --role admin");
-  for (const { email, role, totp, can_sign_in } of staff) {
-    console.log([email, role, can_sign_in ? "active" : "invited", totp ? "TOTP" : "no TOTP"].join("\t"));
+  for (const { email, totp, state, ...access } of staff) {
+    console.log([email, describeAccess(access), state, totp ? "TOTP" : "no TOTP"].join("\t"));
   }
 }
 

@@ -1,5 +1,4 @@
 import { readFile } from "node:fs/promises";
-import { URI } from "otpauth";
 import { expect } from "../lib/testing/index.ts";
 import { ask, enter, expectAccessible, expectDiagnosis, searchFor, signIn, test } from "./support/console.ts";
 import { expectPage, press } from "./support/pages.ts";
@@ -140,22 +139,4 @@ test("an admin invites a person, makes a key, and reads it all in the audit log"
   await enter(page, invited);
   await page.goto("/admin/audit");
   await expectPage(page, "This page needs the admin role");
-});
-
-test("a person turns TOTP on, and is then asked for a code", async ({ page, postproof: kit }) => {
-  const { email, password } = await signIn(page, kit, "viewer", "/admin/account");
-  await ask(page, "Set up", { Password: password });
-  const totp = URI.parse(`otpauth://totp/x?secret=${await page.locator("dd code").first().textContent()}`);
-  await expectAccessible(page);
-  await page.getByRole("textbox", { name: "Code" }).fill(totp.generate());
-  await press(page, "Turn on");
-  await expect(page.getByRole("button", { name: "Turn off" })).toBeVisible();
-
-  await press(page, "Sign out");
-  await page.getByLabel("Email").fill(email);
-  await page.getByLabel("Password").fill(password);
-  await press(page, "Sign in");
-  await page.getByLabel("Code").fill(totp.generate().replace(/^.../, "$& "));
-  await press(page, "Continue");
-  await expectPage(page, "Activity");
 });

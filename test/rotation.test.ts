@@ -5,7 +5,7 @@ import { createKey } from "../lib/api-keys/keys.ts";
 import { ipDigestOf } from "../lib/budgets/ip-digest.ts";
 import { hostApp, stranger } from "./support/callers.ts";
 import { startCommand } from "./support/command.ts";
-import { browserAt, newStaff, PASSWORD } from "./support/console.ts";
+import { browserAt, newStaff, nextCode, PASSWORD } from "./support/console.ts";
 import { systemForTest, uniqueEmail } from "./support/system.ts";
 
 const [OLD, NEW] = ["old", "new"].map((age) => `the ${age} secret that only this test uses`);
@@ -107,9 +107,8 @@ test("a member of staff is signed out at step 2, and keeps password and second f
   await restartAt(0);
   await browser.signIn(email);
   const { totpURI } = (await browser.send("POST", "auth/two-factor/enable", { password: PASSWORD })).body;
-  const enterCode = () =>
-    browser.send("POST", "auth/two-factor/verify-totp", { code: URI.parse(totpURI).generate() });
-  await enterCode();
+  const enterCode = (code) => browser.send("POST", "auth/two-factor/verify-totp", { code });
+  await enterCode(URI.parse(totpURI).generate());
   await restartAt(1);
   expect(await browser.isSignedIn()).toBe(true);
   await restartAt(2);
@@ -117,6 +116,6 @@ test("a member of staff is signed out at step 2, and keeps password and second f
 
   await restartAt(3);
   expect((await browser.signIn(email)).body).toEqual({ twoFactorRedirect: true });
-  await enterCode();
+  await enterCode(nextCode(totpURI));
   expect(await browser.isSignedIn()).toBe(true);
 });

@@ -63,7 +63,14 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
       const caller = { app: attempt.app, correlationId, staff: act.actor };
       const result = await perform(tx, { attempt, requestId, addressKey, caller }, act);
       if (result === LOCKED) return LOCKED;
-      await audit(tx, { ...act, action, target: act.attempt_id, detail: result.outcome, correlationId });
+      await audit(tx, {
+        ...act,
+        apps: [attempt.app],
+        action,
+        target: act.attempt_id,
+        detail: result.outcome,
+        correlationId,
+      });
       return result;
     });
   // A batcher comes back for a locked user. Each act has its own, so that one that waits holds up no other.

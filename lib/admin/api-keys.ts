@@ -1,8 +1,9 @@
-import { createKey, type Grant, revokeKey, untilKeysAreRechecked } from "../api-keys/keys.ts";
+import { createKey, type Grant, listKeys, revokeKey, untilKeysAreRechecked } from "../api-keys/keys.ts";
 import { type AppScope, DEFAULT_APP } from "../base/caller.ts";
 import { OperatorError } from "../base/operator-error.ts";
 import type { Database } from "../db/database.ts";
 import { audit } from "./audit.ts";
+import { type AppLimit, isWithin } from "./staff/access.ts";
 
 /** The key must be for one of `apps`. */
 export async function issueKey(
@@ -19,17 +20,22 @@ export async function issueKey(
     const apiKey = await createKey(tx, name, { app, scopes });
     const limits = [apps.length > 1 && `app ${app}`, scopes && `scopes ${scopes.join(", ")}`];
     const detail = limits.filter(Boolean).join("; ") || undefined;
-    await audit(tx, { actor, action: "key.create", target: name.trim(), detail });
+    await audit(tx, { actor, action: "key.create", target: name.trim(), detail, apps: [app] });
     return apiKey;
   });
 }
 
 /** By ID, since a newer key may have the same name. Once it returns, no process accepts the key. */
-export async function withdrawKey(db: Database, { actor, id }: { actor: string; id: string }) {
+export async function withdrawKey(
+  db: Database,
+  { actor, actorApps = null, id }: { actor: string; actorApps?: AppLimit; id: string },
+) {
   await db.ordinaryTransaction(async (tx) => {
+    const key = (await listKeys(tx)).find((one) => one.id === id.toLowerCase());
+    if (!key || !isWithin([key.app], actorApps)) throw new OperatorError("No key has this ID.");
     const name = await revokeKey(tx, id);
     if (name === undefined) throw new OperatorError("This key is revoked already.");
-    await audit(tx, { actor, action: "key.revoke", target: name });
+    await audit(tx, { actor, action: "key.revoke", target: name, apps: [key.app] });
   });
   await untilKeysAreRechecked();
 }

@@ -1,11 +1,15 @@
-import { and, desc, eq, gt, isNull, lt, sql } from "drizzle-orm";
+import { and, arrayContained, desc, eq, gt, gte, inArray, isNull, lt, or, sql } from "drizzle-orm";
+import type { AppScope } from "../base/caller.ts";
 import { scrub } from "../base/redact.ts";
 import type { AuditAction } from "../contract/audit-actions.ts";
+import type { AuditInput } from "../contract/console.ts";
 import type { Sql } from "../db/database.ts";
 import { auditLog } from "../db/schema/staff.ts";
 
 /** A member of staff's address, or this. */
 export const COMMAND_LINE = "command line";
+/** The actor of a failed sign-in, who may be anybody. */
+export const NOT_SIGNED_IN = "not signed in";
 
 export type AuditEntry = {
   actor: string;
@@ -16,16 +20,24 @@ export type AuditEntry = {
   /** As typed. It is scrubbed here. */
   reason?: string;
   correlationId?: string;
+  /** The apps that it tells about. Without any, only an admin of the whole installation reads it. */
+  apps?: AppScope | null;
 };
 
 /** Give it the transaction of the change, so that neither commits without the other. */
 export async function audit(
   { orm }: Sql,
-  { actor, action, target, detail, reason, correlationId }: AuditEntry,
+  { actor, action, target, detail, reason, correlationId, apps }: AuditEntry,
 ) {
-  await orm
-    .insert(auditLog)
-    .values({ actor, action, target, detail, reason: reason && scrub(reason), correlationId });
+  await orm.insert(auditLog).values({
+    actor,
+    action,
+    target,
+    detail,
+    reason: reason && scrub(reason),
+    correlationId,
+    apps: apps?.length ? [...apps] : null,
+  });
 }
 
 const RECENT_READS = 200;
@@ -54,15 +66,28 @@ export type AuditRow = Awaited<ReturnType<typeof readAudit>>["entries"][number];
 
 const PAGE_SIZE = 50;
 
-/** Newest first. */
-export async function readAudit({ orm }: Sql, { action, cursor }: { action?: AuditAction; cursor?: string }) {
+/** Newest first. With `limit`, only entries that tell about no other app. */
+export async function readAudit({ orm }: Sql, limit: string[] | null, input: AuditInput) {
+  const { action, person, attempt_id: attemptId, from, until, cursor } = input;
+  // A search is recorded by the link that repeats it.
+  const targets = ["", "address:", "user:"].map((kind) => kind + attemptId);
   const rows = await orm
     .select()
     .from(auditLog)
-    .where(and(action && eq(auditLog.action, action), cursor ? lt(auditLog.id, Number(cursor)) : undefined))
+    .where(
+      and(
+        limit ? arrayContained(auditLog.apps, limit) : undefined,
+        action && eq(auditLog.action, action),
+        person ? or(eq(auditLog.actor, person), eq(auditLog.target, person)) : undefined,
+        attemptId ? inArray(auditLog.target, targets) : undefined,
+        from ? gte(auditLog.at, new Date(from)) : undefined,
+        until ? lt(auditLog.at, new Date(until)) : undefined,
+        cursor ? lt(auditLog.id, Number(cursor)) : undefined,
+      ),
+    )
     .orderBy(desc(auditLog.id))
     .limit(PAGE_SIZE + 1);
-  const entries = rows.slice(0, PAGE_SIZE).map(({ id, at, correlationId, ...entry }) => ({
+  const entries = rows.slice(0, PAGE_SIZE).map(({ id, at, correlationId, apps, ...entry }) => ({
     id: String(id),
     at: at.toISOString(),
     ...entry,

@@ -12,7 +12,7 @@ import { limits } from "./limits.ts";
 import { readProxies } from "./proxies.ts";
 import { type Route, readRoute, routeSettings } from "./routes.ts";
 import { readSettingPath } from "./setting-file.ts";
-import { parsed, splitList, urlWithProtocol, webUrl, wholeNumber } from "./setting-types.ts";
+import { flag, parsed, splitList, urlWithProtocol, webUrl, wholeNumber } from "./setting-types.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -61,6 +61,7 @@ const installationSchema = z.object({
 
   ...reportSettings,
 
+  POSTPROOF_REQUIRE_SECOND_FACTOR: flag.default(false),
   POSTPROOF_OIDC_ISSUER: parsed("an https URL, such as https://accounts.google.com", (text) => {
     const url = urlWithProtocol(text, "https:", "http:");
     const isSafe = url?.protocol === "https:" || ["localhost", "127.0.0.1"].includes(url?.hostname ?? "");

@@ -35,7 +35,11 @@ export const actionInput = attemptInput.extend({
 });
 
 export const personInput = z.strictObject({ email: trimmed(300) });
-export const roleInput = personInput.extend({ role: z.enum(ROLES, `must be one of ${ROLES.join(", ")}`) });
+export const roleInput = personInput.extend({
+  role: z.enum(ROLES, `must be one of ${ROLES.join(", ")}`),
+  /** Null is all apps. Left out, a person keeps their apps, and a new one gets the admin's own. */
+  limit_to: z.array(trimmed(32), "must be a list of apps").nullish(),
+});
 export const keyInput = z.strictObject({
   name: trimmed(100),
   app: optional(trimmed(32)),
@@ -44,10 +48,17 @@ export const keyInput = z.strictObject({
   ),
 });
 export const keyIdInput = z.strictObject({ id: z.guid("is not a key's ID") });
-export const setPasswordInput = z.strictObject({ token: textField, password: textField });
+export const linkInput = z.strictObject({ token: textField });
+export const setPasswordInput = linkInput.extend({ password: textField });
 export const noInput = z.strictObject({});
 
 export const auditInput = z.strictObject({
   action: optional(z.enum(AUDIT_ACTIONS, "is not a known action")),
+  /** What they did, and what was done to them. */
+  person: optional(trimmed(300).transform((email) => email.toLowerCase())),
+  attempt_id: optional(textField.trim().toLowerCase().pipe(attemptInput.shape.attempt_id)),
+  from: moment,
+  until: moment,
   cursor: optional(textField.regex(/^\d{1,18}$/, "is not a next_cursor")),
 });
+export type AuditInput = Partial<z.infer<typeof auditInput>>;

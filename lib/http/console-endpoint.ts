@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Acted } from "../admin/actions.ts";
 import type { Console } from "../admin/console.ts";
-import type { Staff } from "../admin/staff/sign-in.ts";
+import type { Staff } from "../admin/staff/sessions.ts";
 import { type AppScope, DEFAULT_APP } from "../base/caller.ts";
 import { isOperatorError } from "../base/operator-error.ts";
 import { within } from "../base/unavailable.ts";
@@ -35,13 +35,20 @@ function isOwnRequest({ request: { headers }, runtime }: Call): boolean {
   return origin === runtime.settings.defaultApp.PUBLIC_URL || URL.parse(origin)?.host === headers.get("host");
 }
 
-type Handle<Input, Who> = (console: Console, input: Input & Who, call: Call) => Promise<unknown>;
+type Handle<Input, Needed> = Needed extends Role
+  ? (
+      console: Console,
+      input: Input & { actor: string; apps: AppScope },
+      staff: Staff,
+      call: Call,
+    ) => Promise<unknown>
+  : (console: Console, input: Input, call: Call) => Promise<unknown>;
 
 /** Makes a route handler of the console: origin, session, role, input, deadline and faults. */
 export function consoleEndpoint<Input extends object, Needed extends Role | "anyone">(
   role: Needed,
   schema: z.ZodType<Input>,
-  handle: Handle<Input, Needed extends Role ? { actor: Staff["email"]; apps: AppScope } : unknown>,
+  handle: Handle<Input, Needed>,
 ) {
   async function admitAndHandle(call: Call): Promise<Response> {
     const { request } = call;
@@ -49,12 +56,12 @@ export function consoleEndpoint<Input extends object, Needed extends Role | "any
     if (!reads && !isOwnRequest(call)) return refuse(403, "cross_site", "This call came from another site.");
     const console = await call.runtime.console();
 
-    let who = {};
+    let staff: Staff | undefined;
     if (role !== "anyone") {
-      const staff = await console.staffOf(request.headers.get("cookie"));
+      staff = await console.staffOf(request.headers.get("cookie"));
       if (!staff) return refuse(401, "signed_out", "Your session has ended. Sign in again.");
+      if (staff.mustEnrol) return refuse(403, "second_factor_required", "Set up a second factor first.");
       if (!mayActAs(staff.role, role)) return refuse(403, "forbidden", `This needs the ${role} role.`);
-      who = { actor: staff.email, apps: [...call.runtime.settings.apps.keys()] };
     }
 
     let given: unknown = Object.fromEntries(new URL(request.url).searchParams);
@@ -66,7 +73,14 @@ export function consoleEndpoint<Input extends object, Needed extends Role | "any
     }
     const { data, error } = schema.safeParse(given);
     if (error) return respond(invalidInput(fieldErrorsOf(error)));
-    const result = await handle(console, { ...data, ...who } as Parameters<typeof handle>[1], call);
+    const result = staff
+      ? await (handle as Handle<Input, Role>)(
+          console,
+          { ...data, actor: staff.email, apps: staff.scope },
+          staff,
+          call,
+        )
+      : await (handle as Handle<Input, "anyone">)(console, data, call);
     return result instanceof Response ? result : respond({ status: 200, body: result ?? {} });
   }
 

@@ -1,31 +1,27 @@
-import { OAuth2Server } from "oauth2-mock-server";
 import { URI } from "otpauth";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { reencryptSecondFactors } from "../../lib/admin/staff/auth-secrets.ts";
 import { createSignIn } from "../../lib/admin/staff/sign-in.ts";
+import { addStaff, resetStaff } from "../../lib/admin/staff/staff.ts";
+import { age } from "../support/age.ts";
 import { runCommand } from "../support/command.ts";
-import { browserAt, newStaff, PASSWORD, signedIn } from "../support/console.ts";
+import { browserAt, newStaff, nextCode, PASSWORD, signedIn } from "../support/console.ts";
 import { systemForFile } from "../support/system.ts";
 import { addWeb } from "../support/web.ts";
-
-const provider = new OAuth2Server();
-await provider.issuer.keys.generate("RS256");
-await provider.start(0, "127.0.0.1");
-provider.issuer.url = `http://127.0.0.1:${provider.address().port}`;
-afterAll(() => provider.stop());
 
 const system = await systemForFile(
   {
     POSTPROOF_TRUSTED_PROXIES: "1",
     POSTPROOF_LIMIT_SIGN_IN: "3/15m",
-    POSTPROOF_OIDC_ISSUER: `${provider.issuer.url}/`,
-    POSTPROOF_OIDC_CLIENT_ID: "postproof",
-    POSTPROOF_OIDC_CLIENT_SECRET: "for the stand-in",
+    POSTPROOF_LIMIT_SIGN_IN_TOTAL: "6/1h",
   },
   { worker: false },
 );
 const { url } = await addWeb(system);
 const staff = (args, input = "") => runCommand(["staff", ...args], system.environment, { input });
+
+let networks = 0;
+const elsewhere = () => browserAt(url, { "x-forwarded-for": `192.0.2.${++networks}` });
 
 test("an address signs in as people type it, and only the cookie holds the session", async () => {
   const email = await newStaff(system, "viewer");
@@ -67,45 +63,129 @@ test("with TOTP a password alone is not enough, also after the secret is rotated
   await reencryptSecondFactors(
     await system.addRuntime({ POSTPROOF_SECRET: `${newer},${system.environment.POSTPROOF_SECRET}` }),
   );
-  const { forward } = createSignIn(await system.addRuntime({ POSTPROOF_SECRET: newer }));
+  const { authenticate } = createSignIn(await system.addRuntime({ POSTPROOF_SECRET: newer }));
   const post = (path, body, cookie = "") =>
-    forward({
+    authenticate({
       path,
       body,
       callerAddress: "127.0.0.1",
+      ipDigest: "local",
       request: new Request(url, { method: "POST", headers: { cookie } }),
     });
   const first = await post("sign-in/email", { email: person.email, password: PASSWORD });
   const cookie = first.headers.getSetCookie().map((line) => line.split(";")[0]);
-  expect((await post("two-factor/verify-totp", code(), cookie.join("; "))).status).toBe(200);
+  expect((await post("two-factor/verify-totp", { code: nextCode(totpURI) }, cookie.join("; "))).status).toBe(
+    200,
+  );
 });
 
-async function singleSignOn(claims) {
-  provider.service.removeAllListeners("beforeTokenSigning");
-  provider.service.on("beforeTokenSigning", ({ payload }) =>
-    Object.assign(payload, { sub: claims.email, ...claims }),
-  );
-  const browser = browserAt(url);
-  const { body } = await browser.send("POST", "auth/sign-in/social", {
-    provider: "oidc",
-    callbackURL: "/admin?q=signup-1",
-  });
-  const back = new URL((await fetch(body.url, { redirect: "manual" })).headers.get("location"));
-  const { headers } = await browser.send("GET", back.pathname + back.search);
-  return [await browser.isSignedIn(), headers.get("location")];
+async function withTotp() {
+  const [email, browser] = [await newStaff(system, "viewer"), elsewhere()];
+  await browser.signIn(email);
+  const { body } = await browser.send("POST", "auth/two-factor/enable", { password: PASSWORD });
+  await browser.send("POST", "auth/two-factor/verify-totp", { code: URI.parse(body.totpURI).generate() });
+  return { email, browser, ...body };
 }
 
-test("OpenID Connect lets in only staff whose address the provider has verified", async () => {
-  const email = await newStaff(system, "viewer");
-  const refused = [false, expect.stringContaining("/admin?error=")];
-  expect(await singleSignOn({ email, email_verified: false })).toEqual(refused);
-  expect(await singleSignOn({ email: "stranger@staff.test", email_verified: true })).toEqual(refused);
-  expect(await singleSignOn({ email, email_verified: true })).toEqual([true, "/admin?q=signup-1"]);
-  expect(
-    await system.sql(
-      "select access_token, id_token from postproof.staff_accounts where provider_id = 'oidc'",
-    ),
-  ).toEqual([{ access_token: null, id_token: null }]);
+async function atSecondStep(email, browser = elsewhere()) {
+  expect((await browser.signIn(email)).body).toEqual({ twoFactorRedirect: true });
+  return (code) =>
+    browser.send("POST", `auth/two-factor/verify-${code.includes("-") ? "backup-code" : "totp"}`, { code });
+}
+
+const statusesOf = async (calls) => (await Promise.all(calls)).map(({ status }) => status).sort();
+const times = (count, call) => statusesOf(Array.from({ length: count }, call));
+
+test("an office's mistakes stop no colleague's code, invitation or change of password", async () => {
+  const [{ email, totpURI }, office] = [await withTotp(), { "x-forwarded-for": "203.0.113.1" }];
+  const colleague = browserAt(url, office);
+  const enter = await atSecondStep(email, colleague);
+  expect(await times(7, (_, n) => browserAt(url, office).signIn(`typo${n}@staff.test`))).toContain(429);
+
+  expect((await enter(nextCode(totpURI))).status).toBe(200);
+  const change = { currentPassword: PASSWORD, newPassword: "a second password" };
+  expect((await colleague.send("POST", "auth/change-password", change)).status).toBe(200);
+  const invited = { actor: "tests", email: "new@staff.test", role: "viewer" };
+  const [token, newcomer] = [await addStaff(system.runtime.db, invited), browserAt(url, office)];
+  await newcomer.send("POST", "set-password", { token, password: PASSWORD });
+  expect((await newcomer.signIn(invited.email)).status).toBe(200);
+});
+
+test("strangers on many networks lock out new browsers only, until a reset", async () => {
+  const [email, own, colleagues] = [await newStaff(system, "viewer"), elsewhere(), elsewhere()];
+  await own.signIn(email);
+  await own.send("POST", "auth/sign-out");
+  await colleagues.signIn(await newStaff(system, "viewer"));
+  expect(await times(7, () => elsewhere().signIn(email, "a guess"))).toEqual([...Array(6).fill(401), 429]);
+  expect((await colleagues.signIn(email)).status).toBe(429);
+  expect((await own.signIn(email)).status).toBe(200);
+  // Whoever finds that browser is slowed too.
+  expect(await times(4, () => own.signIn(email, "a guess"))).toEqual([401, 401, 401, 429]);
+
+  await resetStaff(system.runtime.db, { actor: "tests", email, password: PASSWORD });
+  expect((await elsewhere().signIn(email)).status).toBe(200);
+});
+
+test("one who has the password guesses few codes, from however many networks, and the owner still gets in", async () => {
+  const { email, browser, totpURI } = await withTotp();
+  const statuses = [];
+  for (const code of ["1", "2", "a-b", "4"]) statuses.push((await (await atSecondStep(email))(code)).status);
+  expect(statuses).toEqual([401, 401, 401, 429]);
+  expect((await (await atSecondStep(email, browser))(nextCode(totpURI))).status).toBe(200);
+
+  const failures = await system.sql(
+    "select detail from postproof.audit_log where action = 'staff.sign_in_failed' and target = $1 order by id",
+    [email],
+  );
+  expect(failures.map(({ detail }) => detail).join()).toBe(
+    "wrong code,wrong code,wrong backup code,too many tries",
+  );
+});
+
+test("a TOTP code signs in once, also in a race, and new backup codes end the old", async () => {
+  const { email, browser, totpURI, backupCodes } = await withTotp();
+  const [code, steps] = [nextCode(totpURI), [await atSecondStep(email), await atSecondStep(email)]];
+  expect(await statusesOf(steps.map((enter) => enter(code)))).toEqual([200, 401]);
+
+  const { body } = await browser.send("POST", "auth/two-factor/generate-backup-codes", {
+    password: PASSWORD,
+  });
+  const enter = await atSecondStep(email);
+  expect((await enter(backupCodes[0])).status).toBe(401);
+  expect((await enter(body.backupCodes[0])).status).toBe(200);
+  expect((await browser.send("GET", "account")).body.backup_codes_left).toBe(9);
+});
+
+test("turning TOTP on ends the sessions that a password alone opened", async () => {
+  const [person, other] = [await signedIn(system, url, "viewer"), elsewhere()];
+  await other.signIn(person.email);
+  const { body } = await person.send("POST", "auth/two-factor/enable", { password: PASSWORD });
+  await person.send("POST", "auth/two-factor/verify-totp", { code: nextCode(body.totpURI) });
+  expect([await person.isSignedIn(), await other.isSignedIn()]).toEqual([true, false]);
+});
+
+test("the audit log has failed sign-ins, but nothing that was typed for an unknown account", async () => {
+  const [admin, email] = [await signedIn(system, url, "admin"), await newStaff(system, "viewer")];
+  await elsewhere().signIn(email, "a guess");
+  await elsewhere().signIn("my.p@ssword.test");
+  const { body, text } = await admin.send("GET", "audit?action=staff.sign_in_failed");
+  expect(body.entries).toContainEqual(expect.objectContaining({ target: email, detail: "wrong password" }));
+  expect(body.entries.filter(({ detail }) => detail === "not on the staff")).toMatchObject([
+    { target: null },
+  ]);
+  expect(text).not.toContain("ssword.test");
+});
+
+test("an invitation that has run out says so", async () => {
+  const token = await addStaff(system.runtime.db, {
+    actor: "tests",
+    email: "late@staff.test",
+    role: "viewer",
+  });
+  expect((await staff(["list"])).stdout).toContain("late@staff.test\tviewer\tinvited");
+  await age(system, "49 hours");
+  expect((await staff(["list"])).stdout).toContain("late@staff.test\tviewer\tlink expired");
+  expect((await browserAt(url).send("POST", "set-password/check", { token })).status).toBe(422);
 });
 
 test("the command adds, lists, resets and removes staff", async () => {

@@ -1,12 +1,16 @@
 import { randomUUID } from "node:crypto";
+import { URI } from "otpauth";
 import { expect } from "vitest";
 import { addStaff } from "../../lib/admin/staff/staff.ts";
 
 export const PASSWORD = "a password for tests";
 
-export async function newStaff({ runtime }, role) {
+/** The next code of an authenticator app, which is accepted already. Each code works once. */
+export const nextCode = (totpURI) => URI.parse(totpURI).generate({ timestamp: Date.now() + 30_000 });
+
+export async function newStaff({ runtime }, role, apps = undefined) {
   const email = `${role}-${randomUUID().slice(0, 8)}@staff.test`;
-  await addStaff(runtime.db, { actor: "tests", email, role, password: PASSWORD });
+  await addStaff(runtime.db, { actor: "tests", email, role, apps, password: PASSWORD });
   return email;
 }
 
@@ -28,13 +32,15 @@ export function browserAt(url, always = {}) {
   }
   return {
     send,
+    /** As when the cookie of that name expires. */
+    forget: (name) => jar.delete([...jar.keys()].find((held) => held.endsWith(name))),
     signIn: (email, password = PASSWORD) => send("POST", "auth/sign-in/email", { email, password }),
     isSignedIn: async () => (await send("POST", "search")).status === 200,
   };
 }
 
-export async function signedIn(system, url, role) {
-  const [email, browser] = [await newStaff(system, role), browserAt(url)];
+export async function signedIn(system, url, role, apps = undefined) {
+  const [email, browser] = [await newStaff(system, role, apps), browserAt(url)];
   expect((await browser.signIn(email)).status).toBe(200);
   return { email, ...browser };
 }

@@ -2,6 +2,9 @@ import { formatDuration } from "../../../lib/base/durations.ts";
 
 export const REFRESH_MS = 3000;
 
+/** Under this name, session storage carries the reason over the reload that leads to the sign-in form. */
+export const WHY_SIGNED_OUT = "why-signed-out";
+
 export class CallError extends Error {
   readonly code: string;
 

@@ -1,22 +1,31 @@
 "use client";
 import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
-import { CallError } from "./api.ts";
+import { CallError, WHY_SIGNED_OUT } from "./api.ts";
 
-/** The server then shows the sign-in form in this page's place, and nothing that was read stays in memory. */
-function reloadIfSignedOut(error: Error) {
-  if (error instanceof CallError && error.code === "signed_out") location.reload();
+/** After a reload the server shows what must come first in this page's place, and nothing that was read stays in memory. */
+function followAccess(error: Error, client: QueryClient) {
+  const code = error instanceof CallError ? error.code : "";
+  if (code === "signed_out" || code === "step_expired") {
+    sessionStorage.setItem(WHY_SIGNED_OUT, error.message);
+    location.reload();
+  }
+  if (code === "second_factor_required") location.reload();
+  if (code === "forbidden") client.invalidateQueries({ queryKey: ["me"] });
 }
 
-const createClient = () =>
-  new QueryClient({
-    queryCache: new QueryCache({ onError: reloadIfSignedOut }),
-    mutationCache: new MutationCache({ onError: reloadIfSignedOut }),
+function createClient() {
+  const onError = (error: Error) => followAccess(error, client);
+  const client: QueryClient = new QueryClient({
+    queryCache: new QueryCache({ onError }),
+    mutationCache: new MutationCache({ onError }),
     defaultOptions: {
       queries: { retry: false, networkMode: "always" },
       mutations: { networkMode: "always" },
     },
   });
+  return client;
+}
 
 /** Views render in the browser alone: they depend on its clock, its time zone and the search in its URL. */
 export function Providers({ children }: { children: ReactNode }) {

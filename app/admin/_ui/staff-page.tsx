@@ -1,7 +1,9 @@
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
+import { meOf } from "../../../lib/admin/staff/me.ts";
 import { mayActAs, type Role } from "../../../lib/contract/roles.ts";
 import { sharedRuntime } from "../../../lib/http/shared-runtime.ts";
+import { RequiredEnrolment } from "./access/second-factor.tsx";
 import { SignIn } from "./access/sign-in.tsx";
 import { SignInLayout } from "./access/sign-in-layout.tsx";
 import { Notice } from "./kit/states.tsx";
@@ -23,8 +25,9 @@ export async function StaffPage({ needs, children }: { needs: Role; children: Re
     );
   }
   if (!staff) return <SignIn sso={Boolean(runtime.settings.POSTPROOF_OIDC_ISSUER)} />;
+  if (staff.mustEnrol) return <RequiredEnrolment />;
   return (
-    <Shell staff={{ name: staff.name, role: staff.role, totp: staff.totp }}>
+    <Shell staff={meOf(staff)}>
       {mayActAs(staff.role, needs) ? (
         children
       ) : (

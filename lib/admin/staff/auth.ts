@@ -1,6 +1,5 @@
 import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { betterAuth } from "better-auth/minimal";
-import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { twoFactor } from "better-auth/plugins/two-factor";
 import { scrub } from "../../base/redact.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -14,30 +13,18 @@ import {
 } from "../../db/schema/staff.ts";
 import type { Services } from "../../services.ts";
 import { authSecrets } from "./auth-secrets.ts";
+import { openIdConnect } from "./oidc-provider.ts";
+import { pendingSignIn } from "./second-factor.ts";
 
-export const AUTH_PATH = "/admin/api/auth";
+const AUTH_PATH = "/admin/api/auth";
 const SESSION_SECONDS = 12 * 3600;
-
-function openIdConnect(settings: Settings) {
-  const { POSTPROOF_OIDC_ISSUER: issuer, POSTPROOF_OIDC_CLIENT_ID: clientId = "" } = settings;
-  const provider = {
-    providerId: "oidc",
-    discoveryUrl: `${issuer}/.well-known/openid-configuration`,
-    clientId,
-    clientSecret: settings.POSTPROOF_OIDC_CLIENT_SECRET,
-    scopes: ["openid", "email"],
-    requireIdTokenVerification: true,
-    disableProviderLogout: true,
-    disableSignUp: true,
-  };
-  return genericOAuth({ config: [provider] });
-}
 
 // The console only asks who someone is, so the provider's tokens would be secrets kept for nothing.
 const withoutTokens = async () => ({ data: { accessToken: null, refreshToken: null, idToken: null } });
 
 /** With `sso`, it reads the provider's discovery document as it starts. */
-export function createAuth({ settings, db, log }: Services, { sso }: { sso: boolean }) {
+export function createAuth(services: Services, { sso }: { sso: boolean }) {
+  const { settings, db, log } = services;
   return betterAuth({
     appName: `Postproof (${settings.defaultApp.POSTPROOF_APP_NAME})`,
     baseURL: settings.defaultApp.PUBLIC_URL,
@@ -66,12 +53,22 @@ export function createAuth({ settings, db, log }: Services, { sso }: { sso: bool
       minPasswordLength: MIN_PASSWORD_LENGTH,
       maxPasswordLength: MAX_PASSWORD_LENGTH,
     },
-    user: { additionalFields: { role: { type: "string", input: false } } },
-    session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },
+    user: {
+      additionalFields: {
+        role: { type: "string", input: false },
+        apps: { type: "string[]", input: false, required: false },
+        resets: { type: "number", input: false },
+      },
+    },
+    session: {
+      expiresIn: SESSION_SECONDS,
+      disableSessionRefresh: true,
+      additionalFields: { singleSignOn: { type: "boolean", input: false, defaultValue: sso } },
+    },
     // In a cookie, a single sign-on that a stranger starts stores nothing.
     account: { updateAccountOnSignIn: false, storeStateStrategy: "cookie" },
     databaseHooks: { account: { create: { before: withoutTokens } } },
-    // Sign-in spends the service's own budgets, which count only failures, and count them by account too.
+    // Sign-in spends the service's own budgets, which count only failures, and spare a person's own browser.
     rateLimit: { enabled: false },
     advanced: {
       cookiePrefix: "postproof",
@@ -79,6 +76,38 @@ export function createAuth({ settings, db, log }: Services, { sso }: { sso: bool
       useSecureCookies: settings.defaultApp.PUBLIC_URL.startsWith("https:"),
       disableOriginCheck: false,
     },
-    plugins: [twoFactor(), ...(sso ? [openIdConnect(settings)] : [])],
+    plugins: [
+      twoFactor({ accountLockout: { enabled: false } }),
+      pendingSignIn,
+      ...(sso ? [openIdConnect(services)] : []),
+    ],
   });
+}
+
+export type Auth = ReturnType<typeof createAuth>;
+
+/** `callerAddress` is the one that the server in front has established. */
+export type AuthCall = {
+  path: string;
+  request: Request;
+  callerAddress: string;
+  ipDigest: string;
+  body?: Record<string, unknown>;
+};
+
+export function forward(
+  { defaultApp: { PUBLIC_URL } }: Settings,
+  auth: Auth,
+  { path, request, callerAddress, body }: AuthCall,
+) {
+  const url = `${PUBLIC_URL}${AUTH_PATH}/${path}${new URL(request.url).search}`;
+  const headers = {
+    cookie: request.headers.get("cookie") ?? "",
+    origin: PUBLIC_URL,
+    "content-type": "application/json",
+    "x-forwarded-for": callerAddress,
+  };
+  return auth.handler(
+    new Request(url, { method: request.method, headers, body: body && JSON.stringify(body) }),
+  );
 }

@@ -3,9 +3,10 @@ import { and, eq, gt, sql } from "drizzle-orm";
 import { digestOf, randomHex } from "../../base/ids.ts";
 import { OperatorError } from "../../base/operator-error.ts";
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../../contract/password-lengths.ts";
-import type { Database, Transaction } from "../../db/database.ts";
+import type { Database, Sql, Transaction } from "../../db/database.ts";
 import { staff, staffAccounts } from "../../db/schema/staff.ts";
 import { audit } from "../audit.ts";
+import { MEMBER_COLUMNS } from "./members.ts";
 
 export const LINK_HOURS = 48;
 
@@ -38,20 +39,28 @@ export async function grantAccess(tx: Transaction, id: string, hash: string | un
   return token;
 }
 
+/** Within a transaction, the link stays theirs until it ends. */
+export async function ownerOfLink({ orm }: Sql, token: string) {
+  const [member] = await orm
+    .select(MEMBER_COLUMNS)
+    .from(staff)
+    .where(and(eq(staff.linkDigest, digestOf(token)), gt(staff.linkExpiresAt, sql`now()`)))
+    .for("no key update");
+  if (member) return member;
+  throw new OperatorError("This link is used, replaced, expired or cut short. Ask an admin for a new one.");
+}
+
+/** No budget is needed: a token cannot be guessed, and the slow hash is made only for a live one. */
 export async function setPasswordByLink(
   db: Database,
   { token, password }: { token: string; password: string },
 ) {
+  await ownerOfLink(db, token);
   const hash = await hashOf(password);
-  await db.ordinaryTransaction(async (tx) => {
-    const [person] = await tx.orm
-      .select({ id: staff.id, email: staff.email })
-      .from(staff)
-      .where(and(eq(staff.linkDigest, digestOf(token)), gt(staff.linkExpiresAt, sql`now()`)))
-      .for("update");
-    if (!person)
-      throw new OperatorError("This link is used, expired or cut short. Ask an admin for a new one.");
-    await grantAccess(tx, person.id, hash);
-    await audit(tx, { actor: person.email, action: "staff.set_password" });
+  return db.ordinaryTransaction(async (tx) => {
+    const member = await ownerOfLink(tx, token);
+    await grantAccess(tx, member.id, hash);
+    await audit(tx, { actor: member.email, action: "staff.set_password", apps: member.apps });
+    return member;
   });
 }

@@ -1,31 +1,49 @@
 import type { Charge, RateLimited } from "../../budgets/kinds.ts";
 import { handBack, spendBudgets } from "../../budgets/spend.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { Services } from "../../services.ts";
 import { keyedDigest } from "../../verifications/proofs.ts";
 
-/**
- * Counts a guess before it is looked at, so that racing guesses cannot outrun the budget, and hands it back
- * if it was right. The tight budget is one caller's on one account, so that one stranger cannot lock a person out.
- */
-export async function withinSignInBudget<Result>(
-  { db, settings, counters }: Services,
-  guess: { ipDigest: string; account: string },
-  attempt: () => Promise<Result>,
-  wasRight: (result: Result) => boolean,
-): Promise<Result | RateLimited> {
-  const account = keyedDigest(settings.POSTPROOF_SECRET[0], `account:${guess.account}`);
-  const charges: Charge[] = [
-    { kind: "sign_in", subject: `${guess.ipDigest}:${account}` },
-    { kind: "sign_in_total", subject: guess.ipDigest },
-  ];
-  if (guess.account) charges.push({ kind: "sign_in_total", subject: account });
+/** How far the guesser has come: to the password, past it, or into a session. */
+export type Step = "password" | "code" | "session";
 
+type Guess = {
+  step: Step;
+  account: string;
+  ipDigest: string;
+  /** Where the account's owner has signed in with this browser before. */
+  browserId?: string;
+};
+
+/** Each kind of guesser has budgets apart, so that none can spend those of one who has proven more. */
+export function chargesOf(settings: Settings, { step, ipDigest, browserId, ...guess }: Guess): Charge[] {
+  const account = keyedDigest(settings.POSTPROOF_SECRET[0], `account:${guess.account}`);
+  if (browserId) {
+    return [
+      { kind: "sign_in", subject: `${browserId}:${account}` },
+      { kind: "sign_in_total", subject: `known:${account}` },
+    ];
+  }
+  if (step !== "password") return [{ kind: "sign_in", subject: `${step}:${account}` }];
+  return [
+    { kind: "sign_in", subject: `${ipDigest}:${account}` },
+    { kind: "sign_in_total", subject: ipDigest },
+    { kind: "sign_in_total", subject: account },
+  ];
+}
+
+/** Counts a guess before it is looked at, so that racing guesses cannot outrun the budget, and hands it back if it was right. */
+export async function withinSignInBudget<Result extends { ok: boolean }>(
+  { db, settings, counters }: Services,
+  charges: Charge[],
+  attempt: () => Promise<Result>,
+): Promise<Result | RateLimited> {
   const refusal = await db.transaction((tx) => spendBudgets(settings, tx, charges));
   if (refusal) {
     counters.add("request.refused", refusal.budget);
     return refusal;
   }
   const result = await attempt();
-  if (wasRight(result)) await db.transaction(async (tx) => handBack(settings, tx, charges));
+  if (result.ok) await db.transaction(async (tx) => handBack(settings, tx, charges));
   return result;
 }

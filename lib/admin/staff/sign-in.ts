@@ -1,38 +1,35 @@
+import { eq } from "drizzle-orm";
 import { parseAddress } from "../../base/address.ts";
-import { Unavailable, within } from "../../base/unavailable.ts";
+import type { RateLimited } from "../../budgets/kinds.ts";
 import type { AuditAction } from "../../contract/audit-actions.ts";
-import type { Role } from "../../contract/roles.ts";
+import { staff } from "../../db/schema/staff.ts";
 import type { Services } from "../../services.ts";
 import { audit } from "../audit.ts";
-import { AUTH_PATH, createAuth } from "./auth.ts";
+import { type AuthCall, createAuth, forward } from "./auth.ts";
+import { knownBrowser } from "./cookies.ts";
+import { accountOf, findMember, type Member } from "./members.ts";
+import { refusedAs, reword } from "./refusals.ts";
+import { spendCode } from "./second-factor.ts";
+import { cookiesSetBy, createSessions, type Staff } from "./sessions.ts";
+import { chargesOf, type Step, withinSignInBudget } from "./sign-in-budget.ts";
+import { createSingleSignOn } from "./single-sign-on.ts";
 
-export type Staff = { email: string; name: string; role: Role; totp: boolean };
-
-/** `callerAddress` is the one that the server in front has established. */
-export type AuthCall = {
-  path: string;
-  request: Request;
-  callerAddress: string;
-  body?: Record<string, unknown>;
-};
-
-const DISCOVERY_MS = 4000;
+const VERIFY_TOTP = "two-factor/verify-totp";
 
 /** What a success on each path means, for one who is signed in already. */
 const CHANGES: Record<string, AuditAction> = {
   "change-password": "staff.set_password",
-  "two-factor/verify-totp": "staff.enable_totp",
+  [VERIFY_TOTP]: "staff.enable_totp",
   "two-factor/disable": "staff.disable_totp",
+  "two-factor/generate-backup-codes": "staff.renew_backup_codes",
 };
-const SIGN_INS: Record<string, string> = {
-  "sign-in/email": "password",
-  "two-factor/verify-totp": "password and TOTP",
+const SECOND_STEPS: Record<string, string> = {
+  [VERIFY_TOTP]: "password and TOTP",
   "two-factor/verify-backup-code": "password and backup code",
-  "callback/oidc": "OpenID Connect",
 };
 
 /** Better Auth neither trims an address nor knows a domain's two spellings. */
-export function asStored(email: unknown): string {
+function asStored(email: unknown): string {
   const address = parseAddress(String(email));
   return "fault" in address ? "" : address.email.toLowerCase();
 }
@@ -40,54 +37,74 @@ export function asStored(email: unknown): string {
 export function createSignIn(services: Services) {
   const { settings, db } = services;
   const auth = createAuth(services, { sso: false });
-  // An instance of its own, so that a provider that does not answer holds up no other sign-in.
-  let ssoAuth: typeof auth | undefined;
+  const sessions = createSessions(services, auth);
+  const singleSignOn = createSingleSignOn(services, sessions);
 
-  async function authFor(path: string) {
-    if (!settings.POSTPROOF_OIDC_ISSUER || !["sign-in/social", "callback/oidc"].includes(path)) return auth;
-    ssoAuth ??= createAuth(services, { sso: true });
-    const ready = ssoAuth;
-    await within(DISCOVERY_MS, ready.$context).catch(() => {
-      ssoAuth = undefined;
+  /** Has Better Auth check a password or a code, within the budgets of whoever guesses. */
+  function guess(call: AuthCall, step: Step, member: Member | undefined) {
+    const browser = member && knownBrowser(settings, call.request, member);
+    const charges = chargesOf(settings, {
+      step,
+      account: member ? accountOf(member) : String(call.body?.email),
+      ipDigest: call.ipDigest,
+      browserId: browser?.isKnown ? browser.id : undefined,
     });
-    return ssoAuth ?? auth;
+    const check = () => forward(settings, auth, call);
+    return withinSignInBudget(services, charges, async () => {
+      if (!member || call.path !== VERIFY_TOTP) return check();
+      return (await spendCode(db, member.id, String(call.body?.code), check)) ?? refusedAs("CODE_USED");
+    });
   }
 
-  async function staffOf(cookie: string | null): Promise<Staff | undefined> {
-    if (!cookie) return undefined;
-    const session = await auth.api.getSession({ headers: { cookie } }).catch(() => {
-      // Better Auth hides the cause, and the look-up is all that can fail.
-      throw new Unavailable("database: reading a session failed");
-    });
-    if (!session) return undefined;
-    const { email, name, role, twoFactorEnabled } = session.user;
-    return { email, name, role: role as Role, totp: Boolean(twoFactorEnabled) };
-  }
-
-  /** The caller has checked that the request is the console's own, under whichever host name. */
-  async function forward({ path, request, callerAddress, body }: AuthCall): Promise<Response> {
-    const cookie = request.headers.get("cookie") ?? "";
-    const before = await staffOf(cookie);
-    const url = `${settings.defaultApp.PUBLIC_URL}${AUTH_PATH}/${path}${new URL(request.url).search}`;
-    const headers = {
-      cookie,
-      origin: settings.defaultApp.PUBLIC_URL,
-      "content-type": "application/json",
-      "x-forwarded-for": callerAddress,
-    };
-    const response = await (await authFor(path)).handler(
-      new Request(url, { method: request.method, headers, body: body && JSON.stringify(body) }),
-    );
-
-    const change = before && response.ok && CHANGES[path];
-    if (change) await audit(db, { actor: before.email, action: change });
-    else if (SIGN_INS[path]) {
-      const granted = response.headers.getSetCookie().map((line) => line.split(";")[0]);
-      const person = await staffOf(granted.join("; "));
-      if (person) await audit(db, { actor: person.email, action: "staff.sign_in", detail: SIGN_INS[path] });
+  async function signIn(call: AuthCall, step: Step, member: Member | undefined) {
+    const answer = await guess(call, step, member);
+    if ("outcome" in answer) {
+      await sessions.noteFailure(member, "too many tries", { bounded: false });
+      return answer;
     }
+    if (answer.ok) {
+      await sessions.welcome(call.request, answer, SECOND_STEPS[call.path] ?? "password");
+      return answer;
+    }
+    const { logged, response } = await reword(answer);
+    if (logged) await sessions.noteFailure(member, member ? logged : "not on the staff");
     return response;
   }
 
-  return { staffOf, forward };
+  async function changeAccount(call: AuthCall, member: Staff) {
+    const answer = await guess(call, "session", member);
+    if ("outcome" in answer) return answer;
+    if (!answer.ok) return (await reword(answer)).response;
+    const action = CHANGES[call.path];
+    if (action === "staff.enable_totp") {
+      if (member.totp) return answer;
+      // They were opened with the password alone, and would now pass for having a second factor.
+      await auth.api.revokeOtherSessions({ headers: { cookie: cookiesSetBy(answer) } });
+    }
+    if (action) await audit(db, { actor: member.email, action, apps: member.apps });
+    return answer;
+  }
+
+  /** The caller has checked that the request is the console's own, under whichever host name. */
+  async function authenticate(call: AuthCall): Promise<Response | RateLimited> {
+    if (call.path === "sign-out") return forward(settings, auth, call);
+    if (call.path === "sign-in/social") return singleSignOn.start(call);
+    if (call.path === "callback/oidc") return singleSignOn.finish(call);
+    if (call.path === "sign-in/email") {
+      const email = asStored(call.body?.email);
+      const member = await findMember(db, eq(staff.email, email));
+      return signIn({ ...call, body: { ...call.body, email } }, "password", member);
+    }
+
+    const cookie = call.request.headers.get("cookie") ?? "";
+    const signedIn = await sessions.staffOf(cookie);
+    if (signedIn) return changeAccount(call, signedIn);
+    if (!SECOND_STEPS[call.path]) return (await reword(refusedAs("UNAUTHORIZED"))).response;
+    const { memberId } = await auth.api.pendingSignIn({ headers: { cookie } });
+    const member = memberId && (await findMember(db, eq(staff.id, memberId)));
+    if (!member) return (await reword(refusedAs("INVALID_TWO_FACTOR_COOKIE"))).response;
+    return signIn(call, "code", member);
+  }
+
+  return { staffOf: sessions.staffOf, describeAccount: sessions.describeAccount, authenticate };
 }

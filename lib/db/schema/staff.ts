@@ -17,6 +17,10 @@ export const staff = postproof.table(
     emailVerified: boolean().notNull().default(true),
     image: text(),
     role: text({ enum: ROLES }).notNull(),
+    /** The only apps that they may see and act on. Null is all, future ones too. */
+    apps: text().array(),
+    /** How often their sign-in has been reset. */
+    resets: integer().notNull().default(0),
     twoFactorEnabled: boolean().notNull().default(false),
     /** Of the one-time link that sets a password. */
     linkDigest: identifier().unique("staff_link_digest_unique"),
@@ -44,6 +48,7 @@ export const staffSessions = postproof.table(
     expiresAt: instant().notNull(),
     ipAddress: text(),
     userAgent: text(),
+    singleSignOn: boolean().notNull().default(false),
     ...stamps(),
   },
   (session) => [index("staff_sessions_by_user").on(session.userId)],
@@ -106,6 +111,14 @@ export const auditLog = postproof.table(
     detail: text(),
     reason: text(),
     correlationId: text(),
+    /** The apps that the entry tells about. Null is the whole installation. */
+    apps: text().array(),
   },
-  (row) => [index("audit_log_by_action").on(row.action, row.id)],
+  (row) => [
+    index("audit_log_by_action").on(row.action, row.id),
+    index("audit_log_by_actor").on(row.actor, row.id),
+    index("audit_log_by_target").on(row.target, row.id),
+    index("audit_log_by_time").on(row.at),
+    index("audit_log_by_apps").using("gin", row.apps),
+  ],
 );

@@ -19,7 +19,7 @@ export async function readAbuse({ db, settings }: Services, range: Range) {
   const callerSeconds = Math.max(...perCaller.map((limit) => limit.seconds));
   const [counters, busiest] = await Promise.all([
     readCounters(db, range),
-    db.transaction((tx) => readBusiest(tx, secondsOf(range), callerSeconds)),
+    db.transaction((tx) => readBusiest(tx, [...settings.apps.keys()], secondsOf(range), callerSeconds)),
   ]);
   const rejected =
     (...labels: string[]) =>

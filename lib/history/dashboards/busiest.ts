@@ -1,7 +1,8 @@
 import { and, desc, gt, inArray, lte, max, sql } from "drizzle-orm";
 import { maskAddress } from "../../base/address.ts";
+import type { AppScope } from "../../base/caller.ts";
 import type { Transaction } from "../../db/database.ts";
-import { columnsOf, int, pick } from "../../db/fields.ts";
+import { columnsOf, int, listOf, pick } from "../../db/fields.ts";
 import { budgets } from "../../db/schema/budgets.ts";
 import { REFUSAL_SLOTS, refusals } from "../../db/schema/history.ts";
 import { statement } from "../../db/statement.ts";
@@ -13,14 +14,14 @@ type Busy = { name: string; calls: number; refused: number; search: string | nul
 // Refusals fill a ring of slots in turn, so the latest are those up to the sequence's last value.
 const LATEST_REFUSALS = statement(
   {
-    takes: { seconds: int() },
+    takes: { apps: listOf(columnsOf(refusals).app), seconds: int() },
     gives: pick(columnsOf(refusals, "r"), "addressKey", "maskedEmail", "domain", "callerKey"),
   },
-  ({ seconds }, columns) => `
+  ({ apps, seconds }, columns) => `
     select ${columns} from postproof.refusal_slots s, generate_series(0, ${SAMPLE_SIZE - 1}) back,
       lateral (select * from postproof.refusals
                where slot = (s.last_value - 1 - back + ${REFUSAL_SLOTS}) % ${REFUSAL_SLOTS} + 1 limit 1) r
-    where r.at > now() - ${seconds} * interval '1 second'`,
+    where r.app = any(${apps}) and r.at > now() - ${seconds} * interval '1 second'`,
 );
 
 /** What the latest callers have used of their budgets, whose windows last at most `seconds`. */
@@ -53,10 +54,10 @@ function rank(counts: (Partial<Busy> & { subject: string | null })[]): Busy[] {
 }
 
 /** The addresses, domains and callers with the most calls, among the latest. */
-export async function readBusiest(tx: Transaction, seconds: number, callerSeconds: number) {
+export async function readBusiest(tx: Transaction, apps: AppScope, seconds: number, callerSeconds: number) {
   const [mails, refused, uses] = await Promise.all([
-    readLatestAttempts(tx, seconds),
-    tx.run(LATEST_REFUSALS, { seconds }),
+    readLatestAttempts(tx, apps, seconds),
+    tx.run(LATEST_REFUSALS, { apps, seconds }),
     readCallersUse(tx, callerSeconds),
   ]);
   return {

@@ -1,4 +1,5 @@
-import { and, desc, eq, gt, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, sql } from "drizzle-orm";
+import type { AppScope } from "../../base/caller.ts";
 import { ATTEMPT_STATUSES } from "../../contract/states.ts";
 import type { Transaction } from "../../db/database.ts";
 import { attempts, verifications } from "../../db/schema/verifications.ts";
@@ -10,10 +11,10 @@ export const RANKING_SIZE = 10;
 export const secondsAgo = (seconds: number) => sql`now() - ${seconds} * interval '1 second'`;
 
 /**
- * The latest attempts of the last `seconds`. Give it a `db.transaction`. The ordinary planner takes a burst
+ * Those of `apps` among the latest attempts of the last `seconds`. Give it a `db.transaction`. The ordinary planner takes a burst
  * that its statistics have not seen for a few rows, and then reads and sorts all of it.
  */
-export function readLatestAttempts({ orm }: Transaction, seconds: number) {
+export function readLatestAttempts({ orm }: Transaction, apps: AppScope, seconds: number) {
   const { id, verificationId, status, reason, createdAt } = attempts;
   // The only index by time is one per status.
   const ofEachStatus = ATTEMPT_STATUSES.map((wanted) =>
@@ -31,7 +32,8 @@ export function readLatestAttempts({ orm }: Transaction, seconds: number) {
   return orm
     .select({ id: latest.id, status: latest.status, reason: latest.reason, addressKey, email, domain })
     .from(latest)
-    .innerJoin(verifications, eq(verifications.id, latest.verificationId));
+    .innerJoin(verifications, eq(verifications.id, latest.verificationId))
+    .where(inArray(verifications.app, [...apps]));
 }
 
 export type LatestAttempt = Awaited<ReturnType<typeof readLatestAttempts>>[number];

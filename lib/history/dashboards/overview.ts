@@ -9,7 +9,7 @@ import { type LatestAttempt, RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE } fro
 import { describeRoutes } from "./routes.ts";
 import { readCounters, secondsOf } from "./series.ts";
 
-function worstDomains(latest: LatestAttempt[]) {
+export function worstDomains(latest: LatestAttempt[]) {
   const rows = [...Map.groupBy(latest, (attempt) => attempt.domain)].map(([domain, own]) => {
     const count = (wanted: AttemptStatus) => own.filter(({ status }) => status === wanted).length;
     const delayed = own.filter(
@@ -57,7 +57,11 @@ export async function readOverview({ db, settings }: Installation, range: Range)
     readCounters(db, range),
     readRoutes(db, settings),
     db.transaction((tx) =>
-      Promise.all([readBacklog(tx), liveWorkers(tx), readLatestAttempts(tx, secondsOf(range))]),
+      Promise.all([
+        readBacklog(tx),
+        liveWorkers(tx),
+        readLatestAttempts(tx, [...settings.apps.keys()], secondsOf(range)),
+      ]),
     ),
   ]);
   return {

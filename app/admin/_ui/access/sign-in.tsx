@@ -1,15 +1,29 @@
 "use client";
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
-import { call } from "../api.ts";
+import { useEffect, useState } from "react";
+import { SSO_FAILURES } from "../../../../lib/contract/sso-failures.ts";
+import { call, WHY_SIGNED_OUT } from "../api.ts";
 import { Field, Form, type Values } from "../kit/forms.tsx";
 import { Failure } from "../kit/states.tsx";
 import { CurrentPassword, OneTimeCode, withoutSpaces } from "./fields.tsx";
 import { SignInLayout } from "./sign-in-layout.tsx";
 
-const SSO_REFUSED = new Error(
-  "Single sign-on did not let you in. Your address must be on the staff, and verified by your provider.",
-);
+/** Why the person is back at this form. It is told once, and the link is left as it was shared. */
+function useWhyBack() {
+  const [reason, setReason] = useState<string | null>(null);
+  useEffect(() => {
+    const page = new URL(location.href);
+    const failure = Object.entries(SSO_FAILURES).find(
+      ([code]) => code === page.searchParams.get("sso_error"),
+    );
+    const found = failure?.[1] ?? sessionStorage.getItem(WHY_SIGNED_OUT);
+    if (found) setReason(found);
+    sessionStorage.removeItem(WHY_SIGNED_OUT);
+    page.searchParams.delete("sso_error");
+    if (failure) history.replaceState(null, "", page);
+  }, []);
+  return { whyBack: reason ? new Error(reason) : null, forget: () => setReason(null) };
+}
 
 async function sendCode(values: Values) {
   const code = withoutSpaces(values.code);
@@ -20,13 +34,9 @@ async function sendCode(values: Values) {
 }
 
 async function startSso() {
-  const parameters = new URLSearchParams(location.search);
-  for (const name of ["error", "error_description"]) parameters.delete(name);
   const { url } = await call<{ url: string }>("POST", "auth/sign-in/social", {
     provider: "oidc",
-    callbackURL: `${location.pathname}?${parameters}`,
-  }).catch(() => {
-    throw new Error("The single sign-on provider does not answer. Try again, or use your password.");
+    callbackURL: location.pathname + location.search,
   });
   location.assign(url);
 }
@@ -34,9 +44,10 @@ async function startSso() {
 export function SignIn({ sso }: { sso: boolean }) {
   const [needsCode, setNeedsCode] = useState(false);
   const singleSignOn = useMutation({ mutationFn: startSso });
-  const wasRefused = new URLSearchParams(location.search).has("error");
+  const { whyBack, forget } = useWhyBack();
 
   async function sendPassword(values: Values) {
+    forget();
     const answer = await call<{ twoFactorRedirect?: true }>("POST", "auth/sign-in/email", values);
     if (answer.twoFactorRedirect) setNeedsCode(true);
     else location.reload();
@@ -78,7 +89,7 @@ export function SignIn({ sso }: { sso: boolean }) {
           Use single sign-on
         </button>
       )}
-      <Failure error={singleSignOn.error ?? (wasRefused ? SSO_REFUSED : null)} />
+      <Failure error={singleSignOn.error ?? whyBack} />
       <small>No account, or lost your password? An admin can give you a link.</small>
     </SignInLayout>
   );

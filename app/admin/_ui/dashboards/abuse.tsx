@@ -1,10 +1,11 @@
 "use client";
 import { formatDuration } from "../../../../lib/base/durations.ts";
 import type { Abuse } from "../../../../lib/history/dashboards/abuse.ts";
+import type { AbuseOfApps } from "../../../../lib/history/dashboards/of-apps.ts";
 import { Card, formatCount, Moment, searchPath, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { TimeChart } from "./charts.tsx";
-import { Watched } from "./watched.tsx";
+import { OfYourApps, Watched } from "./watched.tsx";
 
 const BUDGETS: Record<string, string> = {
   mail_per_address_with_key: "Mail to one address, with a key",
@@ -43,8 +44,18 @@ const BURST_COLUMNS = {
   "Made up or wrong": (burst: Abuse["bursts"][number]) => formatCount(burst.count),
 };
 
-function Figures({ bad_tokens, bursts, budgets, addresses, domains, callers, ...more }: Abuse) {
-  const sample = `Of the latest ${formatCount(more.sample_size)} mails and refusals`;
+function Recipients({ addresses, domains, sample_size }: AbuseOfApps) {
+  const sample = `Of the latest ${formatCount(sample_size)} mails and refusals`;
+  return (
+    <>
+      {" "}
+      <Busiest title="Busiest addresses" note={sample} name="Address" unit="Mails" rows={addresses} />
+      <Busiest title="Busiest domains" note={sample} name="Domain" unit="Mails" rows={domains} />
+    </>
+  );
+}
+
+function Figures({ bad_tokens, bursts, budgets, callers, ...more }: Abuse) {
   return (
     <div className="grid">
       <Card title="Bad tokens">
@@ -89,14 +100,21 @@ function Figures({ bad_tokens, bursts, budgets, addresses, domains, callers, ...
         unit="Calls"
         rows={callers}
       />
-      <Busiest title="Busiest addresses" note={sample} name="Address" unit="Mails" rows={addresses} />
-      <Busiest title="Busiest domains" note={sample} name="Domain" unit="Mails" rows={domains} />
+      <Recipients {...more} />
     </div>
   );
 }
 
 export const AbusePage = () => (
-  <Watched<Abuse> title="Abuse" path="abuse">
-    {(abuse) => <Figures {...abuse} />}
+  <Watched<Abuse | AbuseOfApps> title="Abuse" path="abuse">
+    {(abuse) =>
+      "bursts" in abuse ? (
+        <Figures {...abuse} />
+      ) : (
+        <OfYourApps>
+          <Recipients {...abuse} />
+        </OfYourApps>
+      )
+    }
   </Watched>
 );

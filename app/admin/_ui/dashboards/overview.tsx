@@ -1,11 +1,12 @@
 "use client";
 import { DURATION_BOUNDS, formatDuration } from "../../../../lib/base/durations.ts";
+import type { OverviewOfApps } from "../../../../lib/history/dashboards/of-apps.ts";
 import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
 import { Age, Card, formatCount, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { Histogram, TimeChart } from "./charts.tsx";
 import { NoRoute, Routes } from "./routes.tsx";
-import { Watched } from "./watched.tsx";
+import { OfYourApps, Watched } from "./watched.tsx";
 
 // Mail normally leaves within a second, and greylisting clears within this.
 const LONG_WAIT_SECONDS = 15 * 60;
@@ -51,7 +52,20 @@ const WORKER_COLUMNS = {
   Started: (worker: Overview["workers"][number]) => <Age at={worker.started_at} />,
 };
 
-function Figures({ mail, failures, queue, routes, workers, domains, ...more }: Overview) {
+const WorstDomains = ({ domains, sample_size }: OverviewOfApps) => (
+  <Card title="Worst recipient domains" note={`Of the latest ${formatCount(sample_size)} mails`}>
+    <Table
+      label="Worst recipient domains"
+      counts
+      rows={domains}
+      keyOf={(row) => row.domain}
+      empty="No mail has failed, been delayed or expired."
+      columns={DOMAIN_COLUMNS}
+    />
+  </Card>
+);
+
+function Figures({ mail, failures, queue, routes, workers, ...more }: Overview) {
   const sum = (line: "requested" | "confirmed") => mail.reduce((total, step) => total + step[line], 0);
   return (
     <>
@@ -105,16 +119,7 @@ function Figures({ mail, failures, queue, routes, workers, domains, ...more }: O
         </Card>
         <Spread title="Time to send" of={more.time_to_send} />
         <Spread title="Time to confirm" of={more.time_to_confirm} />
-        <Card title="Worst recipient domains" note={`Of the latest ${formatCount(more.sample_size)} mails`}>
-          <Table
-            label="Worst recipient domains"
-            counts
-            rows={domains}
-            keyOf={(row) => row.domain}
-            empty="No mail has failed, been delayed or expired."
-            columns={DOMAIN_COLUMNS}
-          />
-        </Card>
+        <WorstDomains {...more} />
         <Card title="Workers">
           <Table
             label="Live workers"
@@ -131,7 +136,15 @@ function Figures({ mail, failures, queue, routes, workers, domains, ...more }: O
 }
 
 export const OverviewPage = () => (
-  <Watched<Overview> title="Overview" path="overview">
-    {(overview) => <Figures {...overview} />}
+  <Watched<Overview | OverviewOfApps> title="Overview" path="overview">
+    {(overview) =>
+      "mail" in overview ? (
+        <Figures {...overview} />
+      ) : (
+        <OfYourApps>
+          <WorstDomains {...overview} />
+        </OfYourApps>
+      )
+    }
   </Watched>
 );

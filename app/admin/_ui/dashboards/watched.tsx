@@ -43,3 +43,10 @@ export function Watched<Data>({
     </>
   );
 }
+
+export const OfYourApps = ({ children }: { children: ReactNode }) => (
+  <>
+    <p className="muted">This is about your apps. The other figures sum all apps, and need access to all.</p>
+    <div className="grid">{children}</div>
+  </>
+);

@@ -2,34 +2,32 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { StaffRow } from "../../../../lib/admin/staff/staff.ts";
+import { describeAccess } from "../../../../lib/contract/roles.ts";
 import { call } from "../api.ts";
 import { Age, Heading } from "../kit/bits.tsx";
-import { Ask, Choice, Field, type Values } from "../kit/forms.tsx";
+import { Ask, Field } from "../kit/forms.tsx";
 import { Loaded } from "../kit/states.tsx";
 import { Table } from "../kit/table.tsx";
+import { AccessFields, accessOf } from "./access-fields.tsx";
 import { type Secret, ShownOnce } from "./shown-once.tsx";
 
-const ROLE_NAMES = {
-  viewer: "viewer: reads",
-  support: "support: also resends, cancels and resets",
-  admin: "admin: also manages staff and keys",
-};
+type Row = StaffRow & { is_you: boolean };
+
+const SEVERITY_OF_STATE = { active: "success", invited: "warning", "link expired": "fault" };
 
 const COLUMNS = {
   Email: (person: StaffRow) => <span className="strong">{person.email}</span>,
-  Role: (person: StaffRow) => person.role,
-  "Sign-in": ({ can_sign_in, totp }: StaffRow) => (
-    <span className={`badge ${can_sign_in ? "success" : "warning"}`}>
-      {can_sign_in ? `active${totp ? ", with TOTP" : ""}` : "invited"}
-    </span>
+  Role: describeAccess,
+  "Sign-in": ({ state, totp }: StaffRow) => (
+    <span className={`badge ${SEVERITY_OF_STATE[state]}`}>{totp ? `${state}, with TOTP` : state}</span>
   ),
   Added: (person: StaffRow) => <Age at={person.created_at} />,
 };
 
 export function StaffList() {
-  const query = useQuery({ queryKey: ["staff"], queryFn: () => call<StaffRow[]>("GET", "staff") });
+  const query = useQuery({ queryKey: ["staff"], queryFn: () => call<Row[]>("GET", "staff") });
   const [secret, setSecret] = useState<Secret>();
-  async function askForLink(path: string, person: Values) {
+  async function askForLink(path: string, person: { email?: string }) {
     const { link, hours } = await call<{ link: string; hours: number }>("POST", path, person);
     setSecret({
       about: `Give ${person.email} this link. It sets their password, once, within ${hours} hours.`,
@@ -37,39 +35,42 @@ export function StaffList() {
     });
   }
 
-  const changes = ({ email, role }: StaffRow) => (
-    <div className="row">
-      <Ask
-        small
-        button="Change role"
-        title={`Change the role of ${email}`}
-        submit="Change role"
-        send={(values) => call("PATCH", "staff", { ...values, email })}
-      >
-        <Choice label="Role" name="role" options={ROLE_NAMES} defaultValue={role} />
-      </Ask>
-      <Ask
-        small
-        danger
-        button="Reset sign-in"
-        title={`Reset the sign-in of ${email}?`}
-        submit="Reset sign-in"
-        send={() => askForLink("staff/reset", { email })}
-      >
-        <p>Their sessions, password and second factor end. You get a link that sets a new password.</p>
-      </Ask>
-      <Ask
-        small
-        danger
-        button="Remove"
-        title={`Remove ${email}?`}
-        submit="Remove"
-        send={() => call("DELETE", "staff", { email })}
-      >
-        <p>Their access ends at once. Their rows in the audit log stay.</p>
-      </Ask>
-    </div>
-  );
+  const changes = ({ email, ...person }: Row) =>
+    person.is_you ? (
+      <span className="muted">You. Only another admin can change your access.</span>
+    ) : (
+      <div className="row">
+        <Ask
+          small
+          button="Change role"
+          title={`Change the role of ${email}`}
+          submit="Change role"
+          send={(values) => call("PATCH", "staff", { ...accessOf(values), email })}
+        >
+          <AccessFields person={person} />
+        </Ask>
+        <Ask
+          small
+          danger
+          button="Reset sign-in"
+          title={`Reset the sign-in of ${email}?`}
+          submit="Reset sign-in"
+          send={() => askForLink("staff/reset", { email })}
+        >
+          <p>Their sessions, password and second factor end. You get a link that sets a new password.</p>
+        </Ask>
+        <Ask
+          small
+          danger
+          button="Remove"
+          title={`Remove ${email}?`}
+          submit="Remove"
+          send={() => call("DELETE", "staff", { email })}
+        >
+          <p>Their access ends at once. Their rows in the audit log stay.</p>
+        </Ask>
+      </div>
+    );
 
   return (
     <>
@@ -78,10 +79,10 @@ export function StaffList() {
           button="Add a person"
           title="Add a person"
           submit="Add"
-          send={(person) => askForLink("staff", person)}
+          send={(values) => askForLink("staff", { ...accessOf(values), email: values.email })}
         >
           <Field label="Email" name="email" inputMode="email" autoComplete="off" />
-          <Choice label="Role" name="role" options={ROLE_NAMES} />
+          <AccessFields />
         </Ask>
       </Heading>
       <ShownOnce secret={secret} />

@@ -1,6 +1,6 @@
 import { keyIdInput, keyInput, noInput } from "../../../../lib/contract/console.ts";
 import { consoleEndpoint } from "../../../../lib/http/console-endpoint.ts";
 
-export const GET = consoleEndpoint("admin", noInput, (console) => console.listKeys());
+export const GET = consoleEndpoint("admin", noInput, (console, _input, me) => console.listKeys(me));
 export const POST = consoleEndpoint("admin", keyInput, (console, key) => console.createKey(key));
-export const DELETE = consoleEndpoint("admin", keyIdInput, (console, key) => console.revokeKey(key));
+export const DELETE = consoleEndpoint("admin", keyIdInput, (console, key, me) => console.revokeKey(key, me));

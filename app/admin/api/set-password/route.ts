@@ -1,7 +1,7 @@
 import { setPasswordInput } from "../../../../lib/contract/console.ts";
-import { ipDigestOfCall } from "../../../../lib/http/call.ts";
-import { actedResponse, consoleEndpoint } from "../../../../lib/http/console-endpoint.ts";
+import { consoleEndpoint } from "../../../../lib/http/console-endpoint.ts";
 
-export const POST = consoleEndpoint("anyone", setPasswordInput, async (console, input, call) =>
-  actedResponse((await console.setPassword(input, ipDigestOfCall(call))) ?? { outcome: "done" }),
-);
+export const POST = consoleEndpoint("anyone", setPasswordInput, async (console, input, { request }) => {
+  const browserMark = await console.setPassword(input, request);
+  return Response.json({}, { headers: { "set-cookie": browserMark, "cache-control": "no-store" } });
+});

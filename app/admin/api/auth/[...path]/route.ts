@@ -11,6 +11,7 @@ const CALLS: Record<string, string[]> = {
   "POST change-password": ["currentPassword", "newPassword", "revokeOtherSessions"],
   "POST two-factor/enable": ["password"],
   "POST two-factor/disable": ["password"],
+  "POST two-factor/generate-backup-codes": ["password"],
   "POST two-factor/verify-totp": ["code"],
   "POST two-factor/verify-backup-code": ["code"],
 };
@@ -39,7 +40,13 @@ export const POST = consoleEndpoint("anyone", authInput, async (console, given, 
 
   const body = request.method === "POST" ? pick(given, fields) : undefined;
   const callerAddress = request.headers.get(CALLER_HEADER) ?? "";
-  const response = await console.authenticate({ path, request, callerAddress, body }, ipDigestOfCall(call));
+  const response = await console.authenticate({
+    path,
+    request,
+    callerAddress,
+    ipDigest: ipDigestOfCall(call),
+    body,
+  });
   if ("outcome" in response) return actedResponse(response);
   const answer = pick((await response.json().catch(() => null)) ?? {}, ANSWERED);
   const headers = new Headers(response.headers);
