@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { startDistantDatabase } from "../bench/distant-database.ts";
 import { createKey } from "../lib/api-keys/keys.ts";
+import { openDatabase } from "../lib/db/database.ts";
+import { createOperations } from "../lib/operations.ts";
 import { systemForFile, uniqueEmail } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";
 
@@ -12,14 +14,15 @@ const system = await systemForFile({
 const network = system.hold(await startDistantDatabase(system.environment.DATABASE_URL, 5));
 // The worker knows of no webhook, so they are queued and never sent.
 const runtime = await system.addRuntime({
-  DATABASE_URL: network.url,
   POSTPROOF_WEBHOOK_URL: "https://app.acme.example/hooks",
   POSTPROOF_WEBHOOK_SECRET: `whsec_${Buffer.alloc(32, 1).toString("base64")}`,
 });
-// Their flush would be counted as part of a call.
-vi.spyOn(runtime.counters, "add").mockReturnValue();
-vi.spyOn(runtime.counters, "addDuration").mockReturnValue();
-const { api } = await addWeb({ ...system, runtime });
+// Only the calls cross the network: what a process does in the background would be counted as part of one.
+const db = openDatabase(network.url);
+system.hold({ stop: db.close });
+const operations = createOperations({ ...runtime, db });
+const { api } = await addWeb({ ...system, runtime: { ...runtime, operations } });
+// Opens the connection.
 await api("POST", "/verifications", { email: uniqueEmail() });
 
 describe.each(["with", "without"])("a lone call %s an API key takes three round trips", (access) => {
@@ -46,7 +49,10 @@ describe.each(["with", "without"])("a lone call %s an API key takes three round 
 
   test("to repeat a request", async () => {
     const [body, headers] = [{ email: uniqueEmail() }, { "idempotency-key": randomUUID() }];
-    await request(body, headers);
+    const key = access === "with" ? undefined : null;
+    const first = await api("POST", "/verifications", body, { key, headers });
+    // Until then the worker may hold the user, and a call that meets it tries again.
+    await system.attemptOnce(first.body.request_id, { status: "sent" });
     expect(await request(body, headers)).toBe(3);
   });
 
