@@ -11,6 +11,7 @@ import { claimMail } from "../claim.ts";
 import { recordOutcomes } from "../record-outcome.ts";
 import { recordReports } from "../record-reports.ts";
 import { readRouteStates } from "./read.ts";
+import { saveRecovery } from "./save.ts";
 
 const resting = async ({ runtime }) =>
   (await readRouteStates(runtime.db, ["default", "backup"]))
@@ -34,6 +35,18 @@ test.each(["down", "no-greeting", "refuse-quota", "hang-up", { kind: "stall", at
     await expect.poll(() => stepsOf(system, requestId)).toEqual(["default delivery.sent"]);
   },
 );
+
+test("a worker that waits to probe a route hears that another has found it well", async () => {
+  const { system, backup } = await systemWithBackup();
+  await system.relay.setOutage("refuse-quota");
+  await requestMany(system, 1);
+  await expect.poll(() => backup.mails).toHaveLength(1);
+  const turnTaken = "select from postproof.routes where probe_at > since + interval '1.9 seconds'";
+  await expect.poll(() => system.sql(turnTaken)).toHaveLength(1);
+
+  await saveRecovery(system.runtime.db, "default");
+  await expect.poll(() => system.logs.join()).toContain("a route takes mail again");
+});
 
 test("a refused mail goes to the next route with no pause, and each try names its route", async () => {
   const { system } = await systemWithBackup();

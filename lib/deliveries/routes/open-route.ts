@@ -64,7 +64,8 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
 
   async function isRouteProbeDue(rest: Rest, othersTakeMail: boolean, now: number) {
     if (now < rest.probeAt || isChecking || places.lively(now, rest.since) > 0) return false;
-    if (mayProbe !== rest && (await health.takeTurn(rest, now))) {
+    // A worker that has a turn, and no mail to use it on, asks too: another may have found the route well.
+    if ((await health.takeTurn(rest, now)) && mayProbe !== rest) {
       if (othersTakeMail && MAY_HANG.includes(rest.reason)) void check(rest);
       else mayProbe = rest;
     }

@@ -15,6 +15,7 @@ export function watchHealth({ db, log, counters }: Services, route: string, app?
   const health = new Health();
   let saved: { rest?: Rest; at: number } = { at: Number.NEGATIVE_INFINITY };
   let askedForTurnAt = Number.NEGATIVE_INFINITY;
+  const logRecovery = () => log.info({ route, app }, "a route takes mail again");
 
   return {
     rest: () => health.rest,
@@ -27,7 +28,7 @@ export function watchHealth({ db, log, counters }: Services, route: string, app?
       if (outcome.kind === "sent") health.noteSent(ended, wasUnclear, now);
       else outcome = health.noteRefused(ended, now);
       const { rest } = health;
-      if (before && !rest) log.info({ route, app }, "a route takes mail again");
+      if (before && !rest) logRecovery();
       if (rest && !before) {
         counters.add("route.rested", `${route} ${rest.reason}`);
         log.warn({ route, app, reason: rest.reason, detail: rest.detail }, "a route rests");
@@ -47,7 +48,10 @@ export function watchHealth({ db, log, counters }: Services, route: string, app?
     async takeTurn(rest: Rest, now: number): Promise<boolean> {
       if (now < askedForTurnAt + ASK_FOR_TURN_MS) return false;
       const turn = await takeProbeTurn(db, name, pauseOf(rest, now));
-      if (turn === "recovered") health.recover(now);
+      if (turn === "recovered") {
+        health.recover(now);
+        logRecovery();
+      }
       if (turn === "theirs") askedForTurnAt = now;
       return turn === "ours";
     },
