@@ -6,7 +6,7 @@ const reports = process.env.TEST_REPORTS;
 export default defineConfig({
   test: {
     include: ["**/*.test.{ts,tsx}"],
-    exclude: ["**/node_modules", "dist", ".next", "examples", "test/deployment"],
+    exclude: ["**/node_modules", "**/dist", ".next", "examples", "test/deployment"],
     globalSetup: ["test/support/global-setup.ts"],
     ...(reports && { reporters: ["default", "json"], outputFile: `${reports}/vitest.json` }),
     // Tests mostly wait, so two cores can carry three. Many more would use up PostgreSQL's connections.

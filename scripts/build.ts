@@ -1,11 +1,14 @@
-// Builds the pages, the command and the two exports, each only when its sources have changed.
+// Builds the pages, the command and the exports, each only when its sources have changed.
+// Arguments name the steps to take, such as `exports`; without any it takes all.
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, existsSync, globSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build } from "esbuild";
 
-const EXPORTS = { client: "lib/client/index.ts", testing: "lib/testing/index.ts" };
+const EXPORTS = { client: "packages/client/src/index.ts", testing: "lib/testing/index.ts" };
+// Where tsconfig.exports.json puts the declarations.
+const TYPES = "dist/types";
 
 async function run(command: string) {
   const env = { ...process.env, NODE_ENV: "production" as const, NEXT_TELEMETRY_DISABLED: "1" };
@@ -65,23 +68,45 @@ async function buildCommand() {
 }
 
 /** In both module formats, since Playwright loads a project without `"type": "module"` as CommonJS. */
-async function buildExports() {
-  const shared = { entryPoints: EXPORTS, target: "node20" };
-  await bundle("dist/esm", { ...shared, splitting: true });
-  await bundle("dist/cjs", { ...shared, format: "cjs", define: { "import.meta.dirname": "__dirname" } });
-  await run("tsc --project tsconfig.exports.json");
-  for (const inner of ["base", "contract"]) rmSync(`dist/esm/types/${inner}`, { recursive: true });
-  cpSync("dist/esm/types", "dist/cjs/types", { recursive: true });
-  writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');
+async function buildLibrary(outdir: string, entryPoints: Record<string, string>, typesOf: string[]) {
+  const shared = { entryPoints, target: "es2022" };
+  await bundle(`${outdir}/esm`, { ...shared, splitting: true });
+  await bundle(`${outdir}/cjs`, { ...shared, format: "cjs", define: { "import.meta.dirname": "__dirname" } });
+  writeFileSync(`${outdir}/cjs/package.json`, '{ "type": "commonjs" }\n');
+  for (const format of ["esm", "cjs"]) {
+    for (const folder of ["packages/client", ...typesOf]) {
+      cpSync(`${TYPES}/${folder}`, `${outdir}/${format}/types/${folder}`, { recursive: true });
+    }
+  }
 }
 
-const serverSide = ["app/**", "lib/*", "lib/!(client|testing)/**"];
-const results = await Promise.allSettled([
-  step("the pages", ".next/.built", [...serverSide, "next.config.ts"], buildPages),
-  step("the pages' scripts", "dist/pages/.built", ["lib/hosted-pages/**"], buildPageScripts),
-  step("the command", "dist/cli/.built", ["{app,cli,lib,server,worker}/**"], buildCommand),
-  step("the exports", "dist/esm/.built", ["lib/{base,client,contract,testing}/**"], buildExports),
-]);
+/** Each package holds its own copy of the client, so that its tarball installs without the others. */
+async function buildExports() {
+  await run("tsc --project tsconfig.exports.json");
+  await buildLibrary("dist", EXPORTS, ["lib/testing"]);
+  for (const folder of globSync("packages/*")) {
+    await buildLibrary(`${folder}/dist`, { index: `${folder}/src/index.ts` }, [folder]);
+  }
+  rmSync(TYPES, { recursive: true });
+}
+
+const serverSide = ["app/**", "lib/*", "lib/!(testing)/**"];
+const exported = ["lib/{base,contract,testing}/**", "packages/*/src/**"];
+const STEPS = {
+  pages: () => step("the pages", ".next/.built", [...serverSide, "next.config.ts"], buildPages),
+  scripts: () => step("the pages' scripts", "dist/pages/.built", ["lib/hosted-pages/**"], buildPageScripts),
+  command: () => step("the command", "dist/cli/.built", ["{app,cli,lib,server,worker}/**"], buildCommand),
+  exports: () => step("the exports", "dist/esm/.built", exported, buildExports),
+};
+
+const named = process.argv.slice(2);
+const results = await Promise.allSettled(
+  (named.length > 0 ? named : Object.keys(STEPS)).map(async (name) => {
+    if (!Object.hasOwn(STEPS, name))
+      throw new Error(`"${name}" is none of ${Object.keys(STEPS).join(", ")}.`);
+    await STEPS[name as keyof typeof STEPS]();
+  }),
+);
 for (const result of results) {
   if (result.status === "fulfilled") continue;
   console.error(result.reason.message);

@@ -6,8 +6,9 @@ test.each([
   ["lib/deliveries/send.ts", 'export * from "../http/reply.ts";'],
   ["lib/http/problem.ts", 'import { headers } from "next/headers";'],
   ["lib/mail/render.ts", 'const page = await import("../../app/page.tsx");'],
-  ["lib/client/index.ts", 'import { schema } from "../contract/requests.ts";'],
-  ["lib/client/index.ts", 'import "node:crypto";'],
+  ["packages/client/src/index.ts", 'import { schema } from "../../../lib/contract/requests.ts";'],
+  ["packages/client/src/index.ts", 'import "node:crypto";'],
+  ["packages/client/src/index.ts", 'import { poll } from "../../../lib/testing/poll.ts";'],
   ["lib/testing/outbox.ts", 'import pg from "pg";'],
   ["worker/main.ts", 'import { faultSchema } from "../lib/testing/faults.ts";'],
   ["lib/queue/boss.ts", "const url = process.env.DATABASE_URL;"],
@@ -19,7 +20,7 @@ test.each([
 
 test.each([
   ["app/api/route.ts", 'import { handle } from "../../lib/http/handle.ts";'],
-  ["lib/client/index.ts", 'import type { Status } from "../contract/answers.ts";'],
+  ["packages/client/src/index.ts", 'import type { Status } from "../../../lib/contract/answers.ts";'],
   ["lib/config/settings.ts", "const all = process.env;"],
 ])("%s is allowed: %s", (file, source) => {
   expect(faultsIn(file, source)).toEqual([]);

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { run } from "../cli/local/programs.ts";
-import { createClient, verifyWebhook } from "../lib/client/index.ts";
+import { createClient, verifyWebhook } from "../packages/client/src/index.ts";
 import { scratchFolder } from "./support/files.ts";
 import { systemWithHostApp } from "./support/host-app.ts";
 import { holdToOpenApi } from "./support/openapi.ts";

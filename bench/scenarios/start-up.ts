@@ -1,6 +1,6 @@
 import { run as execute } from "../../cli/local/programs.ts";
-import { createClient } from "../../lib/client/index.ts";
 import { startPostproof } from "../../lib/testing/index.ts";
+import { createClient } from "../../packages/client/src/index.ts";
 import { median, medianMs, printTable, range } from "../figures.ts";
 import { callOnce } from "../load.ts";
 

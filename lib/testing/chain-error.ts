@@ -1,4 +1,4 @@
-import type { AttemptsPage } from "../client/index.ts";
+import type { AttemptsPage } from "../../packages/client/src/index.ts";
 
 /** Where the chain from the app's request to the inbox broke. */
 export type Break =

@@ -1,4 +1,4 @@
-import type { Attempt } from "../client/index.ts";
+import type { Attempt } from "../../packages/client/src/index.ts";
 import { type Break, brokenAt } from "./chain-error.ts";
 import type { Inbox, InboxMail } from "./inbox.ts";
 import { eventsOf } from "./outbox-contract.ts";

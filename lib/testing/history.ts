@@ -1,4 +1,4 @@
-import type { Attempt, AttemptsQuery, Client } from "../client/index.ts";
+import type { Attempt, AttemptsQuery, Client } from "../../packages/client/src/index.ts";
 import { ChainError, type History } from "./chain-error.ts";
 import { checkOutboxContract } from "./outbox-contract.ts";
 import { poll } from "./poll.ts";

@@ -1,5 +1,5 @@
 import PostalMime from "postal-mime";
-import type { Attempt } from "../client/index.ts";
+import type { Attempt } from "../../packages/client/src/index.ts";
 
 export type InboxMail = {
   /** The inbox's own ID. */

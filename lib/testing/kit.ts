@@ -1,5 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { type Attempt, createClient, type MailOptions, type VerificationRequest } from "../client/index.ts";
+import {
+  type Attempt,
+  createClient,
+  type MailOptions,
+  type VerificationRequest,
+} from "../../packages/client/src/index.ts";
 import { brokenAt, ChainError, formatTimeline } from "./chain-error.ts";
 import { connection, type KitOptions } from "./connection.ts";
 import { awaitDelivery, toMail } from "./delivery.ts";

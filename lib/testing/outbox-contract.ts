@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Attempt } from "../client/index.ts";
+import type { Attempt } from "../../packages/client/src/index.ts";
 import { brokenAt } from "./chain-error.ts";
 
 export const eventsOf = (attempt: Attempt, ...types: string[]) =>

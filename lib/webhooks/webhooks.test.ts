@@ -1,12 +1,12 @@
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { freePort } from "../../cli/local/ports.ts";
+import { verifyWebhook } from "../../packages/client/src/webhook.ts";
 import { dumpDatabase } from "../../test/support/database.ts";
 import { requestMany } from "../../test/support/delivery.ts";
 import { newSigningSecret, startHostApp, systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { createActions } from "../admin/actions.ts";
-import { verifyWebhook } from "../client/webhook.ts";
 import { readSettings } from "../config/settings.ts";
 import { webhookEvent } from "../contract/webhooks.ts";
 import { expireDue } from "../verifications/expire.ts";

@@ -1,9 +1,9 @@
 // Only ever imported as types. It never runs, so the client loads no zod.
 import type { z } from "zod";
-import type { attemptsPage, attemptsQuery, attemptsSearchBody } from "../contract/attempts.ts";
-import type { batchItem, batchResults } from "../contract/batch.ts";
-import type { problem } from "../contract/problems.ts";
-import type { addressErasure, erasure, user } from "../contract/users.ts";
+import type { attemptsPage, attemptsQuery, attemptsSearchBody } from "../../../lib/contract/attempts.ts";
+import type { batchItem, batchResults } from "../../../lib/contract/batch.ts";
+import type { problem } from "../../../lib/contract/problems.ts";
+import type { addressErasure, erasure, user } from "../../../lib/contract/users.ts";
 import type {
   acceptance,
   cancellation,
@@ -11,8 +11,8 @@ import type {
   confirmBody,
   requestBody,
   verificationStatus,
-} from "../contract/verifications.ts";
-import type { webhookEvent } from "../contract/webhooks.ts";
+} from "../../../lib/contract/verifications.ts";
+import type { webhookEvent } from "../../../lib/contract/webhooks.ts";
 
 // The compiler spells out the inferred type of a constant, so the published declarations need no zod either.
 type Plain<Value> = Value extends object ? { [Key in keyof Value]: Plain<Value[Key]> } : Value;

@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { ParameterIn } from "../contract/call-contract.ts";
-import type { CALLS } from "../contract/calls.ts";
+import type { ParameterIn } from "../../../lib/contract/call-contract.ts";
+import type { CALLS } from "../../../lib/contract/calls.ts";
 import { type CallOptions, type ClientOptions, createTransport } from "./transport.ts";
 import type * as Api from "./types.ts";
 

@@ -126,7 +126,7 @@ test("a webhook passes only when it is untouched and fresh", () => {
 
 test("the client bundles for a runtime without Node.js, and holds nothing of the server", async () => {
   const options = { bundle: true, write: false, metafile: true, platform: "browser" };
-  const { metafile } = await build({ ...options, entryPoints: ["lib/client/index.ts"] });
-  const allowed = /^lib\/client\/|node_modules\/(standardwebhooks|@stablelib|fast-sha256)/;
+  const { metafile } = await build({ ...options, entryPoints: ["packages/client/src/index.ts"] });
+  const allowed = /^packages\/client\/|node_modules\/(standardwebhooks|@stablelib|fast-sha256)/;
   expect(Object.keys(metafile.inputs).filter((file) => !allowed.test(file))).toEqual([]);
 });
