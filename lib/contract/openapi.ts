@@ -18,9 +18,9 @@ const IDEMPOTENCY = {
 };
 
 const SECURITY = {
-  required: [{ apiKey: [] }],
-  optional: [{ apiKey: [] }, {}],
-  signature: [{ signature: [] }],
+  required: (scopes: string[]) => [{ apiKey: scopes }],
+  optional: (scopes: string[]) => [{ apiKey: scopes }, {}],
+  signature: () => [{ signature: [] }],
 };
 
 function parametersOf({ path, query, takesIdempotencyKey }: CallContract) {
@@ -79,7 +79,7 @@ export function openApiDocument(publicUrl: string) {
       operationId,
       summary: call.summary,
       description: call.description,
-      security: SECURITY[call.auth],
+      security: SECURITY[call.auth](call.scope ? [call.scope] : []),
       parameters: parametersOf(call),
       requestBody: call.body && { required: true, content: content(call.body) },
       responses: responsesOf(call),

@@ -17,7 +17,7 @@ export function columnsOf<T extends Table>(table: T, alias?: string) {
   const fields = Object.entries(getTableColumns<Table>(table)).map(([name, column]) => [
     name,
     {
-      sql: `${alias ? `${alias}.` : ""}${toSnakeCase(name)}`,
+      sql: `${alias ? `${alias}.` : ""}${column.keyAsName ? toSnakeCase(name) : column.name}`,
       type: column.getSQLType().replace(/ collate .*/, ""),
     },
   ]);

@@ -8,6 +8,7 @@ import { connectionConfig } from "./connection-config.ts";
 import { openDatabase } from "./database.ts";
 import { DatabaseUnavailable, DENIED, isContention, redactDatabaseError } from "./errors.ts";
 import { waitForLockHolders } from "./lock-holders.ts";
+import { showProgress } from "./migration-progress.ts";
 import { forOperator, isMigrated, migrations } from "./require-migrated.ts";
 
 const NEEDS_OWNER =
@@ -24,11 +25,19 @@ const TAKE_TURN = `begin isolation level read committed;
 const BEGIN =
   "begin isolation level read committed; set local lock_timeout = '100ms'; set local statement_timeout = 0";
 
+// Release 0.1.0 starts on any database whose journal it finds under drizzle's usual name, however new that is.
+const HIDE_JOURNAL = `do $$ begin
+  if to_regclass('${migrations.migrationsSchema}.${migrations.migrationsTable}') is null then
+    alter table if exists ${migrations.migrationsSchema}.__drizzle_migrations rename to ${migrations.migrationsTable};
+  end if; end $$`;
+
 /** False if a lock was not to be had, and nothing has changed. */
-async function tryMigrations(client: pg.Client): Promise<boolean> {
+async function tryMigrations(client: pg.Client, say: (line: string) => void): Promise<boolean> {
+  using logger = showProgress(say);
   await client.query(BEGIN);
   try {
-    await applyMigrations(drizzle({ client }), migrations);
+    await client.query(HIDE_JOURNAL);
+    await applyMigrations(drizzle({ client, logger }), migrations);
     return true;
   } catch (error) {
     if (!isContention(redactDatabaseError(rootCause(error)))) throw error;
@@ -64,7 +73,7 @@ export async function migrate(databaseUrl: string, say: (line: string) => void =
     if (await isMigrated(db)) return;
     const client = await connect();
     do await waitForLockHolders(db, say);
-    while (!(await tryMigrations(client)));
+    while (!(await tryMigrations(client, say)));
     await installQueue(config);
   } catch (error) {
     throw explain(error);

@@ -13,7 +13,7 @@ import { requireRecentRelease } from "./release.ts";
 export const migrations = {
   migrationsFolder: packagePath("drizzle"),
   migrationsSchema: "postproof_migrations",
-  migrationsTable: "__drizzle_migrations",
+  migrationsTable: "applied",
 };
 
 const applied = pgSchema(migrations.migrationsSchema).table(migrations.migrationsTable, {

@@ -1,48 +1,39 @@
 import { readFileSync } from "node:fs";
-import { drizzle } from "drizzle-orm/node-postgres";
-import { migrate as applyMigrations } from "drizzle-orm/node-postgres/migrator";
-import { PgBoss } from "pg-boss";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { migrateAsFirstRelease } from "../../bench/first-release.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { administer } from "../../test/support/administer.ts";
+import { asBlog, BLOG } from "../../test/support/apps.ts";
+import { hostApp } from "../../test/support/callers.ts";
 import { createDatabase, otherConnection } from "../../test/support/database.ts";
-import { scratchFolder } from "../../test/support/files.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
-import { SCHEMA } from "../queue/pg-boss-internals.ts";
+import { systemForTest } from "../../test/support/system.ts";
+import { SCOPES } from "../contract/scopes.ts";
+import { search } from "../history/search/search.ts";
 import { openDatabase } from "./database.ts";
 import { migrate } from "./migrate.ts";
 import { requireRecentRelease } from "./release.ts";
-import { migrations } from "./require-migrated.ts";
 
 const read = (file) => readFileSync(file, "utf8");
 const connect = (DATABASE_URL) => otherConnection({ environment: { DATABASE_URL } });
 
 // User 7 has proven an address, and that webhook has failed once. A second mail is sent, and a third waits.
+// dead@example.test is suppressed.
 const STORED = {
   at: Date.parse("2027-01-04T05:23:32Z"),
   apiKey: "pp_8b36e1af76ff23cde0868a935bd72cc69bbc5292798bcf71",
   token: "2342095fca372c2731d8ade91702cef08e8ed3df",
+  code: "034361",
   requestId: "req_70bd7ad51490dadac39e70c1d1115cf4",
 };
+
+const RENAMED = { digest: "secret_digest", locale: "requested_locale", metadata: "host_metadata" };
 
 /** As if release 0.1.0 had just been stopped. */
 async function databaseOfFirstRelease() {
   const { url, drop } = await createDatabase({ empty: true });
   onTestFinished(drop);
-  const entries = JSON.parse(read("drizzle/meta/_journal.json")).entries.slice(0, 5);
-  const migrationsFolder = scratchFolder({
-    "meta/_journal.json": JSON.stringify({ entries }),
-    ...Object.fromEntries(entries.map(({ tag }) => [`${tag}.sql`, read(`drizzle/${tag}.sql`)])),
-  });
-  await applyMigrations(drizzle({ client: await connect(url) }), { ...migrations, migrationsFolder });
-  const boss = await new PgBoss({
-    connectionString: url,
-    schema: SCHEMA,
-    supervise: false,
-    schedule: false,
-  }).start();
-  await boss.createQueue("mail");
-  await boss.stop({ graceful: false });
+  await migrateAsFirstRelease(url);
 
   const since = Date.now() - STORED.at;
   const rows = read("test/support/stored-by-0.1.0.sql").replace(/2027-[\d-]+ [\d:.]+\+00/g, (time) =>
@@ -61,15 +52,30 @@ test("what 0.1.0 stored is all there after the migration, and its work goes on",
     "users",
     "verifications",
     "verification_attempts",
-  ].concat(["email_outbox", "events", "staff", "staff_accounts", "tallies", "tally_totals"]);
+  ].concat([
+    "email_outbox",
+    "events",
+    "staff",
+    "staff_accounts",
+    "tallies",
+    "tally_totals",
+    "suppressions",
+    "webhook_outbox",
+  ]);
   const rows = () =>
     Promise.all(tables.map((table) => administer(url, `select * from postproof.${table} order by 1, 2, 3`)));
   const before = await rows();
   await migrate(url);
-  expect(await rows()).toMatchObject(before);
+  const renamed = (row) =>
+    Object.fromEntries(Object.entries(row).map(([name, value]) => [RENAMED[name] ?? name, value]));
+  expect(await rows()).toMatchObject(before.map((table) => table.map(renamed)));
 
-  const { system, app } = await systemWithHostApp({ DATABASE_URL: url });
-  expect(await system.runtime.operations.findApiKey(STORED.apiKey)).toMatchObject({ name: "shop" });
+  const { system, app } = await systemWithHostApp({ DATABASE_URL: url, ...BLOG });
+  expect(await system.runtime.operations.findApiKey(STORED.apiKey)).toMatchObject({
+    name: "shop",
+    app: "default",
+    scopes: SCOPES,
+  });
   expect(await app.event()).toMatchObject({ type: "verification.verified", data: { user_id: "7" } });
   expect(await system.request("mailed@example.test", { idempotencyKey: "once" })).toMatchObject({
     requestId: STORED.requestId,
@@ -78,6 +84,49 @@ test("what 0.1.0 stored is all there after the migration, and its work goes on",
     expect(await system.confirm({ token })).toMatchObject({ outcome: "verified" });
   }
   expect(system.mails).toHaveLength(1);
+});
+
+test("its codes, users, budgets, suppressions and history are the app default's, and no other's", async () => {
+  const url = await databaseOfFirstRelease();
+  await migrate(url);
+  const system = await systemForTest({
+    DATABASE_URL: url,
+    ...BLOG,
+    POSTPROOF_LIMIT_MAIL_PER_ADDRESS: "1/24h",
+  });
+  const { requestId, code } = STORED;
+  const readUser = (caller) => system.runtime.operations.readUser({ caller, externalId: "7" });
+  const found = async (app) => (await search(system.runtime, [app], { q: "proven@example.test" })).rows;
+
+  expect(await system.confirm(asBlog({ requestId, code }))).toMatchObject({ reason: "unknown" });
+  expect(await system.confirm({ requestId, code })).toMatchObject({ outcome: "verified" });
+  expect([await readUser(hostApp()), await readUser(asBlog().caller)]).toMatchObject([
+    { email: "proven@example.test" },
+    undefined,
+  ]);
+  expect([await found("default"), await found("blog")]).toMatchObject([[{ status: "confirmed" }], []]);
+  expect(await system.request("proven@example.test")).toMatchObject({ outcome: "rate_limited" });
+  expect(await system.request("proven@example.test", asBlog())).toMatchObject({ outcome: "accepted" });
+  await system.attemptOnce((await system.request("dead@example.test")).requestId, { reason: "suppressed" });
+  await system.request("dead@example.test", asBlog());
+  await system.mailTo("dead@example.test");
+});
+
+test("the migration names its steps, and leaves 0.1.0 no way to start, to admit a caller or to claim", async () => {
+  const url = await databaseOfFirstRelease();
+  // What that release reads at its start, and for a key, a session, a mail's claim and a webhook's.
+  const reads = [
+    "select from postproof_migrations.__drizzle_migrations",
+    "select digest from postproof.api_keys",
+    "select token from postproof.staff_sessions",
+    "select locale from postproof.verifications",
+    "select metadata from postproof.verifications",
+  ];
+  for (const text of reads) await administer(url, text);
+  const say = vi.fn();
+  await migrate(url, say);
+  expect(say).toHaveBeenCalledWith(expect.stringMatching(/^Step 4 of \d+: add apps and key scopes$/));
+  for (const text of reads) await expect(administer(url, text)).rejects.toThrow("does not exist");
 });
 
 test("a migration waits for a backup without queueing for a lock, and says so", async () => {

@@ -161,7 +161,7 @@ test("a suppression outlasts the retention, and goes when it ends", async () => 
 test("staff's sessions and challenges go when they end, and the audit log after a year", async () => {
   const system = await systemForTest({}, { worker: false });
   await newStaff(system, "viewer");
-  await system.sql(`insert into postproof.staff_sessions (id, user_id, token, expires_at)
+  await system.sql(`insert into postproof.staff_sessions (id, user_id, session_token, expires_at)
     select 's', id, 't', now() + interval '12 hours' from postproof.staff`);
   await system.sql(`insert into postproof.staff_challenges (id, identifier, value, expires_at)
     values ('c', 'i', 'v', now() + interval '10 minutes')`);

@@ -32,8 +32,7 @@ test("an ordinary role migrates a shared database four times at once and once mo
   expect(await Promise.all([migrate(), migrate(), migrate(), migrate()])).toEqual(Array(4).fill(UP_TO_DATE));
   expect(await migrate()).toEqual(UP_TO_DATE);
 
-  const repeated =
-    "select hash from postproof_migrations.__drizzle_migrations group by hash having count(*) > 1";
+  const repeated = "select hash from postproof_migrations.applied group by hash having count(*) > 1";
   expect(await administer(url, repeated)).toEqual([]);
   const outside = await administer(
     url,
@@ -76,7 +75,7 @@ test("every command that needs the database refuses an empty one, and names the 
 });
 
 test.each([
-  ["our tables", "update postproof_migrations.__drizzle_migrations set created_at = created_at - 1"],
+  ["our tables", "update postproof_migrations.applied set created_at = created_at - 1"],
   ["the queue's tables", "update postproof_queue.version set version = version - 1"],
   ["an interrupted migration", "select postproof_queue.delete_queue('mail')"],
 ])("a database that is behind is refused and left alone: %s", async (_, statement) => {
@@ -89,8 +88,8 @@ test.each([
 
 test("a database that a later version has migrated is accepted, and stays as it is", async () => {
   const system = await systemForTest({}, { worker: false });
-  await system.sql(`insert into postproof_migrations.__drizzle_migrations (hash, created_at)
-    select 'later', max(created_at) + 1 from postproof_migrations.__drizzle_migrations`);
+  await system.sql(`insert into postproof_migrations.applied (hash, created_at)
+    select 'later', max(created_at) + 1 from postproof_migrations.applied`);
   await system.sql("alter table postproof.verification_attempts add later text");
   const later = await system.sql(
     "update postproof_queue.version set version = version + 1 returning version",

@@ -55,6 +55,8 @@ INSERT INTO postproof.staff (id, name, email, email_verified, image, role, two_f
 	('751116c0-f4b4-4551-932b-33755dfab87d', 'jo', 'jo@staff.test', true, NULL, 'support', false, NULL, NULL, '2027-01-04 05:23:28.479136+00', '2027-01-04 05:23:28.479136+00');
 INSERT INTO postproof.staff_accounts (id, user_id, provider_id, account_id, password, access_token, refresh_token, id_token, access_token_expires_at, refresh_token_expires_at, scope, created_at, updated_at) VALUES
 	('20a0d78a-1ba2-400b-9206-85e3e3153f5c', '751116c0-f4b4-4551-932b-33755dfab87d', 'credential', '751116c0-f4b4-4551-932b-33755dfab87d', '51b03bb42c6e5af965275f865165191f:0acd805c650b7616b5adc2a0c30b6713db632ffcc5957641b120e18be6d53df9b4a50b5ca17dfbd3a5dd5ec73e922709416ad2d05c314d4d48d2f1293a9db71c', NULL, NULL, NULL, NULL, NULL, NULL, '2027-01-04 05:23:28.481231+00', '2027-01-04 05:23:28.481231+00');
+INSERT INTO postproof.suppressions (address_key, reason, detail, attempt_id, created_at, expires_at) VALUES
+	('212337a69f1dc3ff5c4f51448a074342', 'mailbox_unknown', '550 5.1.1 No such user', '01a2df51-49d8-7131-aebf-01eaab769c60', '2027-01-04 06:09:37.574981+00', '2027-01-11 06:09:37.53535+00');
 INSERT INTO postproof.tallies (minute, name, label, count) VALUES
 	('2027-01-04 05:23:00+00', 'seconds_to_confirm', '0.5', 1),
 	('2027-01-04 05:23:00+00', 'seconds_to_confirm_sum_ms', '', 376),

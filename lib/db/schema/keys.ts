@@ -8,7 +8,7 @@ export const apiKeys = postproof.table(
   {
     id: uuid().primaryKey().defaultRandom(),
     name: text().notNull(),
-    digest: identifier().notNull().unique("api_keys_digest_unique"),
+    digest: identifier("secret_digest").notNull().unique("api_keys_digest_unique"),
     /** The key's first characters, to tell which one a host app holds. */
     prefix: text().notNull(),
     createdAt: writtenAt(),

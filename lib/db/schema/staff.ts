@@ -44,7 +44,7 @@ export const staffSessions = postproof.table(
     id: text().primaryKey(),
     userId: owner(),
     /** Useless without the server's secret, which signs the cookie. */
-    token: text().notNull().unique("staff_sessions_token_unique"),
+    token: text("session_token").notNull().unique("staff_sessions_token_unique"),
     expiresAt: instant().notNull(),
     ipAddress: text(),
     userAgent: text(),

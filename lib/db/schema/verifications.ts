@@ -46,9 +46,9 @@ export const verifications = postproof.table(
     method: text({ enum: METHODS }).notNull(),
     lifetimeSeconds: integer().notNull(),
     begunWithKey: boolean().notNull(),
-    locale: text(),
+    locale: text("requested_locale"),
     redirectUrl: text(),
-    metadata: json().$type<Record<string, unknown>>(),
+    metadata: json("host_metadata").$type<Record<string, unknown>>(),
     createdAt: writtenAt(),
     /** When it left `open`: for a verified one, the time of the proof. */
     closedAt: instant(),
