@@ -47,7 +47,7 @@ test("the form and the pages of a link", async ({ page, postproof }) => {
   await page.goto(mail.link.slice(0, -1));
   await audit(page, "This link is invalid or has expired");
   await press(page, "Send a new link");
-  await audit(page, "Check your inbox");
+  await audit(page, "This link cannot be renewed");
   await page.goto(mail.link);
   await audit(page, "Confirm your email address");
   await press(page, "Confirm");

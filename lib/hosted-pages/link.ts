@@ -1,7 +1,8 @@
 import { postedFormKey } from "./form-key.ts";
 import type { Submission } from "./page-route.ts";
-import { confirmPage, deadLinkPage, renewedPage, verifiedPage } from "./views/link.ts";
-import { about, goOn, restOfPath, show, underAppOf, type Visit } from "./visit.ts";
+import { confirmPage, deadLinkPage, notRenewedPage, verifiedPage } from "./views/link.ts";
+import { limitPage } from "./views/trouble.ts";
+import { about, goOn, goToRequest, restOfPath, show, underAppOf, type Visit } from "./visit.ts";
 
 const tokenOf = (visit: Visit) => restOfPath(visit, "/v/");
 
@@ -24,10 +25,13 @@ export async function confirmLink(post: Submission): Promise<Response> {
     : show(underAppOf(post, result.target), deadLinkPage);
 }
 
-/** Answers alike whatever came of it, so that it tells nobody which links are real. */
+/** Only who holds a real link gets further than the last line, and tokens cannot be guessed. */
 export async function renewLink(post: Submission): Promise<Response> {
   const { runtime, form, caller } = post;
   const call = { caller, idempotencyKey: postedFormKey(form) };
   const result = await runtime.operations.resend({ ...call, token: tokenOf(post) });
-  return show(underAppOf(post, "target" in result ? result.target : undefined), renewedPage);
+  if (result.outcome === "accepted") return goToRequest(post, result.requestId);
+  const own = underAppOf(post, "target" in result ? result.target : undefined);
+  if (result.outcome === "rate_limited") return show(own, limitPage, result.retryAfterSeconds, form);
+  return show(own, notRenewedPage);
 }

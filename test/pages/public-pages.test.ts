@@ -69,17 +69,22 @@ describe("a link", () => {
     expect(system.logs.join("\n")).not.toContain(token);
   });
 
-  test("that is dead looks the same whatever the cause, and so does asking for a new one", async () => {
+  test("that is dead looks the same whatever the cause, and a page speaks of a new one only where there is one", async () => {
     const [expired, cancelled] = await Promise.all([mailed({ locale: "de" }), mailed()]);
     await Promise.all([expire(expired.attemptId), system.cancel(cancelled.requestId)]);
     const paths = [expired.token, cancelled.token, "0".repeat(40), expired.token.slice(0, 20), ""].map(
       (token) => `/v/${token}`,
     );
-    for (const fields of [undefined, {}, { intent: "resend" }]) {
-      const [first, ...others] = await Promise.all(paths.map((path) => visit(path, fields)));
-      expect(first.title).toBe(fields?.intent ? "Check your inbox" : "This link is invalid or has expired");
+    for (const [alike, fields, title] of [
+      [paths, undefined, "This link is invalid or has expired"],
+      [paths, {}, "This link is invalid or has expired"],
+      [paths.slice(1), { intent: "resend" }, "This link cannot be renewed"],
+    ]) {
+      const [first, ...others] = await Promise.all(alike.map((path) => visit(path, fields)));
+      expect(first.title).toBe(title);
       for (const other of others) expect(lookOf(other)).toEqual(lookOf(first));
     }
+    expect((await visit(paths[0], { intent: "resend" })).headers.location).toMatch(/^\/r\/req_/);
     expect(await system.story(expired.requestId)).toHaveLength(2);
     expect(await system.story(cancelled.requestId)).toHaveLength(1);
   });

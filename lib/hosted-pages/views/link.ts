@@ -48,8 +48,9 @@ ${buttonForm(say("failed.submit"), { intent: "resend", key: reader.reference })}
   };
 }
 
-export function renewedPage(reader: Reader): Page {
+/** The same for a link that was never real. */
+export function notRenewedPage(reader: Reader): Page {
   const { say } = reader.language;
-  const body = html`<p>${say("renewed.body")}</p>${backButton(reader)}`;
-  return { icon: "mail", title: say("inbox.title"), body };
+  const body = html`<p>${say("notRenewed.body")}</p>${backButton(reader)}`;
+  return { status: 410, icon: "clock", title: say("notRenewed.title"), body };
 }
