@@ -5,11 +5,11 @@ import type { Database } from "../db/database.ts";
 import { audit } from "./audit.ts";
 import { type AppLimit, isWithin } from "./staff/access.ts";
 
-/** The key must be for one of `apps`. */
+/** The key must be for one of `apps`, and is for the first unless it names one. */
 export async function issueKey(
   db: Database,
   apps: AppScope,
-  { actor, name, app = DEFAULT_APP, scopes }: Grant & { actor: string; name: string },
+  { actor, name, app = apps[0] ?? DEFAULT_APP, scopes }: Grant & { actor: string; name: string },
 ) {
   if (!apps.includes(app)) {
     throw new OperatorError(

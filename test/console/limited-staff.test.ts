@@ -67,6 +67,8 @@ test("another app's attempt and key are unknown to every call", async () => {
   }
   expect((await blog.send("DELETE", "keys", { id: theirs.keyId })).body.detail).toBe("No key has this ID.");
   expect((await blog.send("POST", "keys", { name: "wider", app: "default" })).status).toBe(422);
+  await blog.send("POST", "keys", { name: "second" });
+  expect((await blog.send("GET", "keys")).body.at(-1)).toMatchObject({ name: "second", app: "blog" });
   expect((await blog.send("DELETE", "keys", { id: own.keyId })).status).toBe(200);
 });
 

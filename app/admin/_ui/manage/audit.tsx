@@ -11,13 +11,25 @@ import { Choice, Field, optionsOf, type Values } from "../kit/forms.tsx";
 import { Loaded } from "../kit/states.tsx";
 import { Table, usePaging } from "../kit/table.tsx";
 
+/** Lets a long address wrap before its @, and not in the middle of a word. */
+function Name({ text }: { text: string }) {
+  const at = Math.max(0, text.indexOf("@"));
+  return (
+    <span>
+      {text.slice(0, at)}
+      <wbr />
+      {text.slice(at)}
+    </span>
+  );
+}
+
 const COLUMNS = {
   When: (row: AuditRow) => <Moment at={row.at} />,
-  Who: (row: AuditRow) => row.actor,
+  Who: (row: AuditRow) => <Name text={row.actor} />,
   Action: (row: AuditRow) => <code className="unbroken">{row.action}</code>,
   On: ({ action, target }: AuditRow) =>
     !target || /^(staff|key)\./.test(action) ? (
-      target
+      target && <Name text={target} />
     ) : (
       <To href={searchPath(target)}>
         <code>{target}</code>
