@@ -6,6 +6,8 @@ import { expectPage, nextMail, ownStack, press, submitCode, test } from "./suppo
 test.describe.configure({ mode: "default" });
 
 const QUERY = "?next=%2Fa%2fb+c&list[]=1&&empty=&x=a%20b";
+// Not among the redirect origins: the host app may send people wherever it likes.
+const NATIVE = "othershop://welcome";
 const running = new AsyncDisposableStack();
 const visits = [];
 let app = "";
@@ -23,9 +25,9 @@ test.beforeAll(async () => {
   // As many apps do, it sends the person on to a third origin.
   app = await startSite((request, response) => {
     visits.push({ url: request.url, referer: request.headers.referer });
-    response.writeHead(302, { location: signIn }).end();
+    response.writeHead(302, { location: request.url.startsWith("/open") ? NATIVE : signIn }).end();
   });
-  own = await ownStack(running, { POSTPROOF_REDIRECT_ORIGINS: app });
+  own = await ownStack(running, { POSTPROOF_REDIRECT_ORIGINS: `acmeapp://verified, ${app}` });
 });
 test.afterAll(() => running.disposeAsync());
 
@@ -58,6 +60,35 @@ for (const [name, finish] of Object.entries(WAYS)) {
     await expectPage(page, "Sign in");
     expect(visits.at(-1)).toEqual({ url: `/done${QUERY}&request_id=${request_id}`, referer: undefined });
     expect(own.stack.logs.join("\n")).not.toContain(mail.token);
+  });
+}
+
+for (const javaScriptEnabled of [true, false]) {
+  test.describe(`${javaScriptEnabled ? "with" : "without"} JavaScript`, () => {
+    test.use({ javaScriptEnabled });
+    for (const [way, isDirect] of [
+      ["the link", true],
+      ["the link", false],
+      ["the code", false],
+    ]) {
+      test(`${way} opens a native app ${isDirect ? "directly" : "through the host's page"}`, async ({
+        page,
+      }) => {
+        const kit = own.newKit();
+        const redirect_url = isDirect ? "acmeapp://verified" : `${app}/open`;
+        const { request_id } = await kit.request({ redirect_url });
+        const target = `${redirect_url}?request_id=${request_id}`;
+        const opened = page.waitForRequest((request) => request.url() === (isDirect ? target : NATIVE));
+        await WAYS[way](page, await nextMail(kit), kit);
+        await opened;
+        // No such app is installed here, so this is what the person is left with.
+        await expect(page.getByRole("link", { name: "Continue to Postproof" })).toHaveAttribute(
+          "href",
+          target,
+        );
+        await expect(page.getByRole("button")).toHaveCount(0);
+      });
+    }
   });
 }
 

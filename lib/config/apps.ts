@@ -5,6 +5,7 @@ import { DEFAULT_APP } from "../base/caller.ts";
 import { accentColor, logoFile, supportContact } from "./brand.ts";
 import { limits } from "./limits.ts";
 import { NAME, prefixOf, readBehind } from "./prefixes.ts";
+import { firstWebOrigin, redirectOrigins } from "./redirect-origins.ts";
 import { type Route, routeNames } from "./routes.ts";
 import { signingSecrets } from "./secret-types.ts";
 import {
@@ -46,10 +47,7 @@ export const ownSettings = {
   POSTPROOF_APP_NAME: z.string().optional(),
   POSTPROOF_APP_URL: webUrl.optional(),
   POSTPROOF_PUBLIC_REQUESTS: flag.default(false),
-  POSTPROOF_REDIRECT_ORIGINS: parsed("a comma list of origins, such as https://app.acme.example", (text) => {
-    const origins = splitList(text).map(parseOrigin);
-    return origins.every((origin) => origin !== undefined) ? origins : undefined;
-  }).default([]),
+  POSTPROOF_REDIRECT_ORIGINS: redirectOrigins,
 
   POSTPROOF_LOGO_FILE: logoFile.optional(),
   POSTPROOF_ACCENT_COLOR: accentColor.default("#4f46e5"),
@@ -130,7 +128,8 @@ export function completeApps(read: ReturnType<typeof readApp>[], routes: Route[]
           routes.find((route) => route.name === wanted),
         ) as App["routes"],
         POSTPROOF_APP_NAME: values.POSTPROOF_APP_NAME ?? (values.MAIL_FROM.name || values.MAIL_FROM.domain),
-        POSTPROOF_APP_URL: values.POSTPROOF_APP_URL ?? values.POSTPROOF_REDIRECT_ORIGINS[0] ?? "/",
+        POSTPROOF_APP_URL:
+          values.POSTPROOF_APP_URL ?? firstWebOrigin(values.POSTPROOF_REDIRECT_ORIGINS) ?? "/",
       };
       return [name, app];
     }),

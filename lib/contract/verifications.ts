@@ -30,7 +30,7 @@ export const requestBody = z.strictObject({
   method: optional(z.enum(METHODS, { error: `must be one of ${METHODS.join(", ")}` })),
   redirect_url: optional(
     trimmed(2048).describe(
-      "Where the person goes after success. Its origin must be in POSTPROOF_REDIRECT_ORIGINS.",
+      "Where the person goes after success. A web page or a native app, on one of POSTPROOF_REDIRECT_ORIGINS.",
     ),
   ),
   metadata: optional(metadataField),

@@ -3,7 +3,7 @@ import type { Submission } from "./page-route.ts";
 import { closedPage, expiredPage, inboxPage, type Remark } from "./views/inbox.ts";
 import { verifiedPage } from "./views/link.ts";
 import { notFoundPage } from "./views/trouble.ts";
-import { about, goOn, goToRequest, restOfPath, show, type Visit } from "./visit.ts";
+import { about, goOn, goToRequest, redirectOf, restOfPath, show, type Visit } from "./visit.ts";
 
 const requestIdOf = (visit: Visit) => restOfPath(visit, "/r/");
 
@@ -15,8 +15,8 @@ async function showStatus(visit: Visit, remark?: Remark): Promise<Response> {
   if (!found) return show(visit, notFoundPage);
   const own = about(visit, found);
   if (found.status === "verified") {
-    const staysHere = !found.redirectUrl && visit.request.method !== "POST";
-    return staysHere ? show(own, verifiedPage, found, "now") : goOn(visit, found);
+    if (visit.request.method === "POST") return goOn(visit, found);
+    return redirectOf(visit, found) ?? show(own, verifiedPage, found, "now");
   }
   if (found.status === "pending") return show(own, inboxPage, found, remark);
   return found.resendable ? show(own, expiredPage, found, remark) : show(own, closedPage);

@@ -15,11 +15,9 @@ export const PRIVATE_HEADERS = {
   "x-robots-tag": "noindex, nofollow",
 };
 
-function contentSecurityPolicy({ site }: Reader, { script, leadsTo }: Page): string {
-  // Chrome checks each redirect after a POST, the host app's own too (to its sign-in, say): one origin is too few.
-  const onward = leadsTo ? ` ${new URL(leadsTo).protocol}` : "";
+function contentSecurityPolicy({ site }: Reader, { script }: Page): string {
   const scripts = script ? "script-src 'self'; connect-src 'self'; " : "";
-  return `default-src 'none'; ${scripts}style-src 'sha256-${site.styleHash}'; img-src 'self'; form-action 'self'${onward}; base-uri 'none'; frame-ancestors 'none'`;
+  return `default-src 'none'; ${scripts}style-src 'sha256-${site.styleHash}'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'`;
 }
 
 function documentOf({ site, language, reference }: Reader, page: Page) {
@@ -58,6 +56,7 @@ export function renderPage(reader: Reader, page: Page) {
     "content-security-policy": contentSecurityPolicy(reader, page),
     "x-frame-options": "DENY",
   };
+  if (page.movesOnTo) headers.refresh = `0; url=${page.movesOnTo}`;
   if (page.retryAfterSeconds) headers["retry-after"] = String(page.retryAfterSeconds);
   return { status: page.status ?? 200, headers, body: String(documentOf(reader, page)) };
 }

@@ -1,4 +1,5 @@
 import { within } from "../base/unavailable.ts";
+import { coversOrigin } from "../config/redirect-origins.ts";
 import { readBody } from "../http/body.ts";
 import { ANSWER_DEADLINE_MS, callOf, ipDigestOfCall, noteFault } from "../http/call.ts";
 import { limitPage, refusedPage, unavailablePage } from "./views/trouble.ts";
@@ -26,7 +27,7 @@ export const pageRoute = (handle: (visit: Visit) => Promise<Response>) => (reque
 /** Else any site could spend its visitors' budgets on mail to strangers. Our own pages send `Origin: null`. */
 function isFromElsewhere({ request, site }: Visit): boolean {
   const [relation, origin] = [request.headers.get("sec-fetch-site"), request.headers.get("origin") ?? "null"];
-  if ([site.app.PUBLIC_URL, ...site.app.POSTPROOF_REDIRECT_ORIGINS].includes(origin)) return false;
+  if (coversOrigin([site.app.PUBLIC_URL, ...site.app.POSTPROOF_REDIRECT_ORIGINS], origin)) return false;
   if (relation) return relation !== "same-origin" && relation !== "none";
   return origin !== "null" && URL.parse(origin)?.host !== request.headers.get("host");
 }

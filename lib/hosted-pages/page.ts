@@ -19,7 +19,7 @@ export type Page = {
   title: string;
   body: Html;
   script?: keyof Site["scriptPaths"];
-  /** Where a form of this page may end up, besides this site. */
-  leadsTo?: string | null;
+  /** Where the browser goes as soon as it has shown the page. */
+  movesOnTo?: string;
   retryAfterSeconds?: number;
 };

@@ -59,6 +59,16 @@ export function goToRequest({ locale }: Visit, requestId: string, marks: Record<
   return seeOther(`/r/${requestId}${query && `?${query}`}`);
 }
 
+/**
+ * A browser is shown "verified", and moves on from there. A redirect would count as part of the form's post, as would
+ * each of the host app's own after it, and `form-action` cannot allow them all. And where the last leads to a native
+ * app, the browser stays on the page that it had.
+ */
+export const redirectOf = ({ request }: Visit, { redirectUrl, requestId }: Located) =>
+  redirectUrl && !request.headers.get("accept")?.includes("text/html")
+    ? seeOther(withRequestId(redirectUrl, requestId))
+    : undefined;
+
 /** After success. The page that follows can be reloaded, and its address holds no token. */
-export const goOn = (visit: Visit, { redirectUrl, requestId }: Located) =>
-  redirectUrl ? seeOther(withRequestId(redirectUrl, requestId)) : goToRequest(visit, requestId);
+export const goOn = (visit: Visit, found: Located) =>
+  redirectOf(visit, found) ?? goToRequest(visit, found.requestId);

@@ -1,4 +1,5 @@
 import type { App } from "../config/apps.ts";
+import { coversOrigin } from "../config/redirect-origins.ts";
 import type { Settings } from "../config/settings.ts";
 import { sharedRuntime } from "./shared-runtime.ts";
 
@@ -10,7 +11,7 @@ export function corsHeaders(
   origin: string | null | undefined,
   app?: string,
 ): Record<string, string> {
-  const allows = (one: App | undefined) => one?.POSTPROOF_REDIRECT_ORIGINS.includes(origin ?? "");
+  const allows = (one: App | undefined) => one && coversOrigin(one.POSTPROOF_REDIRECT_ORIGINS, origin ?? "");
   if (!origin || !(app ? allows(settings.apps.get(app)) : settings.apps.values().some(allows))) return {};
   return {
     "access-control-allow-origin": origin,

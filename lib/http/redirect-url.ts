@@ -1,7 +1,12 @@
+import { coversUrl } from "../config/redirect-origins.ts";
+
 /** True where a browser would reach one of `origins`, and no parser could read the URL another way. */
 export function isAllowedRedirect(text: string, origins: string[]): boolean {
-  if (!/^https?:\/\/[^/?#@]+([/?#]|$)/i.test(text) || /[\s\p{C}\\]/u.test(text)) return false;
-  return origins.includes(URL.parse(text)?.origin ?? "");
+  const url = URL.parse(text);
+  if (!url || /[\s\p{C}\\]/u.test(text)) return false;
+  // A native app's URL may have no host, as in com.acme.shop:/verified.
+  const shape = url.host ? /^[^:]+:\/\/[^/?#@]+([/?#]|$)/ : /^[^:]+:\//;
+  return shape.test(text) && coversUrl(origins, url);
 }
 
 /** Works on the text, because `URL` would re-encode the host app's query. The result fits a Location header. */

@@ -12,7 +12,7 @@ const PAUSE_AFTER_RESEND_SECONDS = 15;
 
 /** Both pages watch their verification, and either may end in its success. */
 function waitingPage(found: Status, remark: Remark | undefined, content: Page): Page {
-  return { ...headOf(found, remark), script: "inbox", leadsTo: found.redirectUrl, ...content };
+  return { ...headOf(found, remark), script: "inbox", ...content };
 }
 
 function headOf({ codeAfterSeconds, resendAfterSeconds }: Status, remark?: Remark) {

@@ -4,12 +4,11 @@ import type { Located } from "../../verifications/locate.ts";
 import type { Page, Reader } from "../page.ts";
 import { appLink, backButton, backLink, buttonForm, hasAppUrl, maskedAddress, sayWithApp } from "./parts.ts";
 
-export function confirmPage(reader: Reader, { email, redirectUrl }: Located): Page {
+export function confirmPage(reader: Reader, { email }: Located): Page {
   const { say } = reader.language;
   return {
     icon: "mail",
     title: say("link.title"),
-    leadsTo: redirectUrl,
     body: html`<p>${sayWithApp(reader, "link.body")} ${maskedAddress(email)}</p>
 ${buttonForm(say("link.submit"), { intent: "confirm" })}
 <p class="small">${say("link.notYou")}</p>`,
@@ -23,11 +22,13 @@ export function verifiedPage(
 ): Page {
   const { say } = reader.language;
   const label = sayWithApp(reader, "verified.continue");
-  const onward = redirectUrl
-    ? html`<a class="button" href="${withRequestId(redirectUrl, requestId)}">${label}</a>`
+  const target = redirectUrl ? withRequestId(redirectUrl, requestId) : undefined;
+  const onward = target
+    ? html`<a class="button" href="${target}">${label}</a>`
     : hasAppUrl(reader) && appLink(reader, label, "button");
   return {
     icon: "done",
+    movesOnTo: when === "now" ? target : undefined,
     title: say(when === "now" ? "verified.title" : "verified.alreadyTitle"),
     body: html`<p>${say("verified.body")}</p>${onward}`,
   };

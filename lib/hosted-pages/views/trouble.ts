@@ -13,10 +13,6 @@ function tryAgain({ language }: Reader, posted = new URLSearchParams()) {
     : html`<a class="button" href="">${label}</a>`;
 }
 
-// A form that is posted again may succeed, and its verification may lead on to any of the host app's origins.
-// An http one sorts first, and in a policy that scheme covers https too.
-const anyOnward = ({ site: { app } }: Reader) => app.POSTPROOF_REDIRECT_ORIGINS.toSorted()[0];
-
 export function limitPage(reader: Reader, retryAfterSeconds: number, posted: URLSearchParams): Page {
   const { say, after } = reader.language;
   return {
@@ -24,7 +20,6 @@ export function limitPage(reader: Reader, retryAfterSeconds: number, posted: URL
     retryAfterSeconds,
     icon: "clock",
     title: say("limit.title"),
-    leadsTo: anyOnward(reader),
     body: html`<p>${say("limit.body", { when: after(retryAfterSeconds) })}</p>
 ${tryAgain(reader, posted)}${backLink(reader)}`,
   };
@@ -40,7 +35,6 @@ export function unavailablePage(
     ...(fault === "unavailable" ? { status: 503, retryAfterSeconds: 1 } : { status: 500 }),
     icon: "alert",
     title: say("unavailable.title"),
-    leadsTo: anyOnward(reader),
     body: html`<p>${say("unavailable.body")}</p>${tryAgain(reader, posted)}${backLink(reader)}`,
   };
 }
