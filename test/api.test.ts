@@ -37,7 +37,7 @@ test("a key adds the proof's details, and the story is found under the correlati
   });
   expect(
     Object.keys((await api("GET", `/verifications/${request_id}`, undefined, { key: null })).body),
-  ).toEqual(["request_id", "status", "expires_at", "resend_after_seconds"]);
+  ).toEqual(["request_id", "status", "mail", "expires_at", "resend_after_seconds"]);
   const { attempts } = (await api("GET", "/attempts?correlation_id=ticket:7")).body;
   expect(attempts).toMatchObject([{ status: "confirmed", masked_email: "p***@example.test" }]);
   expect((await api("POST", "/attempts/search", { user_id: "7" })).body.attempts).toHaveLength(1);

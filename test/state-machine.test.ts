@@ -126,7 +126,7 @@ const steps = fc.array(
     step(3, "tryMail", outcome, oneOf(1, 1, 3)),
     step(1, "loseWorkers"),
     // No sum of these comes within a minute of a limit, so the time that the test itself takes is of no account.
-    step(3, "pass", oneOf(19, 19, 293, 1501)),
+    step(3, "pass", oneOf(19, 19, 293, 10_141)),
     step(2, "markExpiry"),
   ),
   { maxLength: 40, size: "max" },

@@ -16,6 +16,10 @@ export const isFinal = (status: AttemptStatus) =>
 export const VERIFICATION_STATES = ["open", "verified", "cancelled", "replaced"] as const;
 export type VerificationState = (typeof VERIFICATION_STATES)[number];
 
+/** What the person may be told of their mail. */
+export const MAIL_STATES = ["sending", "delayed", "sent", "undeliverable"] as const;
+export type MailState = (typeof MAIL_STATES)[number];
+
 export const METHODS = ["link", "code", "both"] as const;
 export type Method = (typeof METHODS)[number];
 

@@ -10,7 +10,7 @@ import {
   userIdField,
 } from "./fields.ts";
 import { open } from "./open-fields.ts";
-import { ATTEMPT_STATUSES, MAX_LIFETIME_SECONDS, METHODS } from "./states.ts";
+import { ATTEMPT_STATUSES, MAIL_STATES, MAX_LIFETIME_SECONDS, METHODS } from "./states.ts";
 
 const LIFETIME = `must be a whole number of seconds from 1 to ${MAX_LIFETIME_SECONDS}`;
 
@@ -86,6 +86,7 @@ export const verificationStatus = proofDetails.extend({
   ...open({
     request_id: z.string(),
     status: z.enum(["pending", "verified", "expired"]),
+    mail: z.enum(MAIL_STATES).describe("What became of the newest mail. It never gives a cause."),
     expires_at: timeField,
     resend_after_seconds: z.int(),
   }),

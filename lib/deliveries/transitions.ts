@@ -72,7 +72,7 @@ export const failAttempts = endingTransition<string>(
   "verification.undeliverable",
 );
 
-/** The lifetime starts as if the mail had left, so that a public caller sees no difference. */
+/** The lifetime starts as for mail that the relay refuses, so that a public caller sees no difference. */
 export const withholdAttempts = endingTransition<"suppressed">(
   ["queued"],
   `${FAILED}, ${RESTART_LIFETIME}`,

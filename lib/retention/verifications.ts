@@ -27,7 +27,7 @@ const LOCK_DUE = statement(
     where v.id = any(${ids}) and case when v.created_at < ${cutoffOf(days)} then ${triesUserLock("v.user_id")} end`,
 );
 
-// An expired verification can be resent for a day, which is the shortest retention that the setting allows.
+// An expired verification can be resent no longer than the retention, so none that is due still can.
 // Mail that is `sent`, or may be, has yet to be marked as expired, and the host app to be told so.
 // A waiting webhook counts only while there is a URL to send it to. A late try keeps its story for support.
 const DELETE_ENDED = statement(

@@ -27,10 +27,20 @@ export function parseToken(typed: string): string | undefined {
   return /^[^a-z0-9]{0,8}([0-9a-f]{40})(?![a-z0-9])/i.exec(typed.trim())?.[1]?.toLowerCase();
 }
 
-/** Reads a code as people paste it: spaced, padded, or in another script's digits. */
+const RUN_OF_DIGITS = /\p{Nd}+/gu;
+// A Japanese keyboard gives its long-vowel mark or a minus sign for a dash, and Unicode counts neither as one.
+const SPACED_DIGITS = /\p{Nd}(?:[\s\p{Cf}\p{Pd}.ーｰ−]*\p{Nd})*/gu;
+
+/** Reads a code as people paste it: spaced, in another script's digits, or in a sentence that holds no other. */
 export function parseCode(typed: string): string | undefined {
-  const digits = [...typed.replace(/[\s\p{Cf}\p{Pd}.]/gu, "")];
-  return digits.length === CODE_DIGITS && digits.every(isDigit) ? digits.map(digitValue).join("") : undefined;
+  const codesBy = (pattern: RegExp) =>
+    (typed.match(pattern) ?? [])
+      .map((run) => run.replace(/\P{Nd}/gu, ""))
+      .filter((digits) => [...digits].length === CODE_DIGITS);
+  // An unbroken run comes first, since spacing would join it to a number that follows.
+  const unbroken = codesBy(RUN_OF_DIGITS);
+  const [code, other] = new Set(unbroken.length > 0 ? unbroken : codesBy(SPACED_DIGITS));
+  return code && !other ? Array.from(code, digitValue).join("") : undefined;
 }
 
 const isDigit = (character: string) => /\p{Nd}/u.test(character);

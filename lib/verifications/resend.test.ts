@@ -50,8 +50,8 @@ test("the fourth resend waits, and status says how long; a repeated key is no re
 });
 
 test.each([
-  ["23 hours", "accepted"],
-  ["25 hours", "not_resendable"],
+  ["167 hours", "accepted"],
+  ["169 hours", "not_resendable"],
 ])("a verification that expired %s ago is %s", async (ago, outcome) => {
   const { requestId, attemptId } = await system.mailed();
   await system.sql(

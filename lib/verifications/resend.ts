@@ -1,3 +1,4 @@
+import { type App, appOf } from "../config/apps.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
@@ -14,11 +15,13 @@ export type Resent =
   { outcome: "not_found" } | ((Added | { outcome: "not_resendable" }) & { target: Located });
 
 // A link that is found in an inbox much later must not be able to send mail.
-const REVIVAL_SECONDS = 24 * 3600;
+const REVIVAL_DAYS = 7;
 
-/** Whether the open verification with these attempts may have another. */
-export const isResendable = (attempts: Pick<StoredAttempt, "status" | "secondsLeft">[]) =>
-  attempts.some((attempt) => isPending(attempt) || attempt.secondsLeft > -REVIVAL_SECONDS);
+/** Whether the open verification with these attempts may have another. No offer outlasts the app's retention. */
+export function isResendable(app: App, attempts: Pick<StoredAttempt, "status" | "secondsLeft">[]) {
+  const revivalSeconds = Math.min(REVIVAL_DAYS, app.POSTPROOF_RETENTION_DAYS) * 24 * 3600;
+  return attempts.some((attempt) => isPending(attempt) || attempt.secondsLeft > -revivalSeconds);
+}
 
 /** Adds an attempt to each verification. It takes the transaction, so that an audit row can join it. */
 export async function resendVerifications(
@@ -38,7 +41,7 @@ export async function resendVerifications(
     const own = siblingsOf(held);
 
     const draft = { call, fingerprint: () => fingerprintOfResend(call, target.verificationId) };
-    if (own[0]?.verificationState !== "open" || !isResendable(own)) {
+    if (own[0]?.verificationState !== "open" || !isResendable(appOf(services.settings, target.app), own)) {
       // A repeat still gets its first answer, though the verification has ended since.
       return { ...(answerRepeat(draft, attempts, replays) ?? { outcome: "not_resendable" }), target };
     }

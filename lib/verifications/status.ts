@@ -1,13 +1,15 @@
 import type { Caller } from "../base/caller.ts";
 import { codeCharges, mailCharges } from "../budgets/kinds.ts";
 import { peekBudgets } from "../budgets/peek.ts";
-import type { AttemptStatus } from "../contract/states.ts";
+import { appOf } from "../config/apps.ts";
+import type { AttemptStatus, MailState } from "../contract/states.ts";
 import { a, u, v } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
-import { bool, like, pick, rowsOf, timestamp } from "../db/fields.ts";
+import { bool, like, rowsOf, timestamp } from "../db/fields.ts";
 import type { Services } from "../services.ts";
 import { IS_USABLE, isPending, storedAttempt } from "./attempts-of-users.ts";
 import { type Handle, handleRows, inPlaceOf, type Located, locating } from "./locate.ts";
+import { mailFacts, mailOf } from "./mail-state.ts";
 import { isResendable } from "./resend.ts";
 
 /** Where a verification stands. It holds the full address: the caller decides what its reader may see. */
@@ -21,6 +23,11 @@ export type Standing = Located & {
   verifiedAt: Date | null;
   /** The newest attempt's status. */
   delivery: AttemptStatus;
+  mail: MailState;
+  /** Whether a mail was sent before the one that `mail` tells of. */
+  earlierMailSent: boolean;
+  /** It has ended unproven, because another request of its user proved the same address. */
+  provenByAnother: boolean;
   /** False once the user has proven another address since this verification began. */
   current: boolean;
 };
@@ -28,6 +35,13 @@ export type Standing = Located & {
 export type Status = Standing & { resendAfterSeconds: number; codeAfterSeconds: number };
 
 const ofUser = (sql: string) => `select ${sql} from postproof.users u where u.id = v.user_id`;
+
+// Only a request that came the same way counts, so that a stranger at the form is told nothing of the host app's.
+const PROVEN_BY_ANOTHER = `case when v.state <> 'replaced' then false else
+  (${ofUser("u.verified_address_key = v.address_key")}) is true and exists (
+    select from postproof.verifications other
+    where other.user_id = v.user_id and other.state = 'verified' and other.closed_at > v.created_at
+      and other.address_key = v.address_key and other.begun_with_key = v.begun_with_key offset 0) end`;
 
 const READ = locating({
   state: v.state,
@@ -38,8 +52,9 @@ const READ = locating({
   current: bool(
     ofUser("(u.verified_address_key <> v.address_key and u.verified_at > v.created_at) is not true"),
   ),
+  provenByAnother: bool(PROVEN_BY_ANOTHER),
   attempts: rowsOf(
-    { ...pick(a, "status", "expiresAt"), secondsLeft: storedAttempt.secondsLeft },
+    { ...mailFacts, expiresAt: a.expiresAt, secondsLeft: storedAttempt.secondsLeft },
     "from postproof.verification_attempts a where a.verification_id = v.id",
     "order by a.attempt_number desc",
   ),
@@ -59,9 +74,10 @@ export async function readStandings(services: Services, tx: Transaction, handles
     return {
       ...row,
       status: row.state === "verified" ? "verified" : pending.length > 0 ? "pending" : "expired",
-      resendable: isOpen && isResendable(row.attempts),
+      resendable: isOpen && isResendable(appOf(services.settings, row.app), row.attempts),
       expiresAt: new Date(ends.reduce((latest, end) => Math.max(latest, end))),
       delivery: newest.status,
+      ...mailOf(row.attempts),
     };
   });
 }

@@ -2,7 +2,7 @@
 
 const LIFETIME = 30;
 const MAX_WAIT = 4 * 60;
-const REVIVAL = 24 * 60;
+const REVIVAL = 7 * 24 * 60;
 
 const isFinal = ({ status }) => ["confirmed", "expired", "revoked"].includes(status);
 const isUnsent = ({ status }) => status === "queued" || status === "sending";

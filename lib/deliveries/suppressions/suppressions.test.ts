@@ -64,11 +64,16 @@ test("0 days turns it off", async () => {
   await system.mailTo(email);
 });
 
-test("without a key, withheld mail looks like mail that left", async () => {
+test("without a key, withheld mail looks like any that cannot be delivered", async () => {
   const { email, addressKey } = await refusedOnce(shared, DEAD);
   const { requestId } = await shared.request(email, { caller: stranger() });
   const withheld = await shared.attemptOnce(requestId, { reason: "suppressed" });
-  expect(await shared.status(requestId)).toMatchObject({ status: "pending", resendable: true, addressKey });
+  expect(await shared.status(requestId)).toMatchObject({
+    status: "pending",
+    mail: "undeliverable",
+    resendable: true,
+    addressKey,
+  });
   // The lifetime starts when the worker comes to it, as for any other mail.
   expect(Date.parse(withheld.expires_at) - Date.parse(withheld.created_at)).toBeGreaterThan(1800_000);
 });

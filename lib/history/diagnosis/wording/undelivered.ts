@@ -61,7 +61,7 @@ export const UNDELIVERED = {
     title: "Outcome uncertain",
     explanation:
       "A try broke off when the relay may already have taken the mail. Its link and code have since expired.",
-    next_step: "Resend. After more than a day, the person has to start again in the app.",
+    next_step: "Resend. After more than a week, the person has to start again in the app.",
     reply:
       "We cannot tell whether our email reached you, and it has since expired. Please ask for a new one.",
   },

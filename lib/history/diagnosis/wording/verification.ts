@@ -37,7 +37,7 @@ export const VERIFICATION = {
     severity: "closed",
     title: "Expired before use",
     explanation: "The mail was sent, but its link and code ran out before anyone confirmed.",
-    next_step: "Resend. After more than a day, the person has to start again in the app.",
+    next_step: "Resend. After more than a week, the person has to start again in the app.",
     reply:
       "Your verification email expired before it was used. Please ask for a new one and use it soon after it arrives.",
   },

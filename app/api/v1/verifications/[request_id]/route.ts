@@ -10,6 +10,7 @@ export const GET = route(CALLS.getVerification, async ({ runtime, caller }, { pa
   const reply = ok({
     request_id: found.requestId,
     status: found.status,
+    mail: found.mail,
     expires_at: found.expiresAt.toISOString(),
     resend_after_seconds: found.resendAfterSeconds,
     ...proofDetails(found, found),
