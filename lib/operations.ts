@@ -1,4 +1,5 @@
 import { createKeyCheck } from "./api-keys/check.ts";
+import type { Address } from "./base/address.ts";
 import { type Caller, isPublic } from "./base/caller.ts";
 import { createAdmission } from "./budgets/admit.ts";
 import { createBatcher } from "./db/batcher.ts";
@@ -8,6 +9,7 @@ import { aboutAddress, type RefusedCall, recordRefusals } from "./events/refusal
 import { traceCalls } from "./observability/tracing/spans.ts";
 import type { Services } from "./services.ts";
 import type { Added } from "./verifications/add-attempts.ts";
+import type { RequestCall, Reverification } from "./verifications/calls.ts";
 import { type Cancellation, cancelVerifications } from "./verifications/cancel.ts";
 import { type Confirmation, confirmVerifications } from "./verifications/confirm.ts";
 import { createDomainPolicies, type DomainRefused } from "./verifications/domain-policy.ts";
@@ -17,7 +19,10 @@ import { type LinkVisit, openLinks } from "./verifications/open-link.ts";
 import { readUsers, type UserQuery } from "./verifications/read-users.ts";
 import { requestVerifications, userKeyOf, type VerificationRequest } from "./verifications/request.ts";
 import { type Resend, type Resent, resendVerifications } from "./verifications/resend.ts";
+import { findProvenAddresses, isReverification, type NotReverifiable } from "./verifications/reverify.ts";
 import { readStatuses } from "./verifications/status.ts";
+
+export type Requested = Added | DomainRefused | NotReverifiable;
 
 export type Operations = ReturnType<typeof createOperations>;
 
@@ -30,7 +35,7 @@ export function createOperations(services: Services) {
   // Bulk has a lane of its own, so that a person who is signing up never queues behind it.
   // So have public callers, who all wait for one budget row.
   const lanes = { bulk: requestLane(), public: requestLane(), single: requestLane() };
-  const laneOf = ({ bulk, caller }: VerificationRequest) =>
+  const laneOf = ({ bulk, caller }: RequestCall) =>
     lanes[bulk ? "bulk" : isPublic(caller) ? "public" : "single"];
   const resend = createBatcher(
     (set: Resend[]) => db.transaction((tx) => resendVerifications(services, tx, set)),
@@ -39,11 +44,28 @@ export function createOperations(services: Services) {
   const allowsDomain = createDomainPolicies(settings);
   const admit = createAdmission(services);
 
-  const refusalOf = (result: Added | Resent | DomainRefused, { caller }: { caller: Caller }) => ({
+  const refusalOf = (result: Requested | Resent, { caller }: { caller: Caller }) => ({
     caller,
     reason: result.outcome,
     detail: "budget" in result ? result.budget : undefined,
   });
+
+  const findProvenAddress = createBatcher((set: Reverification[]) => findProvenAddresses(db, set));
+
+  async function request(call: RequestCall): Promise<Requested> {
+    async function refuse(result: Requested, address?: Address) {
+      const about = address && aboutAddress(call.caller, address);
+      await recordRefusal({ ...refusalOf(result, call), about, userKey: userKeyOf(call) });
+      return result;
+    }
+    const address = isReverification(call) ? await findProvenAddress(call) : call.address;
+    if ("outcome" in address) return refuse(address, call.address);
+    if (!allowsDomain(call.caller.app, address.domain))
+      return refuse({ outcome: "domain_not_allowed" }, address);
+    const result = await laneOf(call)({ ...call, address });
+    if (result.outcome === "address_changed") return request(call);
+    return result.outcome === "accepted" ? result : refuse(result, address);
+  }
 
   return {
     findApiKey: createKeyCheck(db),
@@ -56,23 +78,7 @@ export function createOperations(services: Services) {
       return refusal;
     },
 
-    request: traceCalls(
-      tracing,
-      "request verification",
-      async (call: VerificationRequest): Promise<Added | DomainRefused> => {
-        const result = allowsDomain(call.caller.app, call.address.domain)
-          ? await laneOf(call)(call)
-          : ({ outcome: "domain_not_allowed" } as const);
-        if (result.outcome !== "accepted") {
-          await recordRefusal({
-            ...refusalOf(result, call),
-            about: aboutAddress(call.caller, call.address),
-            userKey: userKeyOf(call),
-          });
-        }
-        return result;
-      },
-    ),
+    request: traceCalls(tracing, "request verification", request),
 
     resend: traceCalls(tracing, "resend verification", async (call: Resend): Promise<Resent> => {
       const result = await resend(call);

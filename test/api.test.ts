@@ -25,7 +25,13 @@ test("a key adds the proof's details, and the story is found under the correlati
   expect(accepted.headers.get("x-correlation-id")).toBe("ticket:7");
   const { token } = await system.mailTo(email);
 
-  const details = { email, user_id: "7", metadata: { plan: "pro" }, verified_at: expect.any(String) };
+  const details = {
+    email,
+    user_id: "7",
+    purpose: "signup",
+    metadata: { plan: "pro" },
+    verified_at: expect.any(String),
+  };
   expect((await api("POST", "/verifications/confirm", { token })).body).toEqual({
     status: "verified",
     request_id,

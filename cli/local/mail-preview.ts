@@ -1,6 +1,6 @@
 import Handlebars from "handlebars";
 import type { Settings } from "../../lib/config/settings.ts";
-import { METHODS } from "../../lib/contract/states.ts";
+import { MAIL_PURPOSES, METHODS } from "../../lib/contract/states.ts";
 import { listen } from "../../lib/http/listen.ts";
 import { languages } from "../../lib/i18n/languages.ts";
 import { createRenderer } from "../../lib/mail/render.ts";
@@ -30,17 +30,22 @@ pre{padding:1rem;white-space:pre-wrap;overflow-wrap:anywhere}
 function preview(settings: Settings, query: URLSearchParams): string {
   const language = query.get("language") ?? "en";
   const method = METHODS.find((known) => known === query.get("method")) ?? "both";
-  const menu = (field: "language" | "method", names: readonly string[]) =>
+  const purpose = MAIL_PURPOSES.find((known) => known === query.get("purpose")) ?? "signup";
+  const menu = (field: "language" | "method" | "purpose", names: readonly string[]) =>
     names.map((name) => ({
       name,
-      current: name === { language, method }[field],
-      href: `?${new URLSearchParams({ language, method, [field]: name })}`,
+      current: name === { language, method, purpose }[field],
+      href: `?${new URLSearchParams({ language, method, purpose, [field]: name })}`,
     }));
   const tags = languages.map(({ tag }) => tag);
-  const menus = { Language: menu("language", tags), Method: menu("method", METHODS) };
+  const menus = {
+    Language: menu("language", tags),
+    Purpose: menu("purpose", MAIL_PURPOSES),
+    Method: menu("method", METHODS),
+  };
   try {
     // Read afresh, so that a reload shows an edit to a template.
-    return page({ menus, mail: createRenderer(settings)(sampleMail(method, language)) });
+    return page({ menus, mail: createRenderer(settings)(sampleMail(method, language, undefined, purpose)) });
   } catch (error) {
     return page({ menus, fault: (error as Error).message });
   }

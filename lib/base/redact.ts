@@ -11,10 +11,11 @@ const TOKEN_OR_REQUEST_ID = /(?<![0-9a-f])[0-9a-f]{40}(?![0-9a-f])|req_[0-9a-f]{
  * Makes text from outside safe to store and log: one short line with no address, token or request ID.
  * `secrets` are values that no pattern could recognise, such as a code or a bare local part.
  */
-export function scrub(text: string, secrets: (string | undefined)[] = []): string {
+export function scrub(text: string, secrets: (string | null | undefined)[] = []): string {
   let line = text.slice(0, MAX_INPUT_LENGTH).replace(/[\s\p{Cc}]+/gu, " ");
   line = line.replace(LOCAL_PART, "***@").replace(TOKEN_OR_REQUEST_ID, "***");
-  for (const secret of secrets) {
+  for (const given of secrets) {
+    const secret = given?.replace(/\s+/g, " ");
     if (!secret || secret.length < MIN_SECRET_LENGTH) continue;
     if (!line.toLowerCase().includes(secret.toLowerCase())) continue;
     line = line.replace(new RegExp(`(?<![a-z0-9])${RegExp.escape(secret)}(?![a-z0-9])`, "giu"), "***");

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { diagnosis } from "./diagnosis.ts";
 import { emailField, optional, textField, timeField, trimmed, userIdField } from "./fields.ts";
-import { ATTEMPT_STATUSES, OUTBOX_EVENT_TYPE } from "./states.ts";
+import { ATTEMPT_STATUSES, MAIL_PURPOSES, OUTBOX_EVENT_TYPE } from "./states.ts";
 
 export const MAX_PAGE_SIZE = 100;
 const PAGE_SIZE = `must be a whole number from 1 to ${MAX_PAGE_SIZE}`;
@@ -54,6 +54,7 @@ export const attemptEntry = z.object({
   verification_id: z.string(),
   request_id: z.string(),
   correlation_id: z.string(),
+  purpose: z.enum(MAIL_PURPOSES),
   attempt_number: z.int(),
   status: z.enum(ATTEMPT_STATUSES),
   reason: z.string().nullable(),

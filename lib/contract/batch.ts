@@ -7,7 +7,7 @@ const MAX_BATCH_ITEMS = 1000;
 /** One user's items take a commit each, in turn, and only the last of them is mailed. */
 export const MAX_BATCH_ITEMS_PER_USER = 50;
 
-export const batchItem = requestBody.extend({ idempotency_key: optional(idempotencyKeyField) });
+export const batchItem = requestBody.safeExtend({ idempotency_key: optional(idempotencyKeyField) });
 
 const batchOf = <Item extends z.ZodType>(item: Item) =>
   z.strictObject({

@@ -36,6 +36,19 @@ export const emailField = textField
     return z.NEVER;
   });
 
+/** It stands in mail and pages, so it may neither start a line nor reverse the text around it. */
+export const actionField = trimmed(120)
+  .refine(
+    (text) => !/[\p{Zl}\p{Zp}\u202a-\u202e]/u.test(text),
+    "has a line break, or a character that overrides the direction of text",
+  )
+  .meta({
+    minLength: 1,
+    maxLength: 120,
+    description: "What the person agrees to, as plain text. Shown in mail and pages, and never logged.",
+    examples: ["Delete the workspace Oak"],
+  });
+
 export const userIdText = printable(MAX_USER_ID_LENGTH);
 
 /** `42` and `"42"` are the same user. */

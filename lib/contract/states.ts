@@ -12,13 +12,25 @@ export type AttemptStatus = (typeof ATTEMPT_STATUSES)[number];
 export const isFinal = (status: AttemptStatus) =>
   status === "confirmed" || status === "expired" || status === "revoked";
 
-/** `open` covers pending and expired: time alone tells those apart, and a resend revives the latter. */
-export const VERIFICATION_STATES = ["open", "verified", "cancelled", "replaced"] as const;
+/**
+ * `open` covers pending and expired: time alone tells those apart, and a resend revives the latter.
+ * A `notice` is never open, so nothing can prove, resend or end it, and no webhook tells of it.
+ */
+export const VERIFICATION_STATES = ["open", "verified", "cancelled", "replaced", "notice"] as const;
 export type VerificationState = (typeof VERIFICATION_STATES)[number];
 
 /** What the person may be told of their mail. */
 export const MAIL_STATES = ["sending", "delayed", "sent", "undeliverable"] as const;
 export type MailState = (typeof MAIL_STATES)[number];
+
+export const PURPOSES = ["signup", "change", "reverify"] as const;
+export type Purpose = (typeof PURPOSES)[number];
+
+export const DEFAULT_PURPOSE = "signup";
+
+/** What a mail is for. A `notice` tells the address that stood before of a `change`, and nobody can ask for one. */
+export const MAIL_PURPOSES = [...PURPOSES, "notice"] as const;
+export type MailPurpose = (typeof MAIL_PURPOSES)[number];
 
 export const METHODS = ["link", "code", "both"] as const;
 export type Method = (typeof METHODS)[number];
@@ -28,6 +40,8 @@ export const DEFAULT_METHOD: Method = "both";
 export const OUTBOX_EVENT_TYPE = "email_verification_requested";
 
 export const DEFAULT_LIFETIME_SECONDS = 30 * 60;
+export const defaultLifetimeOf = (purpose?: MailPurpose) =>
+  purpose === "reverify" ? 10 * 60 : DEFAULT_LIFETIME_SECONDS;
 export const MAX_LIFETIME_SECONDS = 24 * 3600;
 
 export const WEBHOOK_TYPES = [

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import {
+  actionField,
   emailField,
   metadataField,
   optional,
@@ -10,13 +11,15 @@ import {
   userIdField,
 } from "./fields.ts";
 import { open } from "./open-fields.ts";
-import { ATTEMPT_STATUSES, MAIL_STATES, MAX_LIFETIME_SECONDS, METHODS } from "./states.ts";
+import { ATTEMPT_STATUSES, MAIL_STATES, MAX_LIFETIME_SECONDS, METHODS, PURPOSES } from "./states.ts";
 
 const LIFETIME = `must be a whole number of seconds from 1 to ${MAX_LIFETIME_SECONDS}`;
 
-export const requestBody = z.strictObject({
+const purposeField = z.enum(PURPOSES, { error: `must be one of ${PURPOSES.join(", ")}` });
+
+const requestFields = z.strictObject({
   ...open({
-    email: emailField,
+    email: optional(emailField).describe("Required, unless the purpose is reverify."),
     app: optional(trimmed(32).describe("Which app asks, where there are several. A key names its own.")),
     locale: optional(
       textField
@@ -27,6 +30,8 @@ export const requestBody = z.strictObject({
     ),
   }),
   user_id: optional(userIdField),
+  purpose: optional(purposeField.describe("signup by default. The others need user_id.")),
+  action: optional(actionField),
   method: optional(z.enum(METHODS, { error: `must be one of ${METHODS.join(", ")}` })),
   redirect_url: optional(
     trimmed(2048).describe(
@@ -42,6 +47,16 @@ export const requestBody = z.strictObject({
       .describe("Seconds that link and code last once the mail has left."),
   ),
 });
+
+export const requestBody = requestFields.refine(
+  ({ email, purpose }) => email !== undefined || purpose === "reverify",
+  {
+    path: ["email"],
+    error: "is required",
+    // Beside the faults of other fields, so that one answer names them all.
+    when: ({ issues }) => !issues.some(({ code, path }) => code === "invalid_type" && !path?.length),
+  },
+);
 
 export const acceptance = z.object(
   open({
@@ -73,6 +88,7 @@ export const proofDetails = z
   .object({
     email: z.string(),
     user_id: z.string().nullable(),
+    purpose: z.enum(PURPOSES),
     verified_at: timeField.nullable(),
     metadata: z.record(z.string(), z.unknown()).nullable(),
   })

@@ -19,7 +19,7 @@ const LOCATE = statement(
     },
     gives: {
       ...attemptRef,
-      ...pick(v, "email", "addressKey"),
+      ...pick(v, "email", "addressKey", "action"),
       index: int("wanted.index"),
       locked: bool(triesUserLock("a.user_id")),
     },

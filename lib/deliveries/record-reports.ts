@@ -45,7 +45,9 @@ function eventOf(
     route,
     reason: type === "provider.bounced" ? reason : undefined,
     // A bounce may quote the mail, whose code is no longer known here.
-    detail: scrub(detail ?? "", [localPart]).replace(/(?<![\w.-])\d{6}(?![\w-])/g, "***") || undefined,
+    detail:
+      scrub(detail ?? "", [attempt.action, localPart]).replace(/(?<![\w.-])\d{6}(?![\w-])/g, "***") ||
+      undefined,
   };
 }
 

@@ -33,6 +33,9 @@ export async function sendMail(
       correlationId: claim.correlationId,
       to: claim.email,
       locale: claim.locale,
+      purpose: claim.purpose,
+      action: claim.action,
+      maskedNewEmail: claim.maskedNewEmail,
       token: claim.method === "code" ? undefined : proofs.token,
       code: claim.method === "link" ? undefined : proofs.code,
       requestedAt: claim.requestedAt,
@@ -43,7 +46,12 @@ export async function sendMail(
   if (claim.notBefore) await sleep(Math.max(0, claim.notBefore - performance.now()));
   const outcome = await transport.send(mail, control);
 
-  const secrets = [claim.email.slice(0, claim.email.lastIndexOf("@")), proofs.token, proofs.code];
+  const secrets = [
+    claim.action,
+    claim.email.slice(0, claim.email.lastIndexOf("@")),
+    proofs.token,
+    proofs.code,
+  ];
   const detail = outcome.detail && scrub(outcome.detail, secrets);
   if (outcome.kind !== "sent") return { ...outcome, detail };
   // Some relays put a domain into their ID, so it is checked for our secrets, and not scrubbed by shape.

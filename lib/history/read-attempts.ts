@@ -14,7 +14,7 @@ const stored = {
   ...pick(a, "id", "verificationId", "requestId", "correlationId", "attemptNumber", "status", "reason"),
   ...pick(a, "providerMessageId", "createdAt", "expiresAt"),
   ...pick(o, "aggregateId", "payload", "tries", "sentAt"),
-  ...pick(v, "app", "email"),
+  ...pick(v, "app", "email", "purpose"),
   outboxId: o.id,
   events: rowsOf(
     {
@@ -43,6 +43,7 @@ const entryOf = (row: RowOf<typeof stored>): Omit<AttemptEntry, "diagnosis"> => 
   verification_id: row.verificationId,
   request_id: row.requestId,
   correlation_id: row.correlationId,
+  purpose: row.purpose,
   attempt_number: row.attemptNumber,
   status: row.status,
   reason: row.reason,

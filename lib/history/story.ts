@@ -52,6 +52,7 @@ async function readIn(sql: Sql, routing: Routing, apps: AppScope, attemptId: str
       app: verification.app,
       state: verification.state,
       domain: verification.domain,
+      purpose: verification.purpose,
       method: verification.method,
       lifetime_seconds: verification.lifetimeSeconds,
       begun_with_key: verification.begunWithKey,

@@ -7,7 +7,8 @@ import { idempotencyKeyField } from "../contract/fields.ts";
 import type { FieldError } from "../contract/problems.ts";
 import { requestBody } from "../contract/verifications.ts";
 import { aboutAddress } from "../events/refusals.ts";
-import { userKeyOf, type VerificationRequest } from "../verifications/request.ts";
+import type { RequestCall } from "../verifications/calls.ts";
+import { userKeyOf } from "../verifications/request.ts";
 import { ANSWER_DEADLINE_MS, type Call, noteFault } from "./call.ts";
 import { type InputOf, read } from "./input.ts";
 import { checkRequest, refuseRequest, requestOf, requestReply } from "./mail-calls.ts";
@@ -64,7 +65,7 @@ function splitItem(item: unknown) {
 function createSubmit({ runtime: { operations } }: Call) {
   const repliesByUser = new Map<string, Promise<ItemReply>[]>();
 
-  return async (request: VerificationRequest): Promise<ItemReply> => {
+  return async (request: RequestCall): Promise<ItemReply> => {
     const userKey = userKeyOf(request);
     const replies = repliesByUser.get(userKey) ?? [];
     if (replies.length < MAX_BATCH_ITEMS_PER_USER) {
@@ -75,7 +76,7 @@ function createSubmit({ runtime: { operations } }: Call) {
     const { caller, address } = request;
     const refusal = {
       caller,
-      about: aboutAddress(caller, address),
+      about: address && aboutAddress(caller, address),
       userKey,
       reason: "rate_limited",
       detail: "batch_items_per_user",

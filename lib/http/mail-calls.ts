@@ -5,11 +5,11 @@ import { scrub } from "../base/redact.ts";
 import { appOf } from "../config/apps.ts";
 import { emailField, userIdField } from "../contract/fields.ts";
 import type { FieldError } from "../contract/problems.ts";
+import { DEFAULT_PURPOSE } from "../contract/states.ts";
 import type { acceptance, requestBody } from "../contract/verifications.ts";
 import { aboutAddress } from "../events/refusals.ts";
-import type { Added } from "../verifications/add-attempts.ts";
-import type { DomainRefused } from "../verifications/domain-policy.ts";
-import type { VerificationRequest } from "../verifications/request.ts";
+import type { Requested } from "../operations.ts";
+import type { RequestCall } from "../verifications/calls.ts";
 import { acceptLanguageOf, appNamed, type Call } from "./call.ts";
 import { isAllowedRedirect } from "./redirect-url.ts";
 import { invalidInput, problemReply, type Reply, refusalReply } from "./reply.ts";
@@ -23,24 +23,44 @@ export const acceptedReply = (requestId: string): Reply<z.output<typeof acceptan
   body: { status: "accepted", request_id: requestId, next_check_after_seconds: NEXT_CHECK_AFTER_SECONDS },
 });
 
-export function requestReply(result: Added | DomainRefused) {
+export function requestReply(result: Requested) {
   if (result.outcome === "accepted") return acceptedReply(result.requestId);
+  if (result.outcome === "no_proven_address") {
+    return invalidInput([{ field: "user_id", message: "has no proven address, which a reverify needs" }]);
+  }
+  if (result.outcome === "not_the_proven_address") {
+    return invalidInput([{ field: "email", message: "is not the user's proven address: leave it out" }]);
+  }
   if (result.outcome !== "domain_not_allowed") return refusalReply(result);
   return problemReply(result.outcome, {
     errors: [{ field: "email", message: "is at a domain that is not accepted" }],
   });
 }
 
-export function requestOf(call: Call, body: RequestBody, idempotencyKey?: string): VerificationRequest {
+export function requestOf(call: Call, body: RequestBody, idempotencyKey?: string): RequestCall {
   // `app` has gone into the caller.
-  const { app: _app, email, user_id, method, expires_in, redirect_url, metadata, locale, ...unread } = body;
+  const {
+    app: _app,
+    email,
+    user_id,
+    purpose,
+    action,
+    method,
+    expires_in,
+    redirect_url,
+    metadata,
+    locale,
+    ...unread
+  } = body;
   // The compiler stops here for a field that the contract has and the operation would never hear of.
   unread satisfies Record<string, never>;
-  return {
+  const request = {
     caller: call.caller,
     idempotencyKey,
     address: email,
     externalId: user_id,
+    purpose,
+    action,
     method,
     lifetimeSeconds: expires_in,
     redirectUrl: redirect_url,
@@ -48,15 +68,24 @@ export function requestOf(call: Call, body: RequestBody, idempotencyKey?: string
     locale,
     acceptLanguage: acceptLanguageOf(call),
   };
+  if (email) return { ...request, address: email };
+  if (purpose === "reverify" && user_id !== undefined) return { ...request, purpose, externalId: user_id };
+  throw new Error("a request that names nobody passed its checks");
 }
 
-/** The faults of a request that only the settings show. A public caller learns nothing of the origins. */
-export function checkRequest(call: Call, { app, redirect_url: url }: RequestBody): FieldError[] {
+/** The faults of a request that only its caller or the settings show. A public caller learns nothing of the origins. */
+export function checkRequest(
+  call: Call,
+  { app, purpose = DEFAULT_PURPOSE, user_id, redirect_url: url }: RequestBody,
+): FieldError[] {
   const { runtime, caller } = call;
   if (app !== undefined && appNamed(call, app)?.name !== caller.app) {
     return [
       { field: "app", message: isPublic(caller) ? "is not a known app" : "is not the app of this key" },
     ];
+  }
+  if (purpose !== DEFAULT_PURPOSE && user_id === undefined && !isPublic(caller)) {
+    return [{ field: "user_id", message: `is required for the purpose ${purpose}` }];
   }
   const origins = appOf(runtime.settings, caller.app).POSTPROOF_REDIRECT_ORIGINS;
   if (!url || isPublic(caller) || isAllowedRedirect(url, origins)) return [];

@@ -5,6 +5,7 @@ export function proofDetails(target: Located, proof: { externalId: string | null
   return {
     email: target.email,
     user_id: proof.externalId,
+    purpose: target.purpose,
     verified_at: proof.verifiedAt?.toISOString() ?? null,
     metadata: target.metadata,
   };

@@ -4,7 +4,7 @@ import { packagePath } from "../base/package-path.ts";
 import { appOf } from "../config/apps.ts";
 import type { Route } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
-import { METHODS, type Method } from "../contract/states.ts";
+import { type MailPurpose, METHODS, type Method, PURPOSES } from "../contract/states.ts";
 import { chooseLanguage } from "../i18n/languages.ts";
 import { compileTemplate, type Part, type Template } from "./compile-template.ts";
 import { sampleMail } from "./sample-mail.ts";
@@ -18,7 +18,9 @@ export type MailContent = Record<Part | "language", string>;
 function omission(part: Part, output: string, values: TemplateValues): string | undefined {
   const secrets = (["link", "code"] as const).filter((name) => values[name]);
   if (part === "subject") {
-    const leaked = secrets.find((name) => output.includes(values[name]));
+    const leaked = [...secrets, "action" as const].find(
+      (name) => values[name] && output.includes(values[name]),
+    );
     if (leaked) return `relays log subjects, so {{${leaked}}} cannot stand in one`;
     return output.trim() ? undefined : "it is empty";
   }
@@ -28,26 +30,36 @@ function omission(part: Part, output: string, values: TemplateValues): string | 
   return missing && `it must show {{${missing}}}${where} whenever the mail has one`;
 }
 
+/** A template, and whether it was written with notices and actions in mind. */
+type Loaded = { template: Template; knowsNotice: boolean; showsAction: boolean };
+
+/** One that was not would ask the reader of a notice to verify, or hide what the person agrees to. */
+const suits = ({ knowsNotice, showsAction }: Loaded, part: Part, { purpose, action }: TemplateValues) =>
+  purpose.notice ? knowsNotice : !action || part === "subject" || showsAction;
+
 /** Reads and checks every template at once, so that a broken one stops start-up. */
 export function createRenderer(settings: Settings): (mail: VerificationMail, route?: Route) => MailContent {
   const valuesIn = memoize((app: string) => createTemplateValues(appOf(settings, app)));
-  const sample = (method: Method) =>
-    valuesIn(settings.defaultApp.name)(sampleMail(method, "en"), chooseLanguage("en"));
+  const sample = (method: Method, purpose?: MailPurpose) =>
+    valuesIn(settings.defaultApp.name)(sampleMail(method, "en", undefined, purpose), chooseLanguage("en"));
 
-  function load({ path, source, part, language = "*" }: TemplateFile): [string, Template] {
+  function load({ path, source, part, language = "*" }: TemplateFile): [string, Loaded] {
     const template = compileTemplate(path, source, part, sample("both"));
-    for (const values of METHODS.map(sample)) {
+    for (const values of PURPOSES.flatMap((purpose) => METHODS.map((method) => sample(method, purpose)))) {
       const cause = omission(part, template(values), values);
       if (cause) throw new OperatorError(`Mail template ${path}: ${cause}`);
     }
-    return [`${language}/${part}`, template];
+    const [notice, reverify] = [sample("both", "notice"), sample("both", "reverify")];
+    const knowsNotice =
+      template(notice) !== template({ ...notice, purpose: { ...notice.purpose, notice: false } });
+    const showsAction = template(reverify).includes(reverify.action);
+    return [`${language}/${part}`, { template, knowsNotice, showsAction }];
   }
 
-  const builtIn = readTemplateFiles(packagePath("lib/mail/templates")).map(load);
+  const builtIn = new Map(readTemplateFiles(packagePath("lib/mail/templates")).map(load));
   // Apps that name the same folder, or none, share its templates.
   const templatesIn = memoize(
-    (folder: string | undefined) =>
-      new Map([...builtIn, ...(folder ? readTemplateFiles(folder).map(load) : [])]),
+    (folder: string | undefined) => new Map(folder ? readTemplateFiles(folder).map(load) : []),
   );
   for (const app of settings.apps.values()) templatesIn(app.POSTPROOF_MAIL_TEMPLATES);
 
@@ -56,7 +68,8 @@ export function createRenderer(settings: Settings): (mail: VerificationMail, rou
     const values = valuesIn(mail.app)(mail, language, route);
     const templates = templatesIn(appOf(settings, mail.app).POSTPROOF_MAIL_TEMPLATES);
     const render = (part: Part) => {
-      const template = templates.get(`${language.tag}/${part}`) ?? templates.get(`*/${part}`);
+      const own = [language.tag, "*"].flatMap((tag) => templates.get(`${tag}/${part}`) ?? []);
+      const { template } = own.find((one) => suits(one, part, values)) ?? builtIn.get(`*/${part}`) ?? {};
       if (!template) throw new Error(`The package lacks its ${part} template`);
       return template(values);
     };

@@ -3,6 +3,7 @@ import type { App } from "../config/apps.ts";
 import { inkOn, LOGO_PATH } from "../config/brand.ts";
 import type { Route } from "../config/routes.ts";
 import type { Language } from "../i18n/language.ts";
+import { WORDS_OF_PURPOSE } from "../i18n/purposes.ts";
 import type { VerificationMail } from "./verification-mail.ts";
 
 export type TemplateValues = ReturnType<ReturnType<typeof createTemplateValues>>;
@@ -17,8 +18,7 @@ export function createTemplateValues(app: App) {
     ? app.PUBLIC_URL + LOGO_PATH + (app.name === DEFAULT_APP ? "" : `?app=${app.name}`)
     : "";
   const accentTextColor = inkOn(app.POSTPROOF_ACCENT_COLOR);
-  const supportUrl = app.POSTPROOF_SUPPORT_CONTACT ?? "";
-  const support = supportUrl.startsWith("mailto:") ? decodeURIComponent(supportUrl.slice(7)) : supportUrl;
+  const replyUrl = app.POSTPROOF_REPLY_TO && `mailto:${encodeURI(app.POSTPROOF_REPLY_TO.address)}`;
 
   return (mail: VerificationMail, language: Language, route?: Route) => {
     const { say } = language;
@@ -26,10 +26,23 @@ export function createTemplateValues(app: App) {
     const method = mail.token && mail.code ? "both" : mail.token ? "link" : "code";
     const time = language.time(mail.requestedAt);
     const duration = language.duration(mail.lifetimeSeconds);
+    const { purpose } = mail;
+    const words = WORDS_OF_PURPOSE[purpose];
+    // Whoever did not make the change needs someone to turn to.
+    const supportUrl = app.POSTPROOF_SUPPORT_CONTACT ?? ((purpose === "notice" && replyUrl) || "");
+    const support = supportUrl.startsWith("mailto:") ? decodeURIComponent(supportUrl.slice(7)) : supportUrl;
     return {
       link: mail.token ? `${app.PUBLIC_URL}/v/${mail.token}` : "",
       code: mail.code ?? "",
+      purpose: {
+        signup: purpose === "signup",
+        change: purpose === "change",
+        reverify: purpose === "reverify",
+        notice: purpose === "notice",
+      },
+      action: mail.action ?? "",
       email: mail.to,
+      new_email: mail.maskedNewEmail ?? "",
       reference: mail.correlationId,
       requested_at: time,
       lifetime: duration,
@@ -44,16 +57,17 @@ export function createTemplateValues(app: App) {
       // SES strips `ses:no-track` from the body, which would break a signature of ours.
       ses: route?.POSTPROOF_MAIL_PROVIDER === "ses" && !route.POSTPROOF_DKIM_KEY_FILE,
       words: {
-        subject: say("mail.subject", { app: name }),
-        heading: say("mail.heading"),
-        intro: say("mail.intro", { app: name }),
-        button: say("mail.button"),
+        subject: say(words.subject, { app: name }),
+        heading: say(words.heading),
+        intro: say(words.intro, { app: name, address: language.embed(mail.maskedNewEmail ?? "") }),
+        action: say("common.action"),
+        button: say(words.button),
         open_link: say("mail.openLink"),
         copy_link: say("mail.copyLink"),
         enter_code: say("mail.enterCode", { method }),
         lifetime: say("mail.lifetime", { method, duration }),
-        not_you: say("mail.notYou"),
-        requested_at: say("mail.requestedAt", { time }),
+        not_you: say(words.notYou, { app: name }),
+        requested_at: say(words.time, { time }),
         reference: say("common.reference"),
         support: say("common.support"),
       },

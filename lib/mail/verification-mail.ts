@@ -1,3 +1,5 @@
+import type { MailPurpose } from "../contract/states.ts";
+
 /** All that one mail says. The same value gives the same Message-ID, link and code on every try. */
 export type VerificationMail = {
   app: string;
@@ -5,6 +7,10 @@ export type VerificationMail = {
   attemptId: string;
   correlationId: string;
   to: string;
+  purpose: MailPurpose;
+  action: string | null;
+  /** Only a notice has one. */
+  maskedNewEmail: string | null;
   /** As the caller gave it: a language tag in any spelling, or a whole Accept-Language value. */
   locale: string | null;
   /** Absent when the mail carries no link. */

@@ -63,9 +63,9 @@ export function createKit(options: KitOptions = {}) {
     /** Another address that no other test has. */
     newEmail: () => `test-${tag}-${++addresses}@${domain}`,
 
-    /** Asks for a verification as the host app would. */
+    /** Asks for a verification as the host app would. A `reverify` goes to the user's proven address. */
     request: (body: Partial<VerificationRequest> = {}, call?: MailOptions) =>
-      client.request({ email, ...body }, call),
+      client.request({ ...(body.purpose !== "reverify" && { email }), ...body } as VerificationRequest, call),
 
     /** Waits for the oldest attempt that the test has not met, and asserts the outbox contract on it. */
     async expectQueued(target: Target = email) {

@@ -1,8 +1,9 @@
+import { isPublic } from "../base/caller.ts";
 import { digestOf, newRequestId, newRowId, randomHex } from "../base/ids.ts";
 import { mailCharges, type RateLimited } from "../budgets/kinds.ts";
 import { reserveBudgets } from "../budgets/spend.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Method } from "../contract/states.ts";
+import type { Method, Purpose } from "../contract/states.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { enqueueMail } from "../deliveries/enqueue.ts";
@@ -27,6 +28,7 @@ export type Draft = {
     app: string;
     addressKey: string;
     domain: string;
+    purpose: Purpose;
     method: Method;
     begunWithKey: boolean;
   };
@@ -151,6 +153,7 @@ function newAttemptRow(
     correlationId: call.caller.correlationId,
     idempotencyKey: idempotencyKey === undefined ? undefined : digestOf(idempotencyKey),
     fingerprint: idempotencyKey === undefined ? undefined : fingerprint(),
+    askedWithKey: !isPublic(call.caller),
     seed,
     tokenDigest: tokenDigest(secret, token),
     codeDigest: verification.method === "link" ? undefined : codeDigest(secret, verification.id, code),

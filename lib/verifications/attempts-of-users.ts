@@ -2,6 +2,7 @@ import { ATTEMPT_STATUSES, isFinal } from "../contract/states.ts";
 import { a, o, v } from "../db/aliases.ts";
 import { bool, float, like, pick, type RowOf } from "../db/fields.ts";
 import { attemptRef } from "../events/record.ts";
+import { askedPurpose, WAS_ASKED_FOR } from "./purposes.ts";
 
 const UNFINISHED = ATTEMPT_STATUSES.filter((status) => !isFinal(status)).map((status) => `'${status}'`);
 
@@ -21,6 +22,7 @@ export const storedAttempt = {
     "status",
   ),
   verificationState: v.state,
+  purpose: askedPurpose,
   addressKey: v.addressKey,
   usable: bool(IS_USABLE),
   uncertainTries: like(
@@ -37,11 +39,12 @@ export type StoredAttempt = RowOf<typeof storedAttempt>;
 /**
  * The SQL that reads `storedAttempt`s, of the users in the array `userIds`. It must follow the statement that locks
  * them, and need not wait for its answer. What it gives of a user who was locked holds until the commit.
+ * It leaves notices out, so that nothing which the user or the host app does next can hide one.
  */
 export const attemptsOfUsers = (userIds: string, columns: string) => `
   select ${columns} from postproof.verification_attempts a,
   lateral (select * from postproof.verifications where id = a.verification_id limit 1) v
-  where a.user_id = any(${userIds})`;
+  where a.user_id = any(${userIds}) and ${WAS_ASKED_FOR}`;
 
 export const byUser = (attempts: StoredAttempt[]) => Map.groupBy(attempts, (attempt) => attempt.userId);
 

@@ -1,4 +1,5 @@
 import type { Address } from "../base/address.ts";
+import type { Purpose } from "../contract/states.ts";
 import type { columnsOf, RowOf } from "../db/fields.ts";
 import type { verifications } from "../db/schema/verifications.ts";
 import type { TracedCall } from "../observability/tracing/spans.ts";
@@ -18,6 +19,7 @@ type Choices = Omit<
   | "addressKey"
   | "domain"
   | "begunWithKey"
+  | "maskedNewEmail"
   | "state"
   | "createdAt"
   | "closedAt"
@@ -25,9 +27,19 @@ type Choices = Omit<
 
 export type VerificationRequest = MailCall & { [Name in keyof Choices]?: NonNullable<Choices[Name]> } & {
   address: Address;
+  purpose?: Purpose;
   externalId?: string;
   /** The caller's Accept-Language. It stands in for `locale`, but is no part of what a repeat must match. */
   acceptLanguage?: string;
   /** Its mail yields to that of people who are signing up now. */
   bulk?: boolean;
+};
+
+/** A request as its caller makes it. A `reverify` needs no address, since its user has one. */
+export type RequestCall = VerificationRequest | Reverification;
+
+export type Reverification = Omit<VerificationRequest, "address"> & {
+  purpose: "reverify";
+  externalId: string;
+  address?: Address;
 };

@@ -15,6 +15,7 @@ import { closeVerifications } from "./close.ts";
 import { consume, type Proof } from "./consume.ts";
 import { type Held, type Located, locateAndLock } from "./locate.ts";
 import { codeDigest, parseCode, parseToken } from "./proofs.ts";
+import { areRivals, isEndedByProof } from "./purposes.ts";
 
 /** As typed: a link's token, or a request ID and a code. */
 export type Confirmation = { caller: Caller } & ({ token: string } | { requestId: string; code: string });
@@ -147,11 +148,11 @@ function rejectionOf(code: string | undefined, match: StoredAttempt | undefined)
 function revokeOthers(services: Services, tx: Transaction, won: Won[]) {
   const others = won.flatMap(({ caller, attempts, winner }) =>
     attempts
-      .filter((attempt) => attempt !== winner)
+      .filter((attempt) => attempt !== winner && isEndedByProof(attempt, winner))
       .map((attempt) => ({
         attempt,
         caller,
-        reason: "verified" as const,
+        reason: areRivals(attempt, winner) ? ("verified" as const) : ("replaced" as const),
         isSibling: attempt.verificationId === winner.verificationId,
       })),
   );

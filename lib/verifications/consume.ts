@@ -9,12 +9,12 @@ export type Proof = { externalId: string | null; verifiedAt: Date };
 
 const proof = {
   id: like(a.id, "id"),
-  externalId: like(u.externalId, "external_id"),
-  verifiedAt: present(like(u.verifiedAt, "verified_at")),
+  externalId: like(u.externalId, "select u.external_id from postproof.users u where u.id = proven.user_id"),
+  verifiedAt: present(like(u.verifiedAt, "closed_at")),
 };
 
 const CONSUME = statement(
-  { takes: { ids: listOf(a.id) }, gives: { proofs: rowsOf(proof, "from marked") } },
+  { takes: { ids: listOf(a.id) }, gives: { proofs: rowsOf(proof, "from proven") } },
   ({ ids }, columns) => `
     with consumed as (
       update postproof.verification_attempts a
@@ -24,14 +24,13 @@ const CONSUME = statement(
     ), proven as (
       update postproof.verifications v set state = 'verified', closed_at = consumed.confirmed_at
       from consumed where v.id = consumed.verification_id
-      returning consumed.id, v.user_id, v.email, v.address_key, v.closed_at
+      returning consumed.id, v.user_id, v.purpose, v.email, v.address_key, v.closed_at
     ), marked as (
       update postproof.users u
       set verified_email = proven.email, verified_address_key = proven.address_key, verified_at = proven.closed_at
-      from proven where u.id = proven.user_id
-      returning proven.id, u.external_id, u.verified_at
+      from proven where u.id = proven.user_id and proven.purpose <> 'reverify'
     )
-    select ${columns} where ${orRollBack(`(select count(*) from marked) = cardinality(${ids})`)}`,
+    select ${columns} where ${orRollBack(`(select count(*) from proven) = cardinality(${ids})`)}`,
 );
 
 /**

@@ -1,6 +1,6 @@
 import { isPublic } from "../base/caller.ts";
 import { digestOf } from "../base/ids.ts";
-import { DEFAULT_LIFETIME_SECONDS, DEFAULT_METHOD } from "../contract/states.ts";
+import { DEFAULT_METHOD, DEFAULT_PURPOSE, defaultLifetimeOf } from "../contract/states.ts";
 import type { MailCall, VerificationRequest } from "./calls.ts";
 
 // A fingerprint tells a repeat from a reused idempotency key. It is stored, so the same call must always give the same.
@@ -16,11 +16,14 @@ export const fingerprintOfResend = (call: MailCall, verificationId: string) =>
 export function fingerprintOfRequest(request: VerificationRequest): string {
   const { caller, traceparent, idempotencyKey, externalId, acceptLanguage, bulk, ...asked } = request;
   const { address, method, lifetimeSeconds, locale, redirectUrl, metadata, ...others } = asked;
-  const given = Object.entries(others).filter(([, value]) => value != null);
+  const given = Object.entries(others).filter(
+    ([name, value]) => value != null && !(name === "purpose" && value === DEFAULT_PURPOSE),
+  );
   return fingerprintOf(request, [
-    address.identity,
+    // A `reverify` asks for whichever address is proven, and that may change before its repeat comes.
+    request.purpose === "reverify" ? null : address.identity,
     method ?? DEFAULT_METHOD,
-    lifetimeSeconds ?? DEFAULT_LIFETIME_SECONDS,
+    lifetimeSeconds ?? defaultLifetimeOf(request.purpose),
     locale,
     redirectUrl,
     sorted(metadata),

@@ -10,6 +10,7 @@ import { triesUserLock } from "../db/user-locks.ts";
 import { attemptRef } from "../events/record.ts";
 import { attemptsOfUsers, byUser, type StoredAttempt, storedAttempt } from "./attempts-of-users.ts";
 import { parseToken, tokenDigest } from "./proofs.ts";
+import { askedPurpose, WAS_ASKED_FOR } from "./purposes.ts";
 
 /** What a caller holds, as typed. It finds its own app for a public caller, and is unknown to another app's key. */
 export type Handle = { caller: Caller } & ({ token: string } | { requestId: string });
@@ -17,8 +18,9 @@ export type Handle = { caller: Caller } & ({ token: string } | { requestId: stri
 export const textOfHandle = (handle: Handle) => ("token" in handle ? handle.token : handle.requestId);
 
 const located = {
-  ...omit(v, "id", "state", "createdAt", "closedAt"),
+  ...omit(v, "id", "state", "maskedNewEmail", "createdAt", "closedAt"),
   ...attemptRef,
+  purpose: askedPurpose,
   requestId: a.requestId,
   verificationId: v.id,
 };
@@ -69,7 +71,7 @@ export const locating = <More extends Fields>(more: More) =>
     ({ handles }, columns) => `
       select ${columns} from ${handles}, ${ATTEMPT_OF_HANDLE},
       lateral (select * from postproof.verifications where id = a.verification_id limit 1) v
-      where handles.app is null or handles.app = v.app`,
+      where (handles.app is null or handles.app = v.app) and ${WAS_ASKED_FOR}`,
   );
 
 /** The rows of such a statement, each in the place of its handle. An app that this process does not know has none. */

@@ -1,7 +1,7 @@
 import { addressKeyOf } from "../base/address.ts";
 import { isPublic } from "../base/caller.ts";
 import { newRowId, userKeyOfAddress, userKeyOfId } from "../base/ids.ts";
-import { DEFAULT_LIFETIME_SECONDS, DEFAULT_METHOD } from "../contract/states.ts";
+import { DEFAULT_METHOD, DEFAULT_PURPOSE, defaultLifetimeOf } from "../contract/states.ts";
 import { u, v } from "../db/aliases.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import { columnsOf, keysOf, listOf, namesOf, omit } from "../db/fields.ts";
@@ -12,19 +12,21 @@ import { lockOrCreateUsers } from "../db/user-locks.ts";
 import type { Services } from "../services.ts";
 import { type Added, addAttempts } from "./add-attempts.ts";
 import { attemptsOfUsers, byUser, storedAttempt } from "./attempts-of-users.ts";
-import type { VerificationRequest } from "./calls.ts";
+import type { RequestCall, VerificationRequest } from "./calls.ts";
 import { fingerprintOfRequest } from "./fingerprint.ts";
+import { type AddressChanged, findOutdated, isReverification } from "./reverify.ts";
 
 export type { VerificationRequest };
 
-export const userKeyOf = ({
-  caller: { app },
-  externalId,
-  address,
-}: Pick<VerificationRequest, "caller" | "externalId" | "address">) =>
-  externalId === undefined ? userKeyOfAddress(addressKeyOf(app, address)) : userKeyOfId(app, externalId);
+export function userKeyOf(call: RequestCall) {
+  const { app } = call.caller;
+  if (isReverification(call)) return userKeyOfId(app, call.externalId);
+  return call.externalId === undefined
+    ? userKeyOfAddress(addressKeyOf(app, call.address))
+    : userKeyOfId(app, call.externalId);
+}
 
-const stored = omit(columnsOf(verifications), "userId", "state", "createdAt", "closedAt");
+const stored = omit(columnsOf(verifications), "userId", "state", "maskedNewEmail", "createdAt", "closedAt");
 const newVerification = { ...stored, userKey: u.key };
 
 const READ_ATTEMPTS = statement(
@@ -56,7 +58,7 @@ const DELETE_UNUSED = statement(
 export function requestVerifications(
   services: Services,
   requests: VerificationRequest[],
-): Promise<(Added | Locked)[]> {
+): Promise<(Added | AddressChanged | Locked)[]> {
   // Each public request draws on the one budget for all public mail.
   const waits = requests.some(({ caller }) => isPublic(caller));
   const entries = requests.map((request) => ({ request, verification: newVerificationRow(request) }));
@@ -72,6 +74,7 @@ export function requestVerifications(
         })),
       ),
       tx.run(READ_ATTEMPTS, { userKeys: begun.map(({ userKey }) => userKey) }).then(byUser),
+      findOutdated(tx, requests),
     ]);
     tx.write(INSERT, { begun });
     const added = await addAttempts(
@@ -84,24 +87,28 @@ export function requestVerifications(
         attemptNumber: 1,
         bulk: request.bulk ?? false,
       })),
-      reading.then(([users, attemptsByUser]) =>
-        begun.map(({ userKey }) => {
-          const user = users.get(userKey);
-          return user ? { id: user.id, attempts: attemptsByUser.get(user.id) ?? [] } : LOCKED;
+      reading.then(([users, attemptsByUser, outdated]) =>
+        entries.map(({ request, verification }) => {
+          const user = users.get(verification.userKey);
+          return user && !outdated.has(request)
+            ? { id: user.id, attempts: attemptsByUser.get(user.id) ?? [] }
+            : LOCKED;
         }),
       ),
     );
 
+    const [users, , outdated] = await reading;
     const unused = begun.filter((_, index) => !isNew(added[index]));
     if (unused.length > 0) {
-      const [users] = await reading;
       const unusedUsers = unused.flatMap(({ userKey }) => users.get(userKey) ?? []);
       tx.write(DELETE_UNUSED, {
         ids: unused.map(({ id }) => id),
         userIds: unusedUsers.filter(({ created }) => created).map(({ id }) => id),
       });
     }
-    return added;
+    return requests.map((request, index) =>
+      outdated.has(request) ? { outcome: "address_changed" } : (added[index] ?? LOCKED),
+    );
   });
 }
 
@@ -116,8 +123,10 @@ function newVerificationRow(request: VerificationRequest) {
     app: request.caller.app,
     addressKey: addressKeyOf(request.caller.app, request.address),
     domain: request.address.domain,
+    purpose: request.purpose ?? DEFAULT_PURPOSE,
+    action: request.action,
     method: request.method ?? DEFAULT_METHOD,
-    lifetimeSeconds: request.lifetimeSeconds ?? DEFAULT_LIFETIME_SECONDS,
+    lifetimeSeconds: request.lifetimeSeconds ?? defaultLifetimeOf(request.purpose),
     begunWithKey: !isPublic(request.caller),
     locale: request.locale ?? request.acceptLanguage,
     redirectUrl: request.redirectUrl,

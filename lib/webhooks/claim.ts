@@ -6,6 +6,7 @@ import { type ResultOf, statement } from "../db/statement.ts";
 import { type AttemptRef, attemptRef } from "../events/record.ts";
 import { type Claimed, LEASE_END, type Lease, leaseRenewal } from "../queue/leases.ts";
 import type { Services } from "../services.ts";
+import { askedPurpose } from "../verifications/purposes.ts";
 import { w } from "./rows.ts";
 
 /** The right to make one try of one webhook. `outboxId` is its `webhook-id`, and `event` is the same on every try. */
@@ -19,6 +20,7 @@ const LEASE = statement(
       ...attemptRef,
       ...pick(w, "tries", "type", "createdAt"),
       ...pick(v, "email", "metadata", "closedAt"),
+      purpose: askedPurpose,
       outboxId: w.id,
       leaseOwner: present(w.leaseOwner),
       externalId: like(u.externalId, "select u.external_id from postproof.users u where u.id = v.user_id"),
@@ -50,6 +52,7 @@ function eventOf(row: ResultOf<typeof LEASE>): WebhookEvent {
       app: row.app,
       request_id: row.requestId,
       user_id: row.externalId,
+      purpose: row.purpose,
       email: row.email,
       verified_at: (row.type === "verification.verified" && row.closedAt?.toISOString()) || null,
       metadata: row.metadata,

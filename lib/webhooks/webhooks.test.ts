@@ -53,6 +53,7 @@ test("a webhook is repeated under one ID and body until the endpoint takes it", 
       user_id: "42",
       email,
       verified_at: verifiedAt.toISOString(),
+      purpose: "signup",
       metadata,
     },
   });

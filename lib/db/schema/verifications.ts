@@ -2,6 +2,8 @@ import { sql } from "drizzle-orm";
 import { bigint, boolean, check, index, integer, json, text, unique, uuid } from "drizzle-orm/pg-core";
 import {
   ATTEMPT_STATUSES,
+  DEFAULT_PURPOSE,
+  MAIL_PURPOSES,
   MAX_LIFETIME_SECONDS,
   METHODS,
   VERIFICATION_STATES,
@@ -43,6 +45,11 @@ export const verifications = postproof.table(
     addressKey: identifier().notNull(),
     domain: identifier().notNull(),
     state: text({ enum: VERIFICATION_STATES }).notNull().default("open"),
+    purpose: text({ enum: MAIL_PURPOSES }).notNull().default(DEFAULT_PURPOSE),
+    /** The host app's words for what the person agrees to. Only mail and pages show them. */
+    action: text(),
+    /** What a notice says that the address has become. */
+    maskedNewEmail: text(),
     method: text({ enum: METHODS }).notNull(),
     lifetimeSeconds: integer().notNull(),
     begunWithKey: boolean().notNull(),
@@ -58,6 +65,11 @@ export const verifications = postproof.table(
     index("verifications_by_address").on(row.addressKey),
     index("verifications_by_domain").on(row.domain, row.createdAt),
     check("verifications_state_is_known", isOneOf(row.state, VERIFICATION_STATES)),
+    check("verifications_purpose_is_known", isOneOf(row.purpose, MAIL_PURPOSES)),
+    check(
+      "verifications_notice_is_whole",
+      sql`(${row.purpose} = 'notice') = (${row.state} = 'notice') and (${row.purpose} = 'notice') = (${row.maskedNewEmail} is not null)`,
+    ),
     check("verifications_method_is_known", isOneOf(row.method, METHODS)),
     check("verifications_closed_has_time", sql`(${row.state} = 'open') = (${row.closedAt} is null)`),
     check(
@@ -83,6 +95,8 @@ export const attempts = postproof.table(
     idempotencyKey: identifier(),
     /** A digest of what was asked, to tell a repeat from a reused key. */
     fingerprint: identifier(),
+    /** Which of the address's mail budgets it spent. Null where a success has none to give back. */
+    askedWithKey: boolean(),
     seed: text(),
     tokenDigest: identifier().notNull().unique("attempts_token_digest_unique"),
     codeDigest: identifier(),

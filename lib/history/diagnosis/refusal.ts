@@ -19,6 +19,8 @@ const SPENT: Partial<Record<BudgetKind | "batch_items_per_user", string>> = {
 
 const CAUSES: Record<string, string> = {
   domain_not_allowed: "The lists of allowed and denied domains keep this domain out.",
+  no_proven_address: "The app asked to prove an address again, and this user has proven none.",
+  not_the_proven_address: "The app asked to prove an address again that is not this user's.",
   not_resendable: "It was a resend of a verification that had ended.",
   idempotency_key_reused: "The app used one idempotency key for two different requests.",
 };

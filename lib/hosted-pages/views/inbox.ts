@@ -2,7 +2,15 @@ import { html } from "hono/html";
 import type { Status } from "../../verifications/status.ts";
 import { newFormKey } from "../form-key.ts";
 import type { Page, Reader } from "../page.ts";
-import { appLink, backButton, fieldError, hiddenFields, maskedAddress, sayWithApp } from "./parts.ts";
+import {
+  actionLine,
+  appLink,
+  backButton,
+  fieldError,
+  hiddenFields,
+  maskedAddress,
+  sayWithApp,
+} from "./parts.ts";
 
 /** What the person has just done. */
 export type Remark = "resent" | "wrong_code" | "not_a_code" | "codes_spent" | "resends_spent";
@@ -68,7 +76,7 @@ export function inboxPage(reader: Reader, found: Status, remark?: Remark): Page 
   return waitingPage(found, remark, {
     icon: "mail",
     title: say("inbox.title"),
-    body: html`<p id="sent">${say("inbox.sentTo")} ${maskedAddress(found.email)} ${say("inbox.instruction", { method })}</p>
+    body: html`<p id="sent">${say("inbox.sentTo")} ${maskedAddress(found.email)} ${say("inbox.instruction", { method })}</p>${actionLine(reader, found.action)}
 ${remark === "resent" && html`<p class="notice" role="status">${say("inbox.resent")}</p>`}
 ${method !== "link" && codeForm(reader, found, remark)}
 ${(method !== "code" || found.codeAfterSeconds > 0) && html`<noscript><p class="links"><a href="">${say("inbox.checkStatus")}</a></p></noscript>`}

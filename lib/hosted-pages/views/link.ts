@@ -1,26 +1,38 @@
 import { html } from "hono/html";
 import { withRequestId } from "../../http/redirect-url.ts";
+import { WORDS_OF_PURPOSE } from "../../i18n/purposes.ts";
 import type { Located } from "../../verifications/locate.ts";
 import type { Page, Reader } from "../page.ts";
-import { appLink, backButton, backLink, buttonForm, hasAppUrl, maskedAddress, sayWithApp } from "./parts.ts";
+import {
+  actionLine,
+  appLink,
+  backButton,
+  backLink,
+  buttonForm,
+  hasAppUrl,
+  maskedAddress,
+  sayWithApp,
+} from "./parts.ts";
 
-export function confirmPage(reader: Reader, { email }: Located): Page {
+export function confirmPage(reader: Reader, { email, purpose, action }: Located): Page {
+  const words = WORDS_OF_PURPOSE[purpose];
   const { say } = reader.language;
   return {
     icon: "mail",
-    title: say("link.title"),
-    body: html`<p>${sayWithApp(reader, "link.body")} ${maskedAddress(email)}</p>
-${buttonForm(say("link.submit"), { intent: "confirm" })}
+    title: say(words.linkTitle),
+    body: html`<p>${sayWithApp(reader, words.linkBody)} ${maskedAddress(email)}</p>${actionLine(reader, action)}
+${buttonForm(say(words.linkSubmit), { intent: "confirm" })}
 <p class="small">${say("link.notYou")}</p>`,
   };
 }
 
 export function verifiedPage(
   reader: Reader,
-  { redirectUrl, requestId }: Located,
+  { redirectUrl, requestId, purpose }: Located,
   when: "now" | "before",
 ): Page {
   const { say } = reader.language;
+  const words = WORDS_OF_PURPOSE[purpose];
   const label = sayWithApp(reader, "verified.continue");
   const target = redirectUrl ? withRequestId(redirectUrl, requestId) : undefined;
   const onward = target
@@ -29,8 +41,8 @@ export function verifiedPage(
   return {
     icon: "done",
     movesOnTo: when === "now" ? target : undefined,
-    title: say(when === "now" ? "verified.title" : "verified.alreadyTitle"),
-    body: html`<p>${say("verified.body")}</p>${onward}`,
+    title: say(when === "now" ? words.doneTitle : "verified.alreadyTitle"),
+    body: html`<p>${say(words.doneBody)}</p>${onward}`,
   };
 }
 

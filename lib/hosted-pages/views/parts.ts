@@ -13,6 +13,10 @@ export function maskedAddress(email: string) {
   return html`<strong dir="ltr">${masked}</strong>`;
 }
 
+/** What the host app says that the person agrees to. */
+export const actionLine = ({ language }: Reader, action: string | null) =>
+  action && html`<p>${language.say("common.action")}: <bdi><b>${action}</b></bdi></p>`;
+
 export const hiddenFields = (fields: Iterable<[string, string]>) =>
   Array.from(fields, ([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
 

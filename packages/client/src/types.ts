@@ -53,7 +53,10 @@ type QueryBy<Id extends "correlation_id" | "request_id"> = With<
 >;
 type SearchBy<Person extends "email" | "user_id"> = With<typeof shapes.search, "email" | "user_id", Person>;
 
-export type VerificationRequest = typeof shapes.request;
+/** Only a `reverify` may leave the address out. */
+type Addressed<Shape> = Shape & ({ email: string } | { purpose: "reverify"; user_id: string | number });
+
+export type VerificationRequest = Addressed<typeof shapes.request>;
 export type Accepted = typeof shapes.accepted;
 export type Proof = ProofWith<"token"> | ProofWith<"request_id" | "code">;
 export type Confirmed = typeof shapes.confirmed;
@@ -69,7 +72,7 @@ export type Refusal = AttemptsPage["refusals"][number];
 export type Problem = typeof shapes.problem;
 export type ProblemCode = Problem["code"];
 
-export type BatchItem = typeof shapes.batchItem;
+export type BatchItem = Addressed<typeof shapes.batchItem>;
 export type BatchResults = typeof shapes.batchResults;
 export type User = typeof shapes.user;
 export type Erased = typeof shapes.erased;
