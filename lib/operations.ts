@@ -20,6 +20,7 @@ import { readUsers, type UserQuery } from "./verifications/read-users.ts";
 import { requestVerifications, userKeyOf, type VerificationRequest } from "./verifications/request.ts";
 import { type Resend, type Resent, resendVerifications } from "./verifications/resend.ts";
 import { findProvenAddresses, isReverification, type NotReverifiable } from "./verifications/reverify.ts";
+import { setUsers, type UserAddress, userKeyOfCall } from "./verifications/set-users.ts";
 import { readStatuses } from "./verifications/status.ts";
 
 export type Requested = Added | DomainRefused | NotReverifiable;
@@ -98,6 +99,10 @@ export function createOperations(services: Services) {
     ),
     status: createBatcher((set: Parameters<typeof readStatuses>[1]) => readStatuses(services, set)),
     readUser: createBatcher((set: UserQuery[]) => db.transaction((tx) => readUsers(tx, set))),
+    setUser: createBatcher(
+      (set: UserAddress[]) => inSet(db, { waits: false }, (tx) => setUsers(services, tx, set)),
+      userKeyOfCall,
+    ),
     eraseUser: createBatcher((set: Erasure[]) =>
       inSet(db, { waits: false }, (tx) => eraseUsers(services, tx, set)),
     ),

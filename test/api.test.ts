@@ -203,7 +203,7 @@ test.each([
   ["GET", "/verifications", "POST"],
   ["GET", "/verifications/confirm", "POST"],
   ["DELETE", "/verifications/req_0", "GET"],
-  ["PUT", "/users/42", "GET, DELETE"],
+  ["POST", "/users/42", "GET, PUT, DELETE"],
 ])("%s %s is a problem that names the right method", async (method, path, allowed) => {
   const { status, headers, body } = await api(method, path);
   expect([status, body.code, headers.get("allow")]).toEqual([405, "method_not_allowed", allowed]);

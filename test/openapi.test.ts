@@ -74,6 +74,7 @@ test("every call of the client succeeds with an answer that the document describ
   expect(await client.cancel(other.request_id)).toMatchObject({ status: "cancelled" });
   expect((await client.batch([{ email: uniqueEmail() }, { email: "nobody" }])).results).toHaveLength(2);
   expect(await client.user(42)).toMatchObject({ email });
+  expect(await client.setUser(42, { email })).toMatchObject({ source: "imported" });
   expect(await client.eraseAddress(email)).toEqual({ status: "erased" });
   expect(await client.eraseUser(42)).toMatchObject({ status: "erased" });
   await api.fetch(`${url}/api/v1/provider-events/postmark`, {

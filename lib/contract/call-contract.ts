@@ -23,7 +23,7 @@ export type Admission = {
 /** One call of the API. Its route, its part of the OpenAPI document and the client's types all follow from this. */
 export type CallContract = Admission &
   ({ auth: "signature" } | { scope: Scope }) & {
-    method: "GET" | "POST" | "DELETE";
+    method: "GET" | "POST" | "PUT" | "DELETE";
     /** Under `API_PREFIX`, with `{name}` for one of `PATH_PARAMETERS`. */
     path: string;
     summary: string;
@@ -43,11 +43,13 @@ export type ParameterIn<Path> = Path extends `${string}{${infer Name}}${infer Re
   ? Name | ParameterIn<Rest>
   : never;
 
+export const hasBody = (method: string) => method === "POST" || method === "PUT";
+
 /** Every problem that a call can give. `ProblemOf` says the same to the compiler. */
 export function problemsOf({ method, auth, body, query, problems = [] }: CallContract): Set<ProblemCode> {
   return new Set([
     ...(body ? (["invalid_json"] as const) : []),
-    ...(method === "POST" ? (["body_too_large"] as const) : []),
+    ...(hasBody(method) ? (["body_too_large"] as const) : []),
     ...(body || query ? (["invalid_input"] as const) : []),
     ...problems,
     ...(auth === "signature" ? (["invalid_signature"] as const) : (["unauthorized", "forbidden"] as const)),
@@ -58,7 +60,7 @@ export function problemsOf({ method, auth, body, query, problems = [] }: CallCon
 
 export type ProblemOf<Contract extends CallContract> =
   | (Contract extends { body: unknown } ? "invalid_json" : never)
-  | (Contract extends { method: "POST" } ? "body_too_large" : never)
+  | (Contract extends { method: "POST" | "PUT" } ? "body_too_large" : never)
   | (Contract extends { body: unknown } | { query: unknown } ? "invalid_input" : never)
   | (Contract extends { problems: readonly (infer Code extends ProblemCode)[] } ? Code : never)
   | (Contract extends { auth: "signature" } ? "invalid_signature" : "unauthorized" | "forbidden")

@@ -5,7 +5,7 @@ import { type CallContract, MAX_BULK_BODY_BYTES } from "./call-contract.ts";
 import { userIdText } from "./fields.ts";
 import { genericReport, reportReceipt } from "./provider-events.ts";
 import { MAIL_PROVIDERS } from "./states.ts";
-import { addressErasure, addressErasureBody, erasure, user } from "./users.ts";
+import { addressErasure, addressErasureBody, erasure, user, userBody } from "./users.ts";
 import {
   acceptance,
   cancellation,
@@ -107,6 +107,16 @@ export const CALLS = {
     scope: "verify",
     response: user,
     problems: ["not_found", "invalid_input"],
+  },
+  setUser: {
+    method: "PUT",
+    path: "/users/{user_id}",
+    summary: "Set a user's address without a proof",
+    description: "It ends the user's open verifications, and sends no mail and no webhook.",
+    auth: "required",
+    scope: "verify",
+    body: userBody,
+    response: user,
   },
   eraseUser: {
     method: "DELETE",

@@ -32,6 +32,10 @@ export const DEFAULT_PURPOSE = "signup";
 export const MAIL_PURPOSES = [...PURPOSES, "notice"] as const;
 export type MailPurpose = (typeof MAIL_PURPOSES)[number];
 
+/** Whether we saw the proof of a user's address, or the host app vouched for it. */
+export const USER_SOURCES = ["proven", "imported"] as const;
+export type UserSource = (typeof USER_SOURCES)[number];
+
 export const METHODS = ["link", "code", "both"] as const;
 export type Method = (typeof METHODS)[number];
 

@@ -1,6 +1,6 @@
 import type { Caller } from "../base/caller.ts";
 import { within } from "../base/unavailable.ts";
-import { type Admission, MAX_BODY_BYTES } from "../contract/call-contract.ts";
+import { type Admission, hasBody, MAX_BODY_BYTES } from "../contract/call-contract.ts";
 import { parseJson, readBody } from "./body.ts";
 import {
   ANSWER_DEADLINE_MS,
@@ -71,7 +71,7 @@ export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) 
     let reply: Reply;
     try {
       // A POST that needs no body is held to the limit too.
-      const bytes = request.method === "POST" ? await readBody(request, maxBodyBytes) : NO_BYTES;
+      const bytes = hasBody(request.method) ? await readBody(request, maxBodyBytes) : NO_BYTES;
       reply = await within(deadlineMs, admitAndHandle(call, await context.params, bytes));
     } catch (error) {
       reply = faultReply(noteFault(call, error));

@@ -67,6 +67,9 @@ export function createKit(options: KitOptions = {}) {
     request: (body: Partial<VerificationRequest> = {}, call?: MailOptions) =>
       client.request({ ...(body.purpose !== "reverify" && { email }), ...body } as VerificationRequest, call),
 
+    /** Gives the test's user a verified address, without any mail. */
+    setUser: (address = email, id: string | number = userId) => client.setUser(id, { email: address }),
+
     /** Waits for the oldest attempt that the test has not met, and asserts the outbox contract on it. */
     async expectQueued(target: Target = email) {
       const { attempt } = await history.waitFor(target, (all) => all.find(({ id }) => !queued.has(id)));

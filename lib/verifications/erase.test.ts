@@ -19,10 +19,10 @@ test.each(["42", "auth0|5f7c", "a/b c?d#e", "100%25", "zoë@example.test"])(
   async (user_id) => {
     const [path, email] = [`/users/${encodeURIComponent(user_id)}`, uniqueEmail()];
     await api("POST", "/verifications", { email, user_id });
-    expect((await api("GET", path)).body).toEqual({ user_id, email: null, verified_at: null });
+    expect((await api("GET", path)).body).toEqual({ user_id, email: null, verified_at: null, source: null });
     const { token } = await shared.mailTo(email);
     const { verified_at } = (await api("POST", "/verifications/confirm", { token })).body;
-    expect((await api("GET", path)).body).toEqual({ user_id, email, verified_at });
+    expect((await api("GET", path)).body).toEqual({ user_id, email, verified_at, source: "proven" });
 
     for (const method of ["GET", "DELETE"]) {
       expect((await api(method, path, undefined, { key: null })).status).toBe(401);

@@ -10,6 +10,7 @@ import type { Services } from "../services.ts";
 import { IS_USABLE, isPending, storedAttempt } from "./attempts-of-users.ts";
 import { type Handle, handleRows, inPlaceOf, type Located, locating } from "./locate.ts";
 import { mailFacts, mailOf } from "./mail-state.ts";
+import { ADDRESS_SINCE } from "./read-users.ts";
 import { isResendable } from "./resend.ts";
 
 /** Where a verification stands. It holds the full address: the caller decides what its reader may see. */
@@ -50,7 +51,7 @@ const READ = locating({
   usable: bool(IS_USABLE),
   externalId: like(u.externalId, ofUser("u.external_id")),
   current: bool(
-    ofUser("(u.verified_address_key <> v.address_key and u.verified_at > v.created_at) is not true"),
+    ofUser(`(u.verified_address_key <> v.address_key and ${ADDRESS_SINCE} > v.created_at) is not true`),
   ),
   provenByAnother: bool(PROVEN_BY_ANOTHER),
   attempts: rowsOf(

@@ -10,8 +10,8 @@ export const suppressions = postproof.table(
     reason: text({ enum: SUPPRESSION_REASONS }).notNull(),
     /** Already scrubbed: the reply of the relay or the provider. */
     detail: text(),
-    /** The attempt that caused it, which may have been purged since. */
-    attemptId: uuid().notNull(),
+    /** The attempt that caused it, which may have been purged since. Null where it was imported. */
+    attemptId: uuid(),
     createdAt: writtenAt(),
     expiresAt: instant().notNull(),
   },

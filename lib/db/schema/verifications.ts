@@ -20,6 +20,8 @@ export const users = postproof.table(
     verifiedEmail: text(),
     verifiedAddressKey: identifier(),
     verifiedAt: instant(),
+    /** When the host app last set the address itself. A later `verifiedAt` is that of a proof of our own. */
+    importedAt: instant(),
     createdAt: writtenAt(),
   },
   (user) => [

@@ -93,6 +93,10 @@ export function createClient(options: ClientOptions) {
     user: (userId: string | number, call?: CallOptions): Promise<Api.User> =>
       perform("GET /users/{user_id}", { params: { user_id: userId } }, call),
 
+    /** Sets the user's address on your word, and ends their open verifications. Nothing is sent. */
+    setUser: (userId: string | number, body: Api.UserAddress, call?: CallOptions): Promise<Api.User> =>
+      perform("PUT /users/{user_id}", { params: { user_id: userId }, body }, call),
+
     /** Erases all that is held on the user. */
     eraseUser: (userId: string | number, call?: CallOptions): Promise<Api.Erased> =>
       perform("DELETE /users/{user_id}", { params: { user_id: userId } }, call),

@@ -3,7 +3,7 @@ import type { z } from "zod";
 import type { attemptsPage, attemptsQuery, attemptsSearchBody } from "../../../lib/contract/attempts.ts";
 import type { batchItem, batchResults } from "../../../lib/contract/batch.ts";
 import type { problem } from "../../../lib/contract/problems.ts";
-import type { addressErasure, erasure, user } from "../../../lib/contract/users.ts";
+import type { addressErasure, erasure, user, userBody } from "../../../lib/contract/users.ts";
 import type {
   acceptance,
   cancellation,
@@ -31,6 +31,7 @@ const shapes = {
   batchItem: shapeOf<typeof batchItem>(),
   batchResults: shapeOf<typeof batchResults>(),
   user: shapeOf<typeof user>(),
+  userAddress: shapeOf<typeof userBody>(),
   erased: shapeOf<typeof erasure>(),
   addressErased: shapeOf<typeof addressErasure>(),
   webhook: shapeOf<typeof webhookEvent>(),
@@ -75,6 +76,7 @@ export type ProblemCode = Problem["code"];
 export type BatchItem = Addressed<typeof shapes.batchItem>;
 export type BatchResults = typeof shapes.batchResults;
 export type User = typeof shapes.user;
+export type UserAddress = typeof shapes.userAddress;
 export type Erased = typeof shapes.erased;
 export type AddressErased = typeof shapes.addressErased;
 export type WebhookEvent = typeof shapes.webhook;

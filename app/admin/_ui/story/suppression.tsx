@@ -14,7 +14,11 @@ export const Suppression = ({
   <Card title="No mail leaves for this address">
     <Facts
       of={{
-        Why: <To href={`/admin/attempts/${of.attempt_id}`}>{CAUSES[of.reason]}</To>,
+        Why: of.attempt_id ? (
+          <To href={`/admin/attempts/${of.attempt_id}`}>{CAUSES[of.reason]}</To>
+        ) : (
+          `${CAUSES[of.reason]}, says an imported list`
+        ),
         Answer: of.detail && <samp>{of.detail}</samp>,
         Since: <Moment at={of.since} />,
         Until: <Moment at={of.until} />,
