@@ -6,7 +6,8 @@ x-postproof: &postproof
   init: true
   read_only: true
   cap_drop: [ALL]
-  # Any other setting goes in .env, those of further routes too.
+  # Any other setting goes in .env, those of further apps and routes too: POSTPROOF_APPS, BLOG__MAIL_FROM.
+  # A setting that is read from a file (SMTP_PASSWORD_FILE) needs that file mounted here.
   env_file:
     - path: .env
       required: false

@@ -8,11 +8,14 @@ import { systemForFile, uniqueEmail } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";
 
 const standIns = Object.entries(STAND_INS).map(([name, make]) => [name, make()]);
-const system = await systemForFile(Object.assign({}, ...standIns.map(([, { settings }]) => settings)), {
-  worker: false,
-});
+const amazon = await standInForSns(Object.fromEntries(standIns).ses.certificate);
+const system = await systemForFile(
+  Object.assign({}, amazon.settings, ...standIns.map(([, { settings }]) => settings)),
+  {
+    worker: false,
+  },
+);
 const { api } = await addWeb(system);
-await standInForSns(Object.fromEntries(standIns).ses.certificate);
 
 const post = (name, { body, headers }) =>
   api("POST", `/provider-events/${name}`, body, { key: null, headers });

@@ -1,7 +1,8 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { run } from "../cli/local/programs.ts";
+import { createKit } from "../lib/testing/kit.ts";
 import { startPostproof } from "../lib/testing/start-postproof.ts";
 import { scratchFolder } from "./support/files.ts";
 
@@ -52,6 +53,22 @@ test("a host project gets a stack before its server, a timeline with a failure, 
     DATABASE_URL: "the-app's",
   });
   expect(readdirSync(TMPDIR).filter((name) => name.startsWith("postproof-"))).toEqual([]);
+}, 600_000);
+
+test("a stack has several apps, each with its key, and signs with the name that it was given", async () => {
+  const { env, stop } = await startPostproof({
+    settings: { POSTPROOF_APP_NAME: 'Oak "EU" (Shop)' },
+    apps: { blog: { redirectOrigin: "http://127.0.0.1:4000" } },
+  });
+  onTestFinished(stop);
+  const [shop, blog] = [createKit({ env }), createKit({ env, app: "blog" })];
+  const ofShop = await shop.waitForMail(await shop.request());
+  const ofBlog = await blog.waitForMail(await blog.request({ redirect_url: "http://127.0.0.1:4000/" }));
+  expect([ofShop, ofBlog].map(({ attempt }) => attempt.app)).toEqual(["default", "blog"]);
+  const { messages } = await (await fetch(`${env.MAILPIT_URL}/api/v1/messages`)).json();
+  expect(messages.map(({ From }) => From.Name).sort()).toEqual(['Oak "EU" (Shop)', "blog"]);
+  expect(env.BLOG__POSTPROOF_WEBHOOK_SECRET).toMatch(/^whsec_/);
+  expect(env.BLOG__POSTPROOF_WEBHOOK_SECRET).not.toBe(env.POSTPROOF_WEBHOOK_SECRET);
 }, 600_000);
 
 test.each([

@@ -1,3 +1,5 @@
+import { givenIn } from "../../lib/config/given.ts";
+import { readBehind } from "../../lib/config/prefixes.ts";
 import type { Route } from "../../lib/config/routes.ts";
 import { type Environment, type Settings, settingsSchema } from "../../lib/config/settings.ts";
 import { openDatabase, type Sql } from "../../lib/db/database.ts";
@@ -59,7 +61,8 @@ export async function examine(
 ): Promise<(Finding & { subject: string })[]> {
   const lookUp = createLookUp(dnsServer);
   const { findings, settings, routes, dkimKeys } = checkSettingsAndFiles(environment);
-  const databaseUrl = settingsSchema.shape.DATABASE_URL.safeParse(environment.DATABASE_URL?.trim()).data;
+  const databaseUrl = readBehind("", settingsSchema.pick({ DATABASE_URL: true }).shape, givenIn(environment))
+    .data?.DATABASE_URL;
   const database = databaseUrl ? await checkDatabase(databaseUrl) : undefined;
   const hasDatabase = database !== undefined && !hasFault(database.database);
   const [delivery, PUBLIC_URL, sender] = await Promise.all([

@@ -18,6 +18,12 @@ async function entries({
     ["  Email", admin.email],
     ["  Password", admin.password],
     ["API key", variables.POSTPROOF_API_KEY],
+    ...[...runtime.settings.apps.keys()]
+      .slice(1)
+      .map((app): [string, string] => [
+        `  ${app} `,
+        variables[`${app.toUpperCase()}__POSTPROOF_API_KEY`] ?? "",
+      ]),
     ["Variables", ".postproof/env, for your app and your tests"],
     ["Database", ownsDatabase ? "a private one in .postproof/" : "DATABASE_URL, in schemas named postproof…"],
   ];

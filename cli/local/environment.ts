@@ -1,6 +1,7 @@
 import { isLoopback } from "../../lib/base/loopback.ts";
 import { routeSettings } from "../../lib/config/routes.ts";
 import { type Environment, isSetting, readDotEnv, readSettingsFile } from "../../lib/config/settings.ts";
+import { reportSettings } from "../../lib/providers/settings.ts";
 
 /** Whether the local stack reads this variable. */
 export const isLocalSetting = (name: string) => isSetting(name) || name === "MAILPIT_URL";
@@ -16,7 +17,10 @@ function isHarmless(name: string, value = "") {
   const plain = name.replace(/^\w+__/, "").replace(/_FILE$/, "");
   if (!SURELY_OURS.test(plain) || LEADS_OUTSIDE.test(plain)) return false;
   if (plain === "POSTPROOF_WEBHOOK_URL") return isLoopback(URL.parse(value)?.hostname ?? "");
-  const isOfRoute = plain in routeSettings || `${plain}_FILE` in routeSettings;
+  const isOfRoute =
+    plain in routeSettings ||
+    `${plain}_FILE` in routeSettings ||
+    (plain in reportSettings && name.includes("__"));
   return !isOfRoute || TUNES_A_ROUTE.test(name);
 }
 

@@ -12,8 +12,8 @@ export async function adoptRunningStack() {
   const stack: Environment = JSON.parse(
     await readFile(join(DATA_FOLDER, SETTINGS_FILE), "utf8").catch(() => "{}"),
   );
-  const named = process.env.DATABASE_URL;
-  if (!stack.DATABASE_URL || (named && named !== stack.DATABASE_URL)) return;
+  const [named, used] = [process.env, stack].map((given) => given.DATABASE_URL || given.DATABASE_URL_FILE);
+  if (!used || (named && named !== used)) return;
   console.error("Using the stack that `postproof local` runs in this folder.");
   // An empty variable hides the line in .env.
   for (const name of localEnvironment().leftOut) process.env[name] = "";

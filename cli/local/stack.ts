@@ -1,14 +1,15 @@
 import { join } from "node:path";
 import { COMMAND_LINE } from "../../lib/admin/audit.ts";
 import { addStaff } from "../../lib/admin/staff/staff.ts";
-import { createKeyCheck } from "../../lib/api-keys/check.ts";
-import { createKey, listKeys, revokeKey } from "../../lib/api-keys/keys.ts";
+import { givenIn, isGiven } from "../../lib/config/given.ts";
 import { routeNames } from "../../lib/config/routes.ts";
 import { type Environment, isSetting, readSettings } from "../../lib/config/settings.ts";
 import { DEFAULT_ROUTE } from "../../lib/contract/route-reasons.ts";
 import { migrate } from "../../lib/db/migrate.ts";
-import { createRuntime, type Runtime } from "../../lib/runtime.ts";
+import { createRuntime } from "../../lib/runtime.ts";
+import type { StackVariables } from "../../lib/testing/stack-process.ts";
 import { startWeb } from "../../server/main.ts";
+import { defaultsOfApps, variablesOfApps } from "./apps.ts";
 import { startControl } from "./control.ts";
 import { forgetful, type Memory, randomSecret } from "./data-folder.ts";
 import { expireNow } from "./expire-now.ts";
@@ -23,16 +24,6 @@ export type LocalStack = Awaited<ReturnType<typeof startStack>>;
 /** Where a lasting stack keeps its data. A stack without one is thrown away, and stays off the usual ports. */
 type Home = Memory & { path: string };
 
-const KEY_NAME = "local";
-
-function keepKey({ db }: Runtime, memory: Memory) {
-  async function replaceKey() {
-    for (const { id, name } of await listKeys(db)) if (name === KEY_NAME) await revokeKey(db, id);
-    return createKey(db, KEY_NAME);
-  }
-  return memory.keep("api-key", replaceKey, async (key) => (await createKeyCheck(db)(key)) !== undefined);
-}
-
 /** Whether the route `default` is in use and leads nowhere yet. A provider's name alone only sets headers. */
 const needsRelay = (given: Environment) =>
   routeNames.safeParse(given.POSTPROOF_ROUTES).data?.includes(DEFAULT_ROUTE) &&
@@ -40,28 +31,31 @@ const needsRelay = (given: Environment) =>
 
 /** Starts what `given` does not bring, then web and worker. Each part that starts is added to `running`. */
 export async function startStack(running: AsyncDisposableStack, environment: Environment, home?: Home) {
-  const given = Object.fromEntries(Object.entries(environment).filter(([, value]) => value?.trim()));
+  const given = givenIn(environment);
   const memory = home ?? forgetful;
   const hold = async <Part extends { stop(): unknown }>(starting: Promise<Part>) =>
     running.adopt(await starting, async (part) => void (await part.stop()));
 
   const port =
     given.PORT && Number(given.PORT) !== 0 ? given.PORT.trim() : String(await freePort(home && 3000));
-  const chosen = {
-    MAIL_FROM: "Postproof <verify@example.test>",
+  const defaults = {
+    ...(await defaultsOfApps(given, memory)),
     PUBLIC_URL: `http://${LOOPBACK}:${Number(port) <= 65_535 ? port : ""}`,
     POSTPROOF_SECRET: await memory.keep("secret", randomSecret),
-    POSTPROOF_WEBHOOK_SECRET: await memory.keep("webhook-secret", () => `whsec_${randomSecret()}`),
     POSTPROOF_TRUSTED_PROXIES: "none",
+  };
+  const chosen = {
+    ...Object.fromEntries(Object.entries(defaults).filter(([name]) => !isGiven(name, given))),
     ...given,
     HOST: LOOPBACK,
     PORT: port,
   };
   // A wrong setting is reported before anything slow starts.
   const SMTP_URL = needsRelay(given) ? `smtp://${LOOPBACK}` : undefined;
-  readSettings({ DATABASE_URL: "postgres://", SMTP_URL, ...chosen });
+  const hasDatabase = isGiven("DATABASE_URL", given);
+  readSettings({ DATABASE_URL: hasDatabase ? undefined : "postgres://", SMTP_URL, ...chosen });
 
-  const postgres = given.DATABASE_URL
+  const postgres = hasDatabase
     ? undefined
     : await hold(startPostgres(home && { folder: join(home.path, "postgres") }));
   const mail = SMTP_URL
@@ -72,7 +66,8 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
 
   await migrate(settings.DATABASE_URL);
   const runtime = running.adopt(await createRuntime(settings), (runtime) => runtime.close());
-  const apiKey = await keepKey(runtime, memory);
+  const ofApps = await variablesOfApps(runtime, memory);
+  const { POSTPROOF_API_KEY: apiKey = "", POSTPROOF_WEBHOOK_SECRET = "" } = ofApps;
   const worker = await hold(startWorkerSwitch(runtime));
   await hold(startWeb(runtime));
   const preview = home && (await hold(startMailPreview(settings, 8026)));
@@ -97,10 +92,11 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
     variables: {
       POSTPROOF_URL: `http://${LOOPBACK}:${port}`,
       POSTPROOF_API_KEY: apiKey,
-      POSTPROOF_WEBHOOK_SECRET: chosen.POSTPROOF_WEBHOOK_SECRET.replace(/\s/g, ""),
+      POSTPROOF_WEBHOOK_SECRET: POSTPROOF_WEBHOOK_SECRET,
       POSTPROOF_CONTROL_URL: control.url,
       MAILPIT_URL: mail?.inbox.url ?? given.MAILPIT_URL?.trim() ?? "",
-    },
+      ...ofApps,
+    } as StackVariables,
     crashed: Promise.race([postgres, mail?.inbox].flatMap((service) => service?.crashed ?? [])),
   };
 }

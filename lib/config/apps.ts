@@ -1,9 +1,9 @@
-import addressparser from "nodemailer/lib/addressparser";
 import { z } from "zod";
-import { parseAddress } from "../base/address.ts";
 import { DEFAULT_APP } from "../base/caller.ts";
 import { accentColor, logoFile, supportContact } from "./brand.ts";
+import { type Given, isGiven } from "./given.ts";
 import { limits } from "./limits.ts";
+import { mailbox } from "./mailbox.ts";
 import { NAME, prefixOf, readBehind } from "./prefixes.ts";
 import { firstWebOrigin, redirectOrigins } from "./redirect-origins.ts";
 import { type Route, routeNames } from "./routes.ts";
@@ -31,13 +31,6 @@ export const appNames = parsed(
     return isSound && names.length <= MAX_APPS ? [...new Set([DEFAULT_APP, ...names])] : undefined;
   },
 ).prefault(DEFAULT_APP);
-
-const mailbox = parsed("one address, such as Acme <verify@acme.example>", (text) => {
-  const [only, ...more] = addressparser(text, { flatten: true });
-  const address = parseAddress(only?.address ?? "");
-  if (!only || more.length > 0 || "fault" in address) return undefined;
-  return { name: only.name, address: address.email, domain: address.domain };
-});
 
 const files = listOf("a file's path", (path) => path);
 
@@ -89,6 +82,8 @@ type AppValues = z.output<z.ZodObject<typeof appSettings>>;
 /** One product: its name, its routes in order of preference, and its settings under their plain names. */
 export type App = AppValues & {
   name: string;
+  /** The settings that the operator gave for this very app. */
+  written: readonly string[];
   routes: [Route, ...Route[]];
   POSTPROOF_APP_NAME: string;
   POSTPROOF_APP_URL: string;
@@ -99,10 +94,10 @@ export const appSettingOf = (app: { name: string }, setting: keyof typeof appSet
   prefixOf(app.name) + setting;
 
 /** `values` lacks what the app inherits, and is whole only where there are no faults. */
-export function readApp(name: string, given: Record<string, string>) {
+export function readApp(name: string, given: Given) {
   const prefix = prefixOf(name);
   const overridden = Object.entries(inheritedSettings).filter(
-    ([setting]) => name === DEFAULT_APP || prefix + setting in given,
+    ([setting]) => name === DEFAULT_APP || isGiven(prefix + setting, given),
   );
   const { own, values, faults } = readBehind(
     prefix,
@@ -112,18 +107,20 @@ export function readApp(name: string, given: Record<string, string>) {
   if (own.POSTPROOF_WEBHOOK_URL && !own.POSTPROOF_WEBHOOK_SECRET) {
     faults.push(`${prefix}POSTPROOF_WEBHOOK_SECRET is missing: ${prefix}POSTPROOF_WEBHOOK_URL needs it`);
   }
-  return { name, values: values as Partial<AppValues>, faults };
+  const written = Object.keys(own).filter((setting) => own[setting] !== undefined);
+  return { name, values: values as Partial<AppValues>, written, faults };
 }
 
 /** Apps that were read without a fault, `default` first. What they inherit, they share. */
 export function completeApps(read: ReturnType<typeof readApp>[], routes: Route[]): Map<string, App> {
   const inherited = read[0]?.values;
   return new Map(
-    read.map(({ name, values: own }) => {
+    read.map(({ name, values: own, written }) => {
       const values = { ...inherited, ...own } as AppValues;
       const app: App = {
         ...values,
         name,
+        written,
         routes: values.POSTPROOF_ROUTES.map((wanted) =>
           routes.find((route) => route.name === wanted),
         ) as App["routes"],

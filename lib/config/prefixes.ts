@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { type Given, readText } from "./given.ts";
 
 /** The name of a route or an app. It has no double underscore, so that a prefix is read in one way only. */
 export const NAME = /^(?=.{1,32}$)[a-z][a-z0-9]*(_[a-z0-9]+)*$/;
@@ -10,16 +11,18 @@ export const prefixOf = (name: string) => (name === "default" ? "" : `${name.toU
 export function readBehind<Shape extends Record<string, z.ZodType>>(
   prefix: string,
   shape: Shape,
-  given: Record<string, string>,
+  given: Given,
 ) {
   const own: Record<string, string | undefined> = {};
   const values: Record<string, unknown> = {};
   const faults: string[] = [];
   for (const [setting, schema] of Object.entries(shape)) {
-    own[setting] = given[prefix + setting];
-    const { data, error } = schema.safeParse(own[setting]);
+    const { variable, text, fault } = readText(prefix + setting, given);
+    const { data, error } = schema.safeParse(text);
+    own[setting] = text;
     values[setting] = data;
-    for (const { message } of error?.issues ?? []) faults.push(`${prefix}${setting} ${message}`);
+    if (fault) faults.push(fault);
+    else for (const { message } of error?.issues ?? []) faults.push(`${variable} ${message}`);
   }
   const data = faults.length === 0 ? (values as z.output<z.ZodObject<Shape>>) : undefined;
   return { own, values, data, faults };

@@ -36,8 +36,10 @@ export function parseOrigin(text: string): string | undefined {
 }
 
 export const webUrl = parsed(
-  "an http or https URL",
-  (text) => urlWithProtocol(text, "http:", "https:")?.href,
+  "one http or https URL",
+  // The URL parser would take a second one for part of the first one's path.
+  (text) =>
+    /[\s,;|]["']?https?:\/\//i.test(text) ? undefined : urlWithProtocol(text, "http:", "https:")?.href,
 );
 
 function hasReadablePassword(url: string): boolean {

@@ -7,14 +7,17 @@ import { OperatorError } from "../base/operator-error.ts";
 import { REPORT_SETTING_OF, reportSettings } from "../providers/settings.ts";
 import { type App, appNames, appOf, appSettings, completeApps, readApp } from "./apps.ts";
 import { decodeText } from "./decode-text.ts";
+import { type Environment, type Given, givenIn, isGiven, variablesOf } from "./given.ts";
 import { appsByHost } from "./hosts.ts";
 import { limits } from "./limits.ts";
+import { readBehind } from "./prefixes.ts";
 import { readProxies } from "./proxies.ts";
 import { type Route, readRoute, routeSettings } from "./routes.ts";
 import { readSettingPath } from "./setting-file.ts";
 import { flag, parsed, splitList, urlWithProtocol, webUrl, wholeNumber } from "./setting-types.ts";
+import { findSlips } from "./slips.ts";
 
-export type Environment = Record<string, string | undefined>;
+export type { Environment };
 
 const MIN_SECRET_LENGTH = 32;
 
@@ -77,17 +80,10 @@ const installationSchema = z.object({
 /** Every setting, under the name that operators write. `docs/settings.md` describes each. */
 export const settingsSchema = installationSchema.extend({ ...appSettings, ...routeSettings });
 
-/** Whether a variable is one of ours, by itself or behind the prefix of a route or an app. */
-export const isSetting = (name: string) => Object.hasOwn(settingsSchema.shape, name.replace(/^\w+__/, ""));
+const VARIABLES = new Set(Object.keys(settingsSchema.shape).flatMap(variablesOf));
 
-const oidcIsWhole = z.refine<{ POSTPROOF_OIDC_ISSUER?: unknown; POSTPROOF_OIDC_CLIENT_ID?: unknown }>(
-  (settings) => Boolean(settings.POSTPROOF_OIDC_ISSUER) === Boolean(settings.POSTPROOF_OIDC_CLIENT_ID),
-  {
-    path: ["POSTPROOF_OIDC_ISSUER"],
-    error: "and POSTPROOF_OIDC_CLIENT_ID go together: give both or neither",
-    when: () => true,
-  },
-);
+/** Whether a variable is one of ours, by itself or behind the prefix of a route or an app. */
+export const isSetting = (name: string) => VARIABLES.has(name.replace(/^\w+__/, ""));
 
 export type Settings = ReturnType<typeof readSettings>;
 
@@ -100,49 +96,54 @@ export const readDotEnv = (): Environment =>
 /** The process's environment over `.env` in the working folder. */
 export const readEnvironment = (): Environment => ({ ...readDotEnv(), ...process.env });
 
-/** A variable that is empty counts as absent. */
-const givenIn = (environment: Environment): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(environment).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])),
-  );
-
 /** Checks the settings that `schema` names; one error lists all that are missing or wrong, and `moreFaults`. */
-export function checkSettings<Schema extends z.ZodType>(
-  schema: Schema,
+export function checkSettings<Shape extends Record<string, z.ZodType>>(
+  { shape }: { shape: Shape },
   environment: Environment,
   moreFaults: string[] = [],
 ) {
-  const given = givenIn(environment);
-  const result = schema.safeParse(given);
-  const faults = result.error?.issues.map((issue) => `${issue.path.join(".")} ${issue.message}`) ?? [];
-  faults.push(...moreFaults);
-  for (const [name, value] of Object.entries(given)) {
-    // Only our own settings count, since the file may be the host app's too.
-    if (isSetting(name) && value.includes("\ufffd")) {
-      faults.push(`${name} has a character that is not UTF-8: save .env as UTF-8`);
-    }
-  }
-  if (result.success && faults.length === 0) return result.data;
-  throw new OperatorError(
-    `These settings need fixing, in the environment or .env:\n  ${faults.join("\n  ")}`,
+  const { data, faults } = readBehind("", shape, givenIn(environment));
+  if (data && moreFaults.length === 0) return data;
+  // A setting whose file cannot be read is not also called missing.
+  const bySetting = Map.groupBy(
+    [...faults, ...moreFaults],
+    (fault) => /^\w+?(?=(_FILE)?\b)/.exec(fault)?.[0],
   );
+  const lines = [...bySetting.values()].map(([first]) => first);
+  throw new OperatorError(`These settings need fixing, in the environment or .env:\n  ${lines.join("\n  ")}`);
 }
+
+const slipsIn = (given: Given, apps: string[], routes: string[]) =>
+  findSlips(given, Object.keys(settingsSchema.shape), [
+    { kind: "app", listedIn: "POSTPROOF_APPS", names: apps, settings: Object.keys(appSettings) },
+    {
+      kind: "route",
+      listedIn: "POSTPROOF_ROUTES",
+      names: routes,
+      settings: Object.keys({ ...routeSettings, ...reportSettings }),
+    },
+  ]);
 
 export function readSettings(environment: Environment = readEnvironment()) {
   const given = givenIn(environment);
-  const names = appNames.safeParse(given.POSTPROOF_APPS).data ?? [DEFAULT_APP];
+  const listed = appNames.safeParse(given.POSTPROOF_APPS).data;
+  const names = listed ?? [DEFAULT_APP];
   const readApps = names.map((name) => readApp(name, given));
   const usedRoutes = [...new Set(readApps.flatMap(({ values }) => values.POSTPROOF_ROUTES ?? []))];
   const shared = usedRoutes.filter((name) => name !== DEFAULT_APP && names.includes(name));
   const read = usedRoutes.filter((name) => !shared.includes(name)).map((name) => readRoute(name, given));
-  const { POSTPROOF_APPS: _names, ...settings } = checkSettings(
-    installationSchema.check(oidcIsWhole),
-    given,
-    [
-      ...shared.map((name) => `POSTPROOF_APPS is wrong: ${name} is the name of a route too, so rename one`),
-      ...[...readApps, ...read].flatMap(({ faults }) => faults),
-    ],
-  );
+  const faults = [
+    ...shared.map((name) => `POSTPROOF_APPS is wrong: ${name} is the name of a route too, so rename one`),
+    ...[...readApps, ...read].flatMap((part) => part.faults),
+  ];
+  if (isGiven("POSTPROOF_OIDC_ISSUER", given) !== isGiven("POSTPROOF_OIDC_CLIENT_ID", given)) {
+    faults.push("POSTPROOF_OIDC_ISSUER and POSTPROOF_OIDC_CLIENT_ID go together: give both or neither");
+  }
+  // While a list of names is wrong, all that is behind those names would look like a slip.
+  if (listed && !faults.some((fault) => /^\w*POSTPROOF_(APPS|ROUTES) /.test(fault))) {
+    faults.push(...slipsIn(given, names, usedRoutes));
+  }
+  const { POSTPROOF_APPS: _names, ...settings } = checkSettings(installationSchema, given, faults);
   for (const name of Object.values(REPORT_SETTING_OF)) {
     const all = [
       settings[name] ?? [],

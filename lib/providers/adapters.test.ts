@@ -12,8 +12,8 @@ import { ses } from "./ses/reports.ts";
 const ADAPTERS = { ses, postmark, sendgrid, mailgun, resend, generic };
 const standIns = Object.fromEntries(Object.entries(STAND_INS).map(([name, make]) => [name, make()]));
 const settings = Object.assign({}, ...Object.values(standIns).map((standIn) => standIn.settings));
-const { runtime } = await systemForFile(settings, { worker: false });
-await standInForSns(standIns.ses.certificate);
+const amazon = await standInForSns(standIns.ses.certificate);
+const { runtime } = await systemForFile({ ...settings, ...amazon.settings }, { worker: false });
 
 async function read(name, event) {
   const { body, headers } = standIns[name].sign(event, new Date());

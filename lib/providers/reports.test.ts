@@ -13,9 +13,9 @@ import { readSuppressions } from "../deliveries/suppressions/read.ts";
 
 const standIns = Object.fromEntries(Object.entries(STAND_INS).map(([name, make]) => [name, make()]));
 const settings = Object.assign({}, ...Object.values(standIns).map((standIn) => standIn.settings));
-const system = await systemForFile(settings, { worker: false });
-const { api } = await addWeb(system);
 const amazon = await standInForSns(standIns.ses.certificate);
+const system = await systemForFile({ ...settings, ...amazon.settings }, { worker: false });
+const { api } = await addWeb(system);
 
 const post = (name, { body, headers }) =>
   api("POST", `/provider-events/${name}`, body, { key: null, headers });

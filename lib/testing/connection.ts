@@ -3,6 +3,8 @@ import type { StackVariables } from "./stack-process.ts";
 export type KitOptions = {
   /** Where the stack is: `process.env` by default, or the `env` of `startPostproof`. */
   env?: Partial<StackVariables>;
+  /** One of the stack's `apps`, whose key the kit then uses. `default` by default. */
+  app?: string;
   /** The domain of the addresses that the kit makes. `example.test` by default. */
   domain?: string;
   /** How long each wait may last. 15,000 by default. */

@@ -8,6 +8,6 @@ export type { Target } from "./history.ts";
 export type { Inbox, InboxMail } from "./inbox.ts";
 export { openInbox } from "./inbox.ts";
 export { createKit, type Kit } from "./kit.ts";
-export type { StackOptions, StackVariables } from "./stack-process.ts";
+export type { AppOptions, StackOptions, StackVariables } from "./stack-process.ts";
 export { type Stack, startPostproof } from "./start-postproof.ts";
 export { withPostproof } from "./with-postproof.ts";

@@ -13,6 +13,7 @@ import { type Target, watchHistory } from "./history.ts";
 import { openInbox } from "./inbox.ts";
 import { eventsOf } from "./outbox-contract.ts";
 import { poll } from "./poll.ts";
+import { prefixOf } from "./stack-process.ts";
 
 export type Kit = ReturnType<typeof createKit>;
 
@@ -26,7 +27,11 @@ export function createKit(options: KitOptions = {}) {
   const tag = randomBytes(8).toString("hex");
   const [email, userId, correlationId] = [`test-${tag}@${domain}`, `user-${tag}`, `test-${tag}`];
   const url = need("POSTPROOF_URL");
-  const client = createClient({ url, apiKey: need("POSTPROOF_API_KEY"), correlationId });
+  const client = createClient({
+    url,
+    apiKey: need(`${prefixOf(options.app ?? "default")}POSTPROOF_API_KEY`),
+    correlationId,
+  });
   const inbox = openInbox(need("MAILPIT_URL"));
   const history = watchHistory(client, (name) => name.includes(tag), since, timeoutMs);
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-export type StackOptions = {
+export type AppOptions = {
   /** Where the app under test may send people after success, such as `http://localhost:4000`. */
   redirectOrigin?: string | string[];
   /** The app's webhook. `POSTPROOF_WEBHOOK_SECRET` is then set for the app too. */
@@ -9,7 +9,12 @@ export type StackOptions = {
   settings?: Record<string, string>;
 };
 
-/** What a running stack tells the app and the tests, in the order in which it prints them. */
+export type StackOptions = AppOptions & {
+  /** More apps, by name. Each gets variables of its own, such as `BLOG__POSTPROOF_API_KEY`. */
+  apps?: Record<string, AppOptions>;
+};
+
+/** What a running stack tells the app and the tests. */
 const STACK_VARIABLES = [
   "POSTPROOF_URL",
   "POSTPROOF_API_KEY",
@@ -17,14 +22,29 @@ const STACK_VARIABLES = [
   "POSTPROOF_CONTROL_URL",
   "MAILPIT_URL",
 ] as const;
-export type StackVariables = Record<(typeof STACK_VARIABLES)[number], string>;
+const APP_VARIABLES = ["POSTPROOF_API_KEY", "POSTPROOF_WEBHOOK_SECRET"] as const;
+export type StackVariables = Record<(typeof STACK_VARIABLES)[number], string> &
+  Record<`${string}__${(typeof APP_VARIABLES)[number]}`, string>;
+
+export function prefixOf(app: string) {
+  const name = app.trim().toUpperCase();
+  return (name === "DEFAULT" ? "" : `${name}__`) as "" | `${string}__`;
+}
 
 export const readyLine = (variables: StackVariables) =>
-  `ready ${STACK_VARIABLES.map((name) => `${name}=${variables[name]}`).join(" ")}\n`;
+  `ready ${Object.entries(variables)
+    .map(([name, value]) => `${name}=${value} `)
+    .join("")}\n`;
 
-export const READY_LINE = new RegExp(
-  `ready ${STACK_VARIABLES.map((name) => `${name}=(?<${name}>\\S*)`).join(" ")}\n`,
-);
+/** Has a named group for each variable that a stack with these options prints. */
+export function readyPattern(options: StackOptions) {
+  const apps = settingsOf(options).POSTPROOF_APPS?.match(/\b[a-z]\w*/gi) ?? [];
+  const ofApps = apps.flatMap((app) => APP_VARIABLES.map((name) => prefixOf(app) + name));
+  const groups = [...new Set([...STACK_VARIABLES, ...ofApps])].map(
+    (name) => `(?=.* ${name}=(?<${name}>\\S*))`,
+  );
+  return new RegExp(`ready${groups.join("")}.*\n`);
+}
 
 /** A first start may have to fetch PostgreSQL, the inbox and Node.js. */
 export const START_TIMEOUT_MS = 600_000;
@@ -32,14 +52,28 @@ export const START_TIMEOUT_MS = 600_000;
 // This file is two folders deep both as source and in the bundles.
 export const COMMAND = join(import.meta.dirname, "../../bin/postproof.js");
 
-export function stackEnvironment({ redirectOrigin, webhookUrl, settings, ...others }: StackOptions) {
-  const given = {
+function settingsOf({
+  redirectOrigin,
+  webhookUrl,
+  settings,
+  apps = {},
+  ...others
+}: StackOptions): Partial<Record<string, string>> {
+  const ofApps = Object.entries(apps).flatMap(([app, options]) =>
+    Object.entries(settingsOf(options)).map(([name, value]) => [prefixOf(app) + name, value]),
+  );
+  return {
     POSTPROOF_REDIRECT_ORIGINS: redirectOrigin?.toString(),
     POSTPROOF_WEBHOOK_URL: webhookUrl,
+    POSTPROOF_APPS: Object.keys(apps).join() || undefined,
+    ...Object.fromEntries(ofApps.filter(([, value]) => value !== undefined)),
     // A setting given here works, and a misspelt option is refused by name.
     ...others,
     ...settings,
   };
+}
+
+export function stackEnvironment(options: StackOptions) {
   // NODE_OPTIONS would load the host app's loaders and agents into the stack.
-  return { POSTPROOF_TEST_STACK: JSON.stringify(given), NODE_OPTIONS: "", FORCE_COLOR: "0" };
+  return { POSTPROOF_TEST_STACK: JSON.stringify(settingsOf(options)), NODE_OPTIONS: "", FORCE_COLOR: "0" };
 }

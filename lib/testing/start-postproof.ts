@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import {
   COMMAND,
-  READY_LINE,
+  readyPattern,
   type StackOptions,
   type StackVariables,
   stackEnvironment,
@@ -22,6 +22,7 @@ export async function startPostproof(options: StackOptions = {}): Promise<Stack>
   const child = spawn(process.execPath, [COMMAND, "test-stack"], {
     env: { ...process.env, ...stackEnvironment(options) },
   });
+  const ready = readyPattern(options);
   const closed = once(child, "close");
   const logs: string[] = [];
   let complaints = "";
@@ -31,7 +32,7 @@ export async function startPostproof(options: StackOptions = {}): Promise<Stack>
 
   const env = await new Promise<StackVariables>((resolve, reject) => {
     createInterface(child.stdout).on("line", (line) => {
-      const variables = READY_LINE.exec(`${line}\n`)?.groups;
+      const variables = ready.exec(`${line}\n`)?.groups;
       if (variables) resolve({ ...variables } as StackVariables);
       else logs.push(line);
     });

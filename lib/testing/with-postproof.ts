@@ -1,7 +1,7 @@
 import type { PlaywrightTestConfig } from "@playwright/test";
 import {
   COMMAND,
-  READY_LINE,
+  readyPattern,
   START_TIMEOUT_MS,
   type StackOptions,
   stackEnvironment,
@@ -20,7 +20,7 @@ export function withPostproof<Config extends PlaywrightTestConfig>(
     command: `"${process.execPath}" "${COMMAND}" test-stack`,
     env: stackEnvironment(options),
     // Playwright copies the pattern's named groups into the environment.
-    wait: { stdout: READY_LINE },
+    wait: { stdout: readyPattern(options) },
     timeout: START_TIMEOUT_MS,
     gracefulShutdown: { signal: "SIGTERM", timeout: 30_000 },
   };

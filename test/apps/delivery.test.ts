@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startRelay } from "../../cli/local/relay.ts";
 import { MAX_TRIES_AT_ONCE } from "../../lib/webhooks/policy.ts";
-import { asBlog, BLOG } from "../support/apps.ts";
+import { asBlog, BLOG, withoutBlog } from "../support/apps.ts";
 import { requestMany } from "../support/delivery.ts";
 import { startHostApp, systemWithHostApp } from "../support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../support/system.ts";
@@ -85,7 +85,7 @@ test("a worker that does not know an app leaves its mail and webhooks waiting, a
   const { requestId } = await system.request(uniqueEmail(), asBlog());
 
   await system.addWorker({
-    POSTPROOF_APPS: "",
+    ...withoutBlog(system.environment),
     BLOG__MAIL_FROM: "",
     ...webhookOfBlog({ url: "", secret: "" }),
   });

@@ -3,7 +3,7 @@ import { parseAddress } from "../../lib/base/address.ts";
 import { recordReports } from "../../lib/deliveries/record-reports.ts";
 import { runPurge } from "../../lib/retention/purge.ts";
 import { PURGES } from "../../lib/retention/purges.ts";
-import { asBlog, BLOG } from "../support/apps.ts";
+import { asBlog, BLOG, withoutBlog } from "../support/apps.ts";
 import { hostApp, stranger } from "../support/callers.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../support/system.ts";
 
@@ -78,7 +78,7 @@ test("each app is purged by its own retention, and only by a process that knows 
   for (const table of ["verifications", "refusals"])
     expect(await leftAfter(10, system.runtime, table)).toEqual(["blog"]);
   const unknowing = await system.addRuntime({
-    POSTPROOF_APPS: "",
+    ...withoutBlog(system.environment),
     BLOG__MAIL_FROM: "",
     BLOG__POSTPROOF_RETENTION_DAYS: "",
   });

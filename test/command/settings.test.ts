@@ -20,11 +20,11 @@ test("one message lists every wrong setting, with no value and no stack", async 
   const [, ...lines] = stderr.trimEnd().split("\n");
   expect(lines.map((line) => /^ {2}(\w+ is \w+): give /.exec(line)?.[1])).toEqual([
     "DATABASE_URL is wrong",
-    "MAIL_FROM is missing",
-    "PUBLIC_URL is missing",
     "POSTPROOF_SECRET is wrong",
     "POSTPROOF_TRUSTED_PROXIES is missing",
     "PORT is wrong",
+    "MAIL_FROM is missing",
+    "PUBLIC_URL is missing",
     "SMTP_URL is wrong",
   ]);
   expect(stderr).not.toContain("hunter2");
@@ -53,7 +53,7 @@ test("a password that breaks DATABASE_URL is named as the cause", async () => {
   expect(stderr).not.toContain("hunter");
 });
 
-const text = Object.entries({ ...environment, MAIL_FROM: "Café Acme <verify@acme.example>" })
+const text = Object.entries({ ...environment, MAIL_FROM: "Café: Acme (Europe) <verify@acme.example>" })
   .map(([name, value]) => `${name} = "${value}${name === "PUBLIC_URL" ? "/" : ""}" \r\n`)
   .join("");
 
@@ -68,7 +68,9 @@ test.each([
   await system.request(email);
   const { link, token, headers } = await system.mailTo(email);
   expect(link).toBe(`https://verify.acme.example/v/${token}`);
-  expect(headers.get("from").value).toEqual([{ name: "Café Acme", address: "verify@acme.example" }]);
+  expect(headers.get("from").value).toEqual([
+    { name: "Café: Acme (Europe)", address: "verify@acme.example" },
+  ]);
 });
 
 test("a .env in a Windows code page is refused, with the setting that would be misread", async () => {

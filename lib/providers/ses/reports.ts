@@ -10,7 +10,7 @@ import {
   readUnsignedJson,
   text,
 } from "../report.ts";
-import { openSnsMessage } from "./sns.ts";
+import { openSnsMessage, openTopics } from "./sns.ts";
 
 const recipients = z.array(z.object({ emailAddress: text, status: text, diagnosticCode: text })).catch([]);
 
@@ -103,12 +103,14 @@ function reportsOf(content: string | undefined): Report[] {
   return meaningsOf(given).map((meaning) => ({ ...meaning, ...ids }));
 }
 
-export const ses: Adapter = ({ POSTPROOF_SES_TOPIC_ARN: topics }) =>
-  topics &&
-  (async (posted, { log }) => {
+export const ses: Adapter = ({ POSTPROOF_SES_TOPIC_ARN: arns, proxies }) => {
+  if (!arns) return undefined;
+  const topics = openTopics(arns, proxies);
+  return async (posted, { log }) => {
     const message = await openSnsMessage(topics, readUnsignedJson(posted));
     if ("refused" in message) return message;
     if (message.subscribed) log.info("confirmed the subscription to an SNS topic");
     const reports = reportsOf(message.content);
     return reports.length > 0 ? reports : [undefined];
-  });
+  };
+};

@@ -1,8 +1,8 @@
 import { createPublicKey, type KeyObject, verify } from "node:crypto";
-import https from "node:https";
-import { text } from "node:stream/consumers";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import type { Proxies } from "../../config/proxies.ts";
+import { openHttpClient } from "../http/client.ts";
 import { isFresh, type Refused } from "../report.ts";
 
 const envelope = z.object({
@@ -19,7 +19,7 @@ const envelope = z.object({
   SigningCertURL: z.string(),
 });
 
-const AMAZON_DEADLINE_MS = 3000;
+const AMAZON_DEADLINE_SECONDS = 3;
 const CERTIFICATE_PATH = /^\/SimpleNotificationService-\w{1,64}\.pem$/;
 
 // In the order in which they are signed. Each type of message has only some of them.
@@ -42,27 +42,30 @@ function originOf(topic: string) {
 
 const pathOn = (origin: string, url = "") => (url.startsWith(`${origin}/`) ? url.slice(origin.length) : "");
 
-/** The body of Amazon's answer, or undefined where it gives no 200 in time. */
-const visit = (url: string) =>
-  new Promise<string | undefined>((resolve) => {
-    const giveUp = () => resolve(undefined);
-    https
-      .get(url, { signal: AbortSignal.timeout(AMAZON_DEADLINE_MS) }, (response) => {
-        text(response).then((body) => resolve(response.statusCode === 200 ? body : undefined), giveUp);
-      })
-      .on("error", giveUp);
-  });
+function openRegion(origin: string, proxies: Proxies) {
+  const client = openHttpClient(origin, { timeoutSeconds: AMAZON_DEADLINE_SECONDS, proxies });
 
-// Amazon signs with one certificate in each region at a time. Calls that come together share one fetch.
-const signingKeys = new LRUCache<string, KeyObject>({
-  max: 64,
-  fetchMethod: async (url) => createPublicKey((await visit(url)) ?? ""),
-  ignoreFetchAbort: true,
-});
+  /** The body of Amazon's answer, or undefined where it gives no 200 in time. */
+  async function visit(path: string) {
+    const answer = await client.call({ method: "GET", path, headers: {} });
+    return "status" in answer && answer.status === 200 ? answer.body : undefined;
+  }
+
+  // Amazon signs with one certificate in each region at a time. Calls that come together share one fetch.
+  const signingKeys = new LRUCache<string, KeyObject>({
+    max: 64,
+    fetchMethod: async (path) => createPublicKey((await visit(path)) ?? ""),
+    ignoreFetchAbort: true,
+  });
+  return { origin, visit, signingKeyAt: (path: string) => signingKeys.fetch(path).catch(() => undefined) };
+}
+
+/** Each topic with the way to its region. Throws an OperatorError for a proxy that cannot be used. */
+export const openTopics = (topics: string[], proxies: Proxies) =>
+  new Map(topics.map((topic) => [topic, openRegion(originOf(topic), proxies)]));
 
 /** Amazon's SDK for JavaScript has no such check. The tests hold this one against its old `sns-validator`. */
-async function signatureRefusal(message: z.infer<typeof envelope>): Promise<Refused | undefined> {
-  const signingKey = await signingKeys.fetch(message.SigningCertURL).catch(() => undefined);
+function signatureRefusal(message: z.infer<typeof envelope>, signingKey?: KeyObject): Refused | undefined {
   // SNS repeats a call that got a 5xx, so a certificate that cannot be had just now loses no report.
   if (!signingKey) return { refused: "provider_unreachable" };
   const lines = SIGNED_FIELDS.map((name) =>
@@ -83,23 +86,24 @@ async function signatureRefusal(message: z.infer<typeof envelope>): Promise<Refu
  * Anybody can have Amazon sign messages of a topic of their own, so the signature alone proves little.
  */
 export async function openSnsMessage(
-  topics: string[],
+  topics: ReturnType<typeof openTopics>,
   json: unknown,
 ): Promise<{ content?: string; subscribed?: true } | Refused> {
   const { data: message } = envelope.safeParse(json);
   if (!message) return { refused: "bad_signature" };
-  if (!topics.includes(message.TopicArn)) return { refused: "foreign" };
+  const region = topics.get(message.TopicArn);
+  if (!region) return { refused: "foreign" };
   if (!isFresh(Date.parse(message.Timestamp))) return { refused: "stale" };
-  const origin = originOf(message.TopicArn);
-  if (!CERTIFICATE_PATH.test(pathOn(origin, message.SigningCertURL))) return { refused: "foreign" };
-  const refusal = await signatureRefusal(message);
+  const certificatePath = pathOn(region.origin, message.SigningCertURL);
+  if (!CERTIFICATE_PATH.test(certificatePath)) return { refused: "foreign" };
+  const refusal = signatureRefusal(message, await region.signingKeyAt(certificatePath));
   if (refusal) return refusal;
 
   if (message.Type === "Notification") return { content: message.Message };
   if (message.Type !== "SubscriptionConfirmation") return {};
-  const path = pathOn(origin, message.SubscribeURL);
+  const path = pathOn(region.origin, message.SubscribeURL);
   if (!path) return { refused: "foreign" };
-  return (await visit(origin + path)) === undefined
+  return (await region.visit(path)) === undefined
     ? { refused: "provider_unreachable" }
     : { subscribed: true };
 }
