@@ -2,7 +2,7 @@ import Handlebars from "handlebars";
 import type { Settings } from "../../lib/config/settings.ts";
 import { MAIL_PURPOSES, METHODS } from "../../lib/contract/states.ts";
 import { listen } from "../../lib/http/listen.ts";
-import { languages } from "../../lib/i18n/languages.ts";
+import { TAGS } from "../../lib/i18n/tags.ts";
 import { createRenderer } from "../../lib/mail/render.ts";
 import { sampleMail } from "../../lib/mail/sample-mail.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
@@ -28,7 +28,7 @@ pre{padding:1rem;white-space:pre-wrap;overflow-wrap:anywhere}
 {{/if}}</main></html>`);
 
 function preview(settings: Settings, query: URLSearchParams): string {
-  const language = query.get("language") ?? "en";
+  const language = query.get("language") ?? settings.defaultApp.POSTPROOF_DEFAULT_LOCALE;
   const method = METHODS.find((known) => known === query.get("method")) ?? "both";
   const purpose = MAIL_PURPOSES.find((known) => known === query.get("purpose")) ?? "signup";
   const menu = (field: "language" | "method" | "purpose", names: readonly string[]) =>
@@ -37,14 +37,13 @@ function preview(settings: Settings, query: URLSearchParams): string {
       current: name === { language, method, purpose }[field],
       href: `?${new URLSearchParams({ language, method, purpose, [field]: name })}`,
     }));
-  const tags = languages.map(({ tag }) => tag);
   const menus = {
-    Language: menu("language", tags),
+    Language: menu("language", TAGS),
     Purpose: menu("purpose", MAIL_PURPOSES),
     Method: menu("method", METHODS),
   };
   try {
-    // Read afresh, so that a reload shows an edit to a template.
+    // Read afresh, so that a reload shows an edit to a template or a sentence.
     return page({ menus, mail: createRenderer(settings)(sampleMail(method, language, undefined, purpose)) });
   } catch (error) {
     return page({ menus, fault: (error as Error).message });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DEFAULT_APP } from "../base/caller.ts";
+import { findTag, TAGS } from "../i18n/tags.ts";
 import { accentColor, logoFile, supportContact } from "./brand.ts";
 import { type Given, isGiven } from "./given.ts";
 import { limits } from "./limits.ts";
@@ -47,6 +48,7 @@ export const ownSettings = {
   POSTPROOF_SUPPORT_CONTACT: supportContact.optional(),
   POSTPROOF_REPLY_TO: mailbox.optional(),
   POSTPROOF_MAIL_TEMPLATES: z.string().optional(),
+  POSTPROOF_WORDING: z.string().optional(),
 
   POSTPROOF_WEBHOOK_URL: endpointUrl.optional(),
   POSTPROOF_WEBHOOK_SECRET: signingSecrets,
@@ -57,6 +59,7 @@ export const ownSettings = {
 export const inheritedSettings = {
   PUBLIC_URL: parsed("an origin with no path, such as https://verify.acme.example", parseOrigin),
   POSTPROOF_ROUTES: routeNames,
+  POSTPROOF_DEFAULT_LOCALE: parsed(`one of ${TAGS.join(", ")}`, findTag).default("en"),
   POSTPROOF_RESEND_POLICY: oneOf("keep", "supersede").default("keep"),
   // No less than the day for which an expired verification can be resent.
   POSTPROOF_RETENTION_DAYS: wholeNumber(1, 36_500).default(30),

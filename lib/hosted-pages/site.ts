@@ -6,7 +6,7 @@ import { type App, appOf, appSettingOf } from "../config/apps.ts";
 import { inkOn, LOGO_PATH, readableOn } from "../config/brand.ts";
 import { readSettingFile } from "../config/setting-file.ts";
 import type { Settings } from "../config/settings.ts";
-import { chooseLanguage } from "../i18n/languages.ts";
+import { createLanguageChooser } from "../i18n/languages.ts";
 
 export type Asset = { type: string; content: Buffer; cacheControl: string };
 
@@ -32,11 +32,12 @@ const publish = (file: string, type: string, content: Buffer): Published => ({
 });
 
 /** What all apps' pages read from disk. */
-function readShared() {
+function readShared(settings: Settings) {
   const text = (file: string) => readFileSync(packagePath("lib/hosted-pages/assets", file), "utf8");
   const script = (file: string) =>
     publish(file, "text/javascript; charset=utf-8", readFileSync(packagePath("dist/pages", file)));
   return {
+    chooseLanguage: createLanguageChooser(settings.apps.values()),
     css: text("page.css"),
     icon: text("icon.svg"),
     form: script("form.js"),
@@ -57,7 +58,7 @@ function createSite(app: App, query: string, shared: ReturnType<typeof readShare
   return {
     app,
     query,
-    chooseLanguage,
+    chooseLanguage: (preference: string | null | undefined) => shared.chooseLanguage(app, preference),
     assets,
     style,
     styleHash: hash("sha256", style, "base64"),
@@ -69,9 +70,9 @@ function createSite(app: App, query: string, shared: ReturnType<typeof readShare
 
 export type Sites = (app: string) => Site;
 
-/** Reads every file now, and builds an app's site at its first visit. Throws an OperatorError for a logo that cannot be used. */
+/** Reads every file now, and builds an app's site at its first visit. Throws an OperatorError for a logo or wording that cannot be used. */
 export function createSites(settings: Settings): Sites {
-  const shared = readShared();
+  const shared = readShared(settings);
   const logos = new Map<string | undefined, Asset>();
   for (const app of settings.apps.values()) {
     const file = app.POSTPROOF_LOGO_FILE;

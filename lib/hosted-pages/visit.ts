@@ -32,14 +32,17 @@ export const restOfPath = ({ path }: Visit, prefix: string) =>
   querystring.unescape(path.slice(prefix.length));
 
 /** The visit under the app of what was found, and telling nothing else of that. */
-export const underAppOf = (visit: Visit, found: { app: string } | undefined): Visit =>
-  found ? { ...visit, site: sharedSites()(found.app) } : visit;
+export function underAppOf(visit: Visit, found: { app: string } | undefined): Visit {
+  if (!found) return visit;
+  const site = sharedSites()(found.app);
+  return { ...visit, site, language: site.chooseLanguage(visit.locale ?? acceptLanguageOf(visit)) };
+}
 
 /** The visit under the attempt's own app, in the language of its mail, and with its reference. */
 export function about(visit: Visit, attempt: Located): Visit {
-  const language =
-    visit.locale || !attempt.locale ? visit.language : visit.site.chooseLanguage(attempt.locale);
-  return { ...underAppOf(visit, attempt), language, reference: attempt.correlationId };
+  const own = underAppOf(visit, attempt);
+  const language = visit.locale || !attempt.locale ? own.language : own.site.chooseLanguage(attempt.locale);
+  return { ...own, language, reference: attempt.correlationId };
 }
 
 export function show<More extends unknown[]>(

@@ -1,6 +1,7 @@
 import { IntlMessageFormat } from "intl-messageformat";
 
 export type MessageKey = keyof typeof import("./languages/en.json");
+export type Messages = Record<MessageKey, string>;
 export type Language = ReturnType<typeof createLanguage>;
 
 const RIGHT_TO_LEFT_SCRIPTS = ["Arab", "Hebr", "Thaa", "Nkoo", "Adlm"];
@@ -9,9 +10,9 @@ const RIGHT_TO_LEFT_SCRIPTS = ["Arab", "Hebr", "Thaa", "Nkoo", "Adlm"];
 const isolate = (text: string) => `\u2068${text}\u2069`;
 
 /** Messages and formatters are built on first use and kept: building one costs far more than using it. */
-export function createLanguage(tag: string, messages: Record<MessageKey, string>) {
-  const locale = new Intl.Locale(tag).maximize();
-  const direction = RIGHT_TO_LEFT_SCRIPTS.includes(locale.script ?? "") ? "rtl" : "ltr";
+export function createLanguage(tag: string, messages: Messages) {
+  const { script = "" } = new Intl.Locale(tag).maximize();
+  const direction = RIGHT_TO_LEFT_SCRIPTS.includes(script) ? "rtl" : "ltr";
   const compiled = new Map<MessageKey, IntlMessageFormat>();
   let timeFormat: Intl.DateTimeFormat | undefined;
   let waitFormat: Intl.RelativeTimeFormat | undefined;
@@ -27,7 +28,6 @@ export function createLanguage(tag: string, messages: Record<MessageKey, string>
 
   return {
     tag,
-    locale,
     direction,
     say,
     embed: (text: string) => (direction === "rtl" ? isolate(text) : text),

@@ -1,38 +1,54 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { TYPE } from "@formatjs/icu-messageformat-parser";
 import * as fc from "fast-check";
-import { IntlMessageFormat } from "intl-messageformat";
 import { describe, expect, test } from "vitest";
-import { chooseLanguage, LANGUAGES_FOLDER, languages } from "./languages.ts";
+import { BLOG } from "../../test/support/apps.ts";
+import { offlineSettings } from "../../test/support/offline-settings.ts";
+import { checkMessage, placeholdersOf } from "./check-message.ts";
+import { builtInLanguage, createLanguageChooser } from "./languages.ts";
+import { builtInMessages } from "./messages.ts";
+import { TAGS } from "./tags.ts";
 
-const messagesOf = (tag) => JSON.parse(readFileSync(join(LANGUAGES_FOLDER, `${tag}.json`), "utf8"));
-
-/** The names that a message uses, and the branches of each select. */
-function placeholders(elements) {
-  const names = elements.flatMap(({ type, value, options = {}, pluralType }) => [
-    ...(type === 0 || !value ? [] : [value]),
-    ...(pluralType ? [] : Object.keys(options)),
-    ...Object.values(options).flatMap((option) => placeholders(option.value)),
-  ]);
-  return [...new Set(names)].sort();
-}
-
+/** For each key, the names that its message uses and the branches of each select. */
 const shapeOf = (tag) =>
-  Object.fromEntries(
-    Object.entries(messagesOf(tag)).map(([key, message]) => [
-      key,
-      message.trim() && placeholders(new IntlMessageFormat(message, tag).getAst()),
-    ]),
-  );
+  Object.entries(builtInMessages(tag)).map(([key, message]) => [
+    key,
+    message.trim() &&
+      new Set(
+        placeholdersOf(message).flatMap(({ type, value, options }) =>
+          type === TYPE.select ? [value, ...Object.keys(options)] : value,
+        ),
+      ),
+  ]);
 
-test.each(languages.map(({ tag }) => tag))("%s has every key of English, with the same values", (tag) => {
-  expect(Intl.getCanonicalLocales(tag)).toEqual([tag]);
-  expect(shapeOf(tag)).toEqual(shapeOf("en"));
+describe.each(TAGS)("%s", (tag) => {
+  const messages = Object.entries(builtInMessages(tag));
+
+  test("has every key of English, with the same values", () => {
+    expect(Intl.getCanonicalLocales(tag)).toEqual([tag]);
+    expect(Object.fromEntries(shapeOf(tag))).toEqual(Object.fromEntries(shapeOf("en")));
+    expect(messages.flatMap(([key, message]) => checkMessage(key, message, tag) ?? [])).toEqual([]);
+  });
+
+  test("has CLDR's plural form for every count up to 1,000", () => {
+    const rules = new Intl.PluralRules(tag);
+    const needed = new Set(Array.from({ length: 1000 }, (_, index) => rules.select(index + 1)));
+    const plurals = messages
+      .flatMap(([, message]) => placeholdersOf(message))
+      .filter(({ type }) => type === TYPE.plural);
+    expect(plurals).not.toEqual([]);
+    for (const { options } of plurals)
+      expect(Object.keys(options)).toEqual(expect.arrayContaining([...needed]));
+  });
 });
 
-describe("chooseLanguage", () => {
+function tagFor(preference, given = {}, app = "default") {
+  const { apps } = offlineSettings(given);
+  return createLanguageChooser(apps.values())(apps.get(app), preference).tag;
+}
+
+describe("choosing a language", () => {
   test.each([
-    ..."en es fr de pt-BR it nl pl tr ja zh-Hans ar".split(" ").map((tag) => [tag, tag]),
+    ...TAGS.map((tag) => [tag.toUpperCase(), tag]),
     ["de-AT", "de"],
     ["de_DE.UTF-8", "de"],
     [" FR ", "fr"],
@@ -40,8 +56,8 @@ describe("chooseLanguage", () => {
     ["pt", "pt-BR"],
     ["ZH-cn", "zh-Hans"],
     ["es-419", "es"],
-    ["zh-TW", "en"],
-    ["sv-SE,sv;q=0.9,nl;q=0.7,de;q=0.8", "de"],
+    ["cy-GB,cy;q=0.9,nl;q=0.7,de;q=0.8", "de"],
+    ["ta,de;q=0.5", "de"],
     ["de;q=0,it", "it"],
     ["tlh", "en"],
     ["*", "en"],
@@ -49,14 +65,24 @@ describe("chooseLanguage", () => {
     ["", "en"],
     [null, "en"],
   ])("%j finds %s", (preference, tag) => {
-    expect(chooseLanguage(preference).tag).toBe(tag);
+    expect(tagFor(preference)).toBe(tag);
   });
 
   test("any text finds a language", () => {
     const text = fc.oneof(fc.string({ unit: "binary" }), fc.stringMatching(/^[a-z_,;=q*.\d-]{0,30}$/));
     fc.assert(
-      fc.property(text, (preference) => languages.includes(chooseLanguage(preference))),
+      fc.property(text, (preference) => TAGS.includes(tagFor(preference))),
       { seed: 3 },
+    );
+  });
+
+  test("the default stands in where none of the person's is known, and apps inherit it", () => {
+    const french = { ...BLOG, POSTPROOF_DEFAULT_LOCALE: "fr_CA" };
+    expect([null, "*", "sw", "en-GB"].map((wish) => tagFor(wish, french))).toEqual(["fr", "fr", "fr", "en"]);
+    expect(tagFor(null, french, "blog")).toBe("fr");
+    expect(tagFor(null, { ...french, BLOG__POSTPROOF_DEFAULT_LOCALE: "ja" }, "blog")).toBe("ja");
+    expect(() => tagFor(null, { POSTPROOF_DEFAULT_LOCALE: "French" })).toThrow(
+      /POSTPROOF_DEFAULT_LOCALE is wrong: give one of .* fr,/,
     );
   });
 });
@@ -71,9 +97,9 @@ test.each([
   ["pl", 1800, "30 minut"],
   ["ar", 7200, "ساعتين"],
 ])("in %s, %d seconds read as %s", (tag, seconds, words) => {
-  expect(chooseLanguage(tag).duration(seconds)).toBe(words);
+  expect(builtInLanguage(tag).duration(seconds)).toBe(words);
 });
 
 test("only Arabic runs right to left", () => {
-  expect(["ar", "ja", "en"].map((tag) => chooseLanguage(tag).direction)).toEqual(["rtl", "ltr", "ltr"]);
+  expect(["ar", "ja", "en"].map((tag) => builtInLanguage(tag).direction)).toEqual(["rtl", "ltr", "ltr"]);
 });

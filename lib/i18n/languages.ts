@@ -1,49 +1,28 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { LRUCache } from "lru-cache";
-import Negotiator from "negotiator";
-import { packagePath } from "../base/package-path.ts";
+import { memoize } from "../base/memoize.ts";
+import { type App, appSettingOf } from "../config/apps.ts";
 import { createLanguage, type Language } from "./language.ts";
+import { builtInMessages } from "./messages.ts";
+import { preferredTag } from "./tags.ts";
+import { readWording, type Wording } from "./wording.ts";
 
-export const LANGUAGES_FOLDER = packagePath("lib/i18n/languages");
+/** The app's best language for a tag or a whole Accept-Language value, in that app's own wording. */
+export type ChooseLanguage = (app: App, preference: string | null | undefined) => Language;
 
-// Browsers send well under 200 characters. The cut bounds the work that a stranger can ask for.
-const MAX_PREFERENCE_LENGTH = 256;
+const languagesWith = (wording?: Wording) =>
+  memoize((tag: string) => createLanguage(tag, { ...builtInMessages(tag), ...wording?.get(tag) }));
 
-const load = (tag: string) =>
-  createLanguage(tag, JSON.parse(readFileSync(join(LANGUAGES_FOLDER, `${tag}.json`), "utf8")));
+export const builtInLanguage = languagesWith();
 
-const english = load("en");
-
-export const languages: Language[] = readdirSync(LANGUAGES_FOLDER)
-  .filter((file) => file.endsWith(".json"))
-  .map((file) => basename(file, ".json"))
-  .map((tag) => (tag === english.tag ? english : load(tag)));
-
-/** The language for one tag in any spelling: `de-AT`, `pt_BR`, `ZH-cn`, `de_DE.UTF-8`. */
-export function findLanguage(tag: string): Language | undefined {
-  let wanted: Intl.Locale;
-  try {
-    wanted = new Intl.Locale(tag.replace(/[.@].*/, "").replaceAll("_", "-")).maximize();
-  } catch {
-    return undefined;
+/** Checks every app's wording now, so that a slip stops start-up. Apps that name one folder, or none, share their languages. */
+export function createLanguageChooser(apps: Iterable<App>): ChooseLanguage {
+  const byFolder = new Map<string | undefined, typeof builtInLanguage>();
+  for (const app of apps) {
+    const folder = app.POSTPROOF_WORDING;
+    if (!folder || byFolder.has(folder)) continue;
+    byFolder.set(folder, languagesWith(readWording(appSettingOf(app, "POSTPROOF_WORDING"), folder)));
   }
-  const readable = languages.filter(
-    ({ locale }) => locale.language === wanted.language && locale.script === wanted.script,
-  );
-  return readable.find(({ locale }) => locale.region === wanted.region) ?? readable[0];
-}
-
-const chosen = new LRUCache<string, Language>({
-  max: 1000,
-  memoMethod: (preference) =>
-    new Negotiator({ headers: { "accept-language": preference } })
-      .languages()
-      .map(findLanguage)
-      .find(Boolean) ?? english,
-});
-
-/** The best language for a tag or a whole Accept-Language value; English where none fits. */
-export function chooseLanguage(preference: string | null | undefined): Language {
-  return preference ? chosen.memo(preference.slice(0, MAX_PREFERENCE_LENGTH)) : english;
+  return (app, preference) => {
+    const languageOf = byFolder.get(app.POSTPROOF_WORDING) ?? builtInLanguage;
+    return languageOf((preference && preferredTag(preference)) || app.POSTPROOF_DEFAULT_LOCALE);
+  };
 }

@@ -7,7 +7,7 @@ import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/files.ts";
 import { offlineSettings } from "../../test/support/offline-settings.ts";
 import { METHODS } from "../contract/states.ts";
-import { languages } from "../i18n/languages.ts";
+import { TAGS } from "../i18n/tags.ts";
 import { createMessageWriter } from "../providers/message.ts";
 import { createComposer } from "./compose.ts";
 import { sampleMail } from "./sample-mail.ts";
@@ -57,7 +57,7 @@ test("carries the headers that identify it", async () => {
   });
 });
 
-test.each(languages.map(({ tag }) => tag))("in %s, the method decides what the mail has", async (tag) => {
+test.each(TAGS)("in %s, the method decides what the mail has", async (tag) => {
   for (const method of METHODS) {
     const sample = sampleMail(method, tag);
     const raw = await compose({}, sample);

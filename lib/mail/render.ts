@@ -5,7 +5,7 @@ import { appOf } from "../config/apps.ts";
 import type { Route } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
 import { type MailPurpose, METHODS, type Method, PURPOSES } from "../contract/states.ts";
-import { chooseLanguage } from "../i18n/languages.ts";
+import { builtInLanguage, createLanguageChooser } from "../i18n/languages.ts";
 import { compileTemplate, type Part, type Template } from "./compile-template.ts";
 import { sampleMail } from "./sample-mail.ts";
 import { readTemplateFiles, type TemplateFile } from "./template-files.ts";
@@ -39,9 +39,10 @@ const suits = ({ knowsNotice, showsAction }: Loaded, part: Part, { purpose, acti
 
 /** Reads and checks every template at once, so that a broken one stops start-up. */
 export function createRenderer(settings: Settings): (mail: VerificationMail, route?: Route) => MailContent {
+  const chooseLanguage = createLanguageChooser(settings.apps.values());
   const valuesIn = memoize((app: string) => createTemplateValues(appOf(settings, app)));
   const sample = (method: Method, purpose?: MailPurpose) =>
-    valuesIn(settings.defaultApp.name)(sampleMail(method, "en", undefined, purpose), chooseLanguage("en"));
+    valuesIn(settings.defaultApp.name)(sampleMail(method, "en", undefined, purpose), builtInLanguage("en"));
 
   function load({ path, source, part, language = "*" }: TemplateFile): [string, Loaded] {
     const template = compileTemplate(path, source, part, sample("both"));
@@ -64,7 +65,7 @@ export function createRenderer(settings: Settings): (mail: VerificationMail, rou
   for (const app of settings.apps.values()) templatesIn(app.POSTPROOF_MAIL_TEMPLATES);
 
   return (mail, route) => {
-    const language = chooseLanguage(mail.locale);
+    const language = chooseLanguage(appOf(settings, mail.app), mail.locale);
     const values = valuesIn(mail.app)(mail, language, route);
     const templates = templatesIn(appOf(settings, mail.app).POSTPROOF_MAIL_TEMPLATES);
     const render = (part: Part) => {

@@ -27,7 +27,7 @@ export const buttonForm = (label: string, fields: Record<string, string> = {}) =
 export function appLink({ site, language }: Reader, label: string, style?: "button") {
   const url = site.app.POSTPROOF_APP_URL;
   const query = new URLSearchParams(site.query);
-  if (language.tag !== "en") query.set("locale", language.tag);
+  if (language.tag !== site.app.POSTPROOF_DEFAULT_LOCALE) query.set("locale", language.tag);
   const href = url === "/" && query.size > 0 ? `/?${query}` : url;
   return html`<a href="${href}"${style && html` class="${style}"`}>${label}</a>`;
 }
