@@ -3,7 +3,8 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { cpSync, existsSync, globSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, globSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 
 const EXPORTS = { client: "packages/client/src/index.ts", testing: "lib/testing/index.ts" };
@@ -48,6 +49,16 @@ async function buildPages() {
   const external = globSync(".next/node_modules/*");
   if (external.length > 0) {
     throw new Error(`Code under app/ must reach these through the runtime alone: ${external.join(", ")}`);
+  }
+  keepNextRuntime();
+}
+
+/** Next.js installs 330 MB, most of it to build with. What its trace says a server needs goes beside the pages. */
+function keepNextRuntime() {
+  renameSync(".next/standalone/node_modules", ".next/node_modules");
+  rmSync(".next/standalone", { recursive: true });
+  for (const manifest of globSync("node_modules/**/package.json", { cwd: ".next" })) {
+    for (const licence of globSync(`${dirname(manifest)}/{LICENSE,license}*`)) cpSync(licence, `.next/${licence}`);
   }
 }
 

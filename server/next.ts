@@ -1,9 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import next from "next";
-import { PHASE_PRODUCTION_SERVER } from "next/constants.js";
+import type Next from "next";
 import { packagePath } from "../lib/base/package-path.ts";
 import type { Handler } from "./intake.ts";
+
+/** The build holds its own copy of Next.js, which its pages load too. */
+const requireIn = (directory: string) => createRequire(`${directory}/.next/`);
 
 /**
  * Gives Next the configuration that it was built with. This is our one use of its private parts, for which it is
@@ -14,13 +16,14 @@ async function loadBuiltConfig(directory: string) {
   const { config } = JSON.parse(await readFile(`${directory}/.next/required-server-files.json`, "utf8"));
   process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(config);
   // Left to the server, the first load prints a line that is no JSON into the log, even with `quiet`.
-  const loadConfig = createRequire(import.meta.url)("next/dist/server/config.js").default;
-  await loadConfig(PHASE_PRODUCTION_SERVER, directory);
+  const load = requireIn(directory);
+  await load("next/dist/server/config.js").default(load("next/constants.js").PHASE_PRODUCTION_SERVER, directory);
 }
 
 /** Next's router, over the production build in `directory`. */
 export async function startNext(directory = packagePath(".")): Promise<Handler> {
   await loadBuiltConfig(directory);
+  const next: typeof Next = requireIn(directory)("next");
   const app = next({ dev: false, dir: directory });
   await app.prepare();
   const handle = app.getRequestHandler();
