@@ -6,7 +6,7 @@ const breaksAt = (waiting, where, words) =>
 
 test("mail is found by address or user ID alone, and a resend's is the next", async ({ postproof }) => {
   const waiting = postproof.waitForMail({ user_id: postproof.userId });
-  const { request_id } = await postproof.request({ user_id: postproof.userId }, { correlationId: "the-app" });
+  const { request_id } = await postproof.request({}, { correlationId: "the-app" });
   const first = await waiting;
   const next = postproof.waitForMail(postproof.email.toUpperCase());
   await postproof.client.resend(request_id);
@@ -58,7 +58,7 @@ test("a stalled address holds up no other, and goes on when cleared", async ({ p
   await postproof.setFault({ kind: "stall" });
   await postproof.request();
   const stalled = await postproof.waitForEvent("delivery.claimed");
-  await postproof.waitForMail(await postproof.request({ email: postproof.newEmail() }));
+  await postproof.waitForMail(await postproof.request({ email: postproof.newEmail(), user_id: null }));
   await breaksAt(createKit({ timeoutMs: 0 }).waitForMail(stalled), "relay-stalled", /has not answered/);
   await postproof.clearFault();
   await postproof.expectExactlyOneMail();

@@ -52,7 +52,7 @@ test("the kit and the API give the same mail from either inbox", async () => {
     ["zoë@example.test", "ja", "zoë@example.test"],
   ];
   for (const [email, locale, mailed] of cases) {
-    const request = await kits[0].request({ email, locale });
+    const request = await kits[0].request({ email, locale, user_id: null });
     const [theirs, ours] = await Promise.all(kits.map((kit) => kit.waitForMail(request)));
     const own = { id: expect.any(String), attempt: expect.anything() };
     expect(ours).toEqual({ ...theirs, ...own, headers: { ...theirs.headers, received: expect.any(String) } });

@@ -3,11 +3,24 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { cpSync, existsSync, globSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  globSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 
-const EXPORTS = { client: "packages/client/src/index.ts", testing: "lib/testing/index.ts" };
+const EXPORTS = {
+  client: "packages/client/src/index.ts",
+  testing: "lib/testing/index.ts",
+  kit: "lib/testing/any-runner.ts",
+};
 // Where tsconfig.exports.json puts the declarations.
 const TYPES = "dist/types";
 
@@ -58,7 +71,8 @@ function keepNextRuntime() {
   renameSync(".next/standalone/node_modules", ".next/node_modules");
   rmSync(".next/standalone", { recursive: true });
   for (const manifest of globSync("node_modules/**/package.json", { cwd: ".next" })) {
-    for (const licence of globSync(`${dirname(manifest)}/{LICENSE,license}*`)) cpSync(licence, `.next/${licence}`);
+    for (const licence of globSync(`${dirname(manifest)}/{LICENSE,license}*`))
+      cpSync(licence, `.next/${licence}`);
   }
 }
 

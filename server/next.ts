@@ -17,7 +17,8 @@ async function loadBuiltConfig(directory: string) {
   process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(config);
   // Left to the server, the first load prints a line that is no JSON into the log, even with `quiet`.
   const load = requireIn(directory);
-  await load("next/dist/server/config.js").default(load("next/constants.js").PHASE_PRODUCTION_SERVER, directory);
+  const { PHASE_PRODUCTION_SERVER } = load("next/dist/shared/lib/constants.js");
+  await load("next/dist/server/config.js").default(PHASE_PRODUCTION_SERVER, directory);
 }
 
 /** Next's router, over the production build in `directory`. */

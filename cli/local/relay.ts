@@ -17,7 +17,7 @@ const refusal = (reply: string) =>
 const stageOf = (fault: Fault) =>
   fault.at ?? (fault.kind === "defer" || fault.kind === "reject" ? "recipient" : "data");
 
-function keyOf(recipient: string) {
+export function identityOf(recipient: string) {
   const address = parseAddress(recipient);
   return "fault" in address ? recipient : address.identity;
 }
@@ -41,7 +41,12 @@ export async function startRelay(
   let outage: Behaviour = {};
   let takenAt: number[] = [];
 
-  const faultOf = (to: string) => outage.fault ?? faults.get(keyOf(to)) ?? faults.get(domainOf(to));
+  const faultOf = (to: string) => outage.fault ?? faults.get(identityOf(to)) ?? faults.get(domainOf(to));
+
+  function dueFault(stage: Fault["at"], to: string) {
+    const fault = faultOf(to);
+    return fault && stageOf(fault) === stage && fault.times !== 0 ? fault : undefined;
+  }
 
   function exceedsRate() {
     if (!outage.mailsPerSecond) return false;
@@ -53,8 +58,8 @@ export async function startRelay(
 
   /** Plays the recipient's fault for this stage, and otherwise runs `proceed`. */
   async function play(stage: Fault["at"], to: string, session: SMTPServerSession, proceed?: () => unknown) {
-    const fault = faultOf(to);
-    if (!fault || stageOf(fault) !== stage || fault.times === 0) return proceed?.();
+    const fault = dueFault(stage, to);
+    if (!fault) return proceed?.();
     if (fault.times) fault.times -= 1;
     const socket = socketsByPort.get(session.remotePort);
     switch (fault.kind) {
@@ -93,7 +98,7 @@ export async function startRelay(
       done(outage.sender ? refusal(outage.sender) : undefined);
     },
     onRcptTo({ address }, session, done) {
-      tries.set(keyOf(address), (tries.get(keyOf(address)) ?? 0) + 1);
+      tries.set(identityOf(address), (tries.get(identityOf(address)) ?? 0) + 1);
       play("recipient", address, session).then(() => done(), done);
     },
     onData(stream, session, done) {
@@ -102,7 +107,9 @@ export async function startRelay(
       buffer(stream)
         .then((raw) => {
           if (exceedsRate()) throw refusal(outage.reply ?? "550 Too many requests. Slow down.");
-          return play("data", to[0] ?? "", session, () => deliver({ from, to, raw }));
+          // One reply stands for all recipients, so a fault of any of them spoils it.
+          const struck = to.find((recipient) => dueFault("data", recipient));
+          return play("data", struck ?? "", session, () => deliver({ from, to, raw }));
         })
         .then((reply) => done(null, typeof reply === "string" ? reply : undefined), done);
     },
@@ -138,7 +145,7 @@ export async function startRelay(
     url: `smtp://${LOOPBACK}:${port}`,
     /** Sets the fault of a recipient or an `@domain`. `undefined` clears it, which lets a stalled mail through. */
     setFault(recipient: string, fault: Fault | undefined) {
-      const key = recipient.startsWith("@") ? domainOf(recipient) : keyOf(recipient);
+      const key = recipient.startsWith("@") ? domainOf(recipient) : identityOf(recipient);
       if (fault) faults.set(key, { ...fault });
       else faults.delete(key);
       changes.emit("change");
@@ -146,7 +153,7 @@ export async function startRelay(
     setOutage,
     dropConnections,
     /** How often RCPT TO has named the recipient. */
-    tries: (recipient: string) => tries.get(keyOf(recipient)) ?? 0,
+    tries: (recipient: string) => tries.get(identityOf(recipient)) ?? 0,
     /** Counts since the start. */
     seen,
     openConnections: () => socketsByPort.size,

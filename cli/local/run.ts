@@ -29,7 +29,7 @@ export const runLocal = (settingsFile?: string) =>
     if (leftOut.length > 0) console.log(leftOutNotice(leftOut));
     const home = running.adopt(await openDataFolder(resolve(DATA_FOLDER)), (home) => home.stop());
     const POSTPROOF_PUBLIC_REQUESTS = given.POSTPROOF_PUBLIC_REQUESTS?.trim() || "true";
-    const stack = await startStack(running, { ...given, POSTPROOF_PUBLIC_REQUESTS }, home);
+    const stack = await startStack(running, { ...given, POSTPROOF_PUBLIC_REQUESTS }, { home });
     await home.write("env", environmentFile(stack));
     await home.write(SETTINGS_FILE, JSON.stringify(stack.values));
     console.log(await banner(stack));
@@ -39,7 +39,7 @@ export const runLocal = (settingsFile?: string) =>
 /** The other end of `withPostproof` and `startPostproof`. It also stops when its standard input closes. */
 export const runTestStack = () =>
   supervise(async (running) => {
-    const given = JSON.parse(process.env.POSTPROOF_TEST_STACK ?? "{}");
+    const { backupRoute, ...given } = JSON.parse(process.env.POSTPROOF_TEST_STACK ?? "{}");
     const unknown = Object.keys(given).filter((name) => !isLocalSetting(name));
     if (unknown.length > 0)
       throw new OperatorError(`Postproof has no setting named ${unknown.join(" or ")}.`);
@@ -50,7 +50,11 @@ export const runTestStack = () =>
     running.defer(() => void process.stdin.destroy());
 
     const texts = Object.entries(given).map(([name, value]) => [name, String(value)]);
-    const stack = await startStack(running, { ...TEST_BUDGETS, ...Object.fromEntries(texts) });
+    const stack = await startStack(
+      running,
+      { ...TEST_BUDGETS, ...Object.fromEntries(texts) },
+      { backupRoute },
+    );
     process.stdout.write(readyLine(stack.variables));
     return stack;
   });

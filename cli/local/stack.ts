@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { COMMAND_LINE } from "../../lib/admin/audit.ts";
 import { addStaff } from "../../lib/admin/staff/staff.ts";
+import { OperatorError } from "../../lib/base/operator-error.ts";
 import { givenIn, isGiven } from "../../lib/config/given.ts";
 import { routeNames } from "../../lib/config/routes.ts";
 import { type Environment, isSetting, readSettings } from "../../lib/config/settings.ts";
@@ -24,13 +25,20 @@ export type LocalStack = Awaited<ReturnType<typeof startStack>>;
 /** Where a lasting stack keeps its data. A stack without one is thrown away, and stays off the usual ports. */
 type Home = Memory & { path: string };
 
+type StackParts = { home?: Home; backupRoute?: boolean };
+
 /** Whether the route `default` is in use and leads nowhere yet. A provider's name alone only sets headers. */
 const needsRelay = (given: Environment) =>
   routeNames.safeParse(given.POSTPROOF_ROUTES).data?.includes(DEFAULT_ROUTE) &&
   !Object.keys(given).some((name) => /^(SMTP_URL|POSTPROOF_MAIL_API_(KEY|URL))(_FILE)?$/.test(name));
 
 /** Starts what `given` does not bring, then web and worker. Each part that starts is added to `running`. */
-export async function startStack(running: AsyncDisposableStack, environment: Environment, home?: Home) {
+export async function startStack(
+  running: AsyncDisposableStack,
+  environment: Environment,
+  options: StackParts = {},
+) {
+  const { home, backupRoute } = options;
   const given = givenIn(environment);
   const memory = home ?? forgetful;
   const hold = async <Part extends { stop(): unknown }>(starting: Promise<Part>) =>
@@ -52,6 +60,9 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
   };
   // A wrong setting is reported before anything slow starts.
   const SMTP_URL = needsRelay(given) ? `smtp://${LOOPBACK}` : undefined;
+  if (backupRoute && (!SMTP_URL || given.POSTPROOF_ROUTES)) {
+    throw new OperatorError("`backupRoute` needs the stack's own inbox. Leave out the routes of your own.");
+  }
   const hasDatabase = isGiven("DATABASE_URL", given);
   readSettings({ DATABASE_URL: hasDatabase ? undefined : "postgres://", SMTP_URL, ...chosen });
 
@@ -61,7 +72,16 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
   const mail = SMTP_URL
     ? await hold(startMailPath(home && { folder: join(home.path, "inbox"), usualPort: 8025 }))
     : undefined;
-  const values: Environment = { DATABASE_URL: postgres?.url, SMTP_URL: mail?.relay.url, ...chosen };
+  const backup = backupRoute && {
+    POSTPROOF_ROUTES: `${DEFAULT_ROUTE},backup`,
+    BACKUP__SMTP_URL: mail?.inbox.smtpUrl,
+  };
+  const values: Environment = {
+    DATABASE_URL: postgres?.url,
+    SMTP_URL: mail?.relay.url,
+    ...backup,
+    ...chosen,
+  };
   const settings = readSettings(values);
 
   await migrate(settings.DATABASE_URL);
@@ -94,6 +114,7 @@ export async function startStack(running: AsyncDisposableStack, environment: Env
       POSTPROOF_API_KEY: apiKey,
       POSTPROOF_WEBHOOK_SECRET: POSTPROOF_WEBHOOK_SECRET,
       POSTPROOF_CONTROL_URL: control.url,
+      POSTPROOF_TEST_SMTP_URL: mail?.relay.url ?? "",
       MAILPIT_URL: mail?.inbox.url ?? given.MAILPIT_URL?.trim() ?? "",
       ...ofApps,
     } as StackVariables,

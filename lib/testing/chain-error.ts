@@ -11,6 +11,7 @@ export type Break =
   | "relay-stalled"
   | "ended"
   | "not-in-inbox"
+  | "no-mail"
   | "unexpected-mail"
   | "no-event";
 
@@ -38,9 +39,9 @@ export class ChainError extends Error {
   readonly where: Break;
   readonly timeline: string;
 
-  constructor(where: Break, explanation: string, history: History) {
-    const timeline = formatTimeline(history);
-    super(`[${where}] ${explanation}\n\n${timeline}`);
+  constructor(where: Break, explanation: string, history?: History) {
+    const timeline = history ? formatTimeline(history) : "";
+    super(`[${where}] ${explanation}\n\n${timeline}`.trimEnd());
     this.where = where;
     this.timeline = timeline;
   }

@@ -46,8 +46,12 @@ function breakOf(
   last: boolean,
 ): Break | undefined {
   const steps = events.filter(({ type }) => type.startsWith("delivery."));
-  const refusals = steps.filter(({ type }) => type !== "delivery.claimed").length;
   const inFlight = steps.at(-1)?.type === "delivery.claimed";
+  // What a route said no longer counts once the mail has gone on to another, or waits only for its turn.
+  const said = code === "waiting" ? [] : steps.filter(({ route }) => route === steps.at(-1)?.route);
+  const refusals = said.filter(({ type }) => type !== "delivery.claimed").length;
+  // Mail is not tried while every route rests, so only its diagnosis tells of the refusal.
+  const everyRouteRests = code.startsWith("relay_") && !inFlight;
   if (code === "suppressed") return "refused";
   if (code === "no_worker" || code === "worker_fault") return "no-worker";
   if (status === "failed") return "relay-refused";
@@ -55,7 +59,7 @@ function breakOf(
   if (["revoked", "expired"].includes(status) && !inFlight) return "ended";
   if (refusals > REFUSALS_TOLERATED && !patient) return "relay-refused";
   if (!last) return undefined;
-  if (refusals > 0) return "relay-refused";
+  if (refusals > 0 || everyRouteRests) return "relay-refused";
   return inFlight ? "relay-stalled" : "backlog";
 }
 

@@ -1,13 +1,4 @@
 export { expect } from "@playwright/test";
-export { type Break, ChainError } from "./chain-error.ts";
-export type { KitOptions } from "./connection.ts";
-export type { Mail } from "./delivery.ts";
-export type { Fault, Outage } from "./faults.ts";
+export * from "./any-runner.ts";
 export { type PostproofFixtures, test } from "./fixtures.ts";
-export type { Target } from "./history.ts";
-export type { Inbox, InboxMail } from "./inbox.ts";
-export { openInbox } from "./inbox.ts";
-export { createKit, type Kit } from "./kit.ts";
-export type { AppOptions, StackOptions, StackVariables } from "./stack-process.ts";
-export { type Stack, startPostproof } from "./start-postproof.ts";
 export { withPostproof } from "./with-postproof.ts";

@@ -5,6 +5,7 @@ import {
   type MailOptions,
   type VerificationRequest,
 } from "../../packages/client/src/index.ts";
+import { type MailMatch, watchInbox } from "./any-mail.ts";
 import { brokenAt, ChainError, formatTimeline } from "./chain-error.ts";
 import { connection, type KitOptions } from "./connection.ts";
 import { awaitDelivery, toMail } from "./delivery.ts";
@@ -33,7 +34,9 @@ export function createKit(options: KitOptions = {}) {
     correlationId,
   });
   const inbox = openInbox(need("MAILPIT_URL"));
-  const history = watchHistory(client, (name) => name.includes(tag), since, timeoutMs);
+  const isOwn = (name: string) => name.toLowerCase().includes(tag);
+  const history = watchHistory(client, isOwn, since, timeoutMs);
+  const anyMail = watchInbox(inbox, timeoutMs);
 
   const queued = new Set<string>();
   const mailed = new Set<string>();
@@ -68,9 +71,9 @@ export function createKit(options: KitOptions = {}) {
     /** Another address that no other test has. */
     newEmail: () => `test-${tag}-${++addresses}@${domain}`,
 
-    /** Asks for a verification as the host app would. A `reverify` goes to the user's proven address. */
+    /** Asks for a verification for the test's address and user. A `reverify` goes to the user's proven address. */
     request: (body: Partial<VerificationRequest> = {}, call?: MailOptions) =>
-      client.request({ ...(body.purpose !== "reverify" && { email }), ...body } as VerificationRequest, call),
+      client.request({ ...(body.purpose !== "reverify" && { email }), user_id: userId, ...body } as VerificationRequest, call),
 
     /** Gives the test's user a verified address, without any mail. */
     setUser: (address = email, id: string | number = userId) => client.setUser(id, { email: address }),
@@ -89,8 +92,12 @@ export function createKit(options: KitOptions = {}) {
         : await history.waitFor(subject, (all) => all.slice(-1).find(({ id }) => !mailed.has(id)));
       markMailed([...older, wanted]);
       const { attempt, mails } = await awaitDelivery(wanted, watch);
-      return toMail(mails[0], attempt);
+      return toMail(anyMail.markGiven(mails[0]), attempt);
     },
+
+    /** Waits for mail of any sender, such as the app's own, and gives the oldest match that the test has not had. */
+    waitForAnyMail: (match: MailMatch = "", recipient = email) =>
+      anyMail.waitFor(match, recipient, isOwn(recipient) ? undefined : since, () => faulty.size > 0),
 
     /** Asserts that there is no attempt beyond those that the test has met, and gives the new refusals. */
     async expectNoMailQueued(target: Target = email) {
@@ -111,7 +118,7 @@ export function createKit(options: KitOptions = {}) {
       if (count > 1)
         throw brokenAt("unexpected-mail", `Expected one mail; ${count} arrived.`, ...others, attempt);
       markMailed(all);
-      return toMail(mails[0], attempt);
+      return toMail(anyMail.markGiven(mails[0]), attempt);
     },
 
     /** Waits until the attempt, or the target's newest, has such an event, and gives it as it then stands. */

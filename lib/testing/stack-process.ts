@@ -10,6 +10,8 @@ export type AppOptions = {
 };
 
 export type StackOptions = AppOptions & {
+  /** Adds the route `backup`, which leads straight to the inbox, so that mail fails over during an outage. */
+  backupRoute?: boolean;
   /** More apps, by name. Each gets variables of its own, such as `BLOG__POSTPROOF_API_KEY`. */
   apps?: Record<string, AppOptions>;
 };
@@ -20,6 +22,7 @@ const STACK_VARIABLES = [
   "POSTPROOF_API_KEY",
   "POSTPROOF_WEBHOOK_SECRET",
   "POSTPROOF_CONTROL_URL",
+  "POSTPROOF_TEST_SMTP_URL",
   "MAILPIT_URL",
 ] as const;
 const APP_VARIABLES = ["POSTPROOF_API_KEY", "POSTPROOF_WEBHOOK_SECRET"] as const;
@@ -57,6 +60,7 @@ function settingsOf({
   webhookUrl,
   settings,
   apps = {},
+  backupRoute: _noSetting,
   ...others
 }: StackOptions): Partial<Record<string, string>> {
   const ofApps = Object.entries(apps).flatMap(([app, options]) =>
@@ -74,6 +78,7 @@ function settingsOf({
 }
 
 export function stackEnvironment(options: StackOptions) {
+  const given = { ...settingsOf(options), backupRoute: options.backupRoute };
   // NODE_OPTIONS would load the host app's loaders and agents into the stack.
-  return { POSTPROOF_TEST_STACK: JSON.stringify(settingsOf(options)), NODE_OPTIONS: "", FORCE_COLOR: "0" };
+  return { POSTPROOF_TEST_STACK: JSON.stringify(given), NODE_OPTIONS: "", FORCE_COLOR: "0" };
 }

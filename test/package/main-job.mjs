@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { createClient } from "postproof/client";
-import { createKit } from "postproof/testing";
+import { createKit } from "postproof/kit";
 
 const cwd = mkdtempSync(join(tmpdir(), "postproof-user-"));
 chmodSync(cwd, 0o711);
@@ -25,6 +25,10 @@ try {
   const page = await fetch(link);
   assert.equal(page.status, 200);
   assert.match(await page.text(), /<form[^>]* method="post"/i);
+  // Next.js serves the console, from the part of it that the package holds.
+  const signIn = await (await fetch(`${env.POSTPROOF_URL}/admin`)).text();
+  const [, script] = /src="(\/_next\/static\/[^"]+)"/.exec(signIn);
+  assert.equal((await fetch(env.POSTPROOF_URL + script)).status, 200);
   const client = createClient({ url: env.POSTPROOF_URL });
   await client.confirm({ token });
   assert.equal((await client.status(request_id)).status, "verified");

@@ -4,11 +4,18 @@ import type { MailStore, Summary } from "./store.ts";
 
 const PAGE_SIZE = 50;
 const SERVED =
-  "The built-in inbox serves GET messages, search (to:, subject: and message-id:), message/ID and message/ID/raw.";
+  "The built-in inbox serves GET messages, search (to:, addressed:, subject: and message-id:), message/ID and message/ID/raw.";
 const UNSERVED = `${SERVED} For the rest of Mailpit's API, put \`mailpit\` on PATH.`;
 
+const textOfMailboxes = (mailboxes: Summary["To"]) =>
+  mailboxes.map(({ Name, Address }) => `${Name} ${Address}`).join(" ");
+
 const SEARCHED = new Map<string, (mail: Summary) => string>([
-  ["to", ({ To }) => To.map(({ Name, Address }) => `${Name} ${Address}`).join(" ")],
+  ["to", ({ To }) => textOfMailboxes(To)],
+  [
+    "addressed",
+    ({ From, To, Cc, Bcc }) => textOfMailboxes([From, To, Cc, Bcc].flatMap((some) => some ?? [])),
+  ],
   ["subject", ({ Subject }) => Subject],
   ["message-id", ({ MessageID }) => MessageID],
 ]);

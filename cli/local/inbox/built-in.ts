@@ -1,12 +1,21 @@
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
+import PostalMime from "postal-mime";
 import { listen } from "../../../lib/http/listen.ts";
 import { LOOPBACK } from "../ports.ts";
-import { startRelay } from "../relay.ts";
+import { identityOf, startRelay } from "../relay.ts";
 import { mailpitApi } from "./api.ts";
 import { inboxPages } from "./pages.ts";
 import type { InboxProgram } from "./program.ts";
-import { openMailStore } from "./store.ts";
+import { mailboxesOf, openMailStore } from "./store.ts";
+
+/** As Mailpit does, it names in a header the recipients that only the envelope has. */
+async function bccHeader(recipients: string[], raw: Buffer) {
+  const { to = [], cc = [], bcc = [] } = await PostalMime.parse(raw);
+  const named = mailboxesOf([...to, ...cc, ...bcc]).map(({ Address }) => identityOf(Address));
+  const hidden = recipients.filter((recipient) => !named.includes(identityOf(recipient)));
+  return hidden.length > 0 ? `Bcc: ${hidden.join(", ")}\r\n` : "";
+}
 
 /** The inbox of a machine without Mailpit. It runs in this process, and needs no download. */
 export const builtInInbox: InboxProgram = {
@@ -19,10 +28,10 @@ export const builtInInbox: InboxProgram = {
       httpPort,
       getRequestListener(app.fetch, { overrideGlobalObjects: false }),
     );
-    const smtp = await startRelay(async ({ from, raw }) => {
+    const smtp = await startRelay(async ({ from, to, raw }) => {
       // The two headers that a final server adds.
       const trace = `Return-Path: <${from}>\r\nReceived: by localhost (Postproof); ${new Date().toUTCString()}\r\n`;
-      return `2.0.0 Ok: queued as ${await store.add(Buffer.concat([Buffer.from(trace), raw]))}`;
+      return `2.0.0 Ok: queued as ${await store.add(Buffer.concat([Buffer.from(trace + (await bccHeader(to, raw))), raw]))}`;
     });
 
     async function stop() {

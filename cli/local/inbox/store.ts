@@ -6,19 +6,21 @@ import { randomHex } from "../../../lib/base/ids.ts";
 export type MailStore = Awaited<ReturnType<typeof openMailStore>>;
 export type Summary = Awaited<ReturnType<typeof summarise>>;
 
-const mailboxesOf = (addresses: Address[]) =>
+export const mailboxesOf = (addresses: Address[]) =>
   addresses
     .flatMap((entry) => entry.group ?? entry)
     .map(({ name, address }) => ({ Name: name, Address: address }));
 
 /** Under the names that Mailpit's API gives these fields. */
 async function summarise(id: string, raw: Buffer, arrivedAt: Date) {
-  const { messageId = "", from, to = [], subject = "" } = await PostalMime.parse(raw);
+  const { messageId = "", from, to = [], cc, bcc, subject = "" } = await PostalMime.parse(raw);
   return {
     ID: id,
     MessageID: messageId.replace(/^<|>$/g, ""),
     From: mailboxesOf(from ? [from] : [])[0] ?? null,
     To: mailboxesOf(to),
+    Cc: cc ? mailboxesOf(cc) : null,
+    Bcc: bcc ? mailboxesOf(bcc) : null,
     Subject: subject,
     Created: arrivedAt.toISOString(),
   };
