@@ -2,7 +2,7 @@ import { z } from "zod";
 import { attemptEntry, attemptEvent, attemptsPage, attemptsSearchBody, refusalEntry } from "./attempts.ts";
 import { batchBody, batchItem, batchResults } from "./batch.ts";
 import { problem } from "./problems.ts";
-import { erasure, user } from "./users.ts";
+import { addressErasure, addressErasureBody, erasure, user } from "./users.ts";
 import {
   acceptance,
   cancellation,
@@ -31,6 +31,8 @@ const NAMED: Record<string, z.ZodType> = {
   BatchResults: batchResults,
   User: user,
   Erased: erasure,
+  AddressToErase: addressErasureBody,
+  AddressErased: addressErasure,
   WebhookEvent: webhookEvent,
   Problem: problem,
 };

@@ -1,7 +1,8 @@
 import { defineConfig } from "vitest/config";
 import base from "../../vitest.config.ts";
 
-// These need Debian's nginx, openssl, pgbouncer, postgresql and prometheus, so `npm test` leaves them out.
+// These need Debian's nginx, openssl, pgbouncer, postgresql, prometheus and python3-httpx,
+// so `npm test` leaves them out.
 export default defineConfig({
   test: {
     ...base.test,

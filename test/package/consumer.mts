@@ -1,5 +1,6 @@
 // Compiled against the installed package. Each expected error shows that a type is real, and not `any`.
 import { createClient, PostproofError } from "postproof/client";
+import { createKit } from "postproof/kit";
 import { test, withPostproof } from "postproof/testing";
 
 async function signUp(email: string): Promise<string> {
@@ -23,5 +24,8 @@ test("typed fixtures", async ({ postproof }) => {
   // @ts-expect-error
   await postproof.setFault({ kind: "explode" });
 });
+
+// @ts-expect-error
+createKit().waitForAnyMail((mail) => mail.codes[0] === 7);
 
 withPostproof({ testDir: "tests" }, { redirectOrigin: "http://127.0.0.1:4000" });

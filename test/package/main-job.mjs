@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { createClient } from "postproof/client";
 import { createKit } from "postproof/kit";
+import { clientInput, EXPECTED } from "./client-input.mjs";
 
 const cwd = mkdtempSync(join(tmpdir(), "postproof-user-"));
 chmodSync(cwd, 0o711);
@@ -32,6 +33,11 @@ try {
   const client = createClient({ url: env.POSTPROOF_URL });
   await client.confirm({ token });
   assert.equal((await client.status(request_id)).status, "verified");
+
+  if (process.argv.includes("--with-client-package")) {
+    const { clientJob } = await import("./client-job.mjs");
+    assert.deepEqual(await clientJob(await clientInput(createKit({ env }))), EXPECTED);
+  }
 
   local.kill("SIGINT");
   assert.deepEqual(await closed, [0, null]);
