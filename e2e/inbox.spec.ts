@@ -67,6 +67,7 @@ test("the kit and the API give the same mail from either inbox", async () => {
     "to:FAY%2Bshop@": 1,
     "subject:%22E-Mail-Adresse%22": 1,
     "message-id:@": 2,
+    "addressed:verify@": 2,
     "to:nobody": 0,
   };
   for (const [query, count] of Object.entries(searches)) {

@@ -43,7 +43,9 @@ export function mailpitApi(store: MailStore) {
       const mail = await store.read(context.req.param("id"));
       if (!mail) return context.text("No such mail.", 404);
       const { text = "", html = "" } = await PostalMime.parse(mail.raw);
-      return context.json({ ...mail.summary, Text: text, HTML: html });
+      // Mailpit gives null for none in a list, and an empty array here.
+      const copies = { Cc: mail.summary.Cc ?? [], Bcc: mail.summary.Bcc ?? [] };
+      return context.json({ ...mail.summary, ...copies, Text: text, HTML: html });
     })
     .get("/message/:id/raw", async (context) => {
       const mail = await store.read(context.req.param("id"));
