@@ -73,7 +73,10 @@ export function createKit(options: KitOptions = {}) {
 
     /** Asks for a verification for the test's address and user. A `reverify` goes to the user's proven address. */
     request: (body: Partial<VerificationRequest> = {}, call?: MailOptions) =>
-      client.request({ ...(body.purpose !== "reverify" && { email }), user_id: userId, ...body } as VerificationRequest, call),
+      client.request(
+        { ...(body.purpose !== "reverify" && { email }), user_id: userId, ...body } as VerificationRequest,
+        call,
+      ),
 
     /** Gives the test's user a verified address, without any mail. */
     setUser: (address = email, id: string | number = userId) => client.setUser(id, { email: address }),
