@@ -77,6 +77,16 @@ test("each state of the waiting page", async ({ page, postproof }) => {
   await audit(page, "Check your inbox");
   await postproof.client.cancel(mail.attempt.request_id);
   await audit(page, "This request is no longer open");
+
+  for (const [kind, title] of [
+    ["defer", "Your email is delayed"],
+    ["reject", "Email not delivered"],
+  ]) {
+    const email = `${"a-long-name.".repeat(3)}${postproof.newEmail()}`;
+    await postproof.setFault({ kind }, email);
+    await submitAddress(page, email);
+    await audit(page, title);
+  }
 });
 
 test("every language fits, and Arabic passes too", async ({ page, postproof }) => {
@@ -89,6 +99,17 @@ test("every language fits, and Arabic passes too", async ({ page, postproof }) =
       await (locale === "ar" ? audit(page) : expectNoSidewaysScroll(page));
     }
   }
+});
+
+test("at 320 px a long name does not widen the mail, and the Japanese button has one line", async ({
+  page,
+}) => {
+  await using running = new AsyncDisposableStack();
+  const kit = (await ownStack(running, { POSTPROOF_APP_NAME: "Kraftfahrzeug".repeat(5) })).newKit();
+  await kit.request({ locale: "ja" });
+  await page.setContent((await nextMail(kit)).html);
+  await expectNoSidewaysScroll(page);
+  expect(await page.locator("a b").evaluate((label) => label.getClientRects().length)).toBe(1);
 });
 
 test("an operator's pale brand, a spent budget, a foreign form and a database that is down", async ({

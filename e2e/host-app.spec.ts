@@ -92,6 +92,16 @@ for (const javaScriptEnabled of [true, false]) {
   });
 }
 
+test("a wrong address ends the host app's request, and leads back to the app", async ({ page }) => {
+  const kit = own.newKit();
+  const { request_id } = await kit.request({ user_id: kit.userId });
+  await page.goto(`${kit.url}/r/${request_id}`);
+  await press(page, "Wrong address?");
+  await expectPage(page, "Sign in");
+  expect(visits.at(-1)).toEqual({ url: "/", referer: undefined });
+  await expect(kit.client.resend(request_id)).rejects.toMatchObject({ code: "not_resendable" });
+});
+
 test("without public requests, the front page leads to the app", async ({ page }) => {
   await page.goto(own.newKit().url);
   await expect(page.getByRole("textbox")).toHaveCount(0);

@@ -2,6 +2,7 @@ import { expect } from "../lib/testing/index.ts";
 import {
   anotherCode,
   expectPage,
+  expectSent,
   nextMail,
   press,
   submitAddress,
@@ -23,7 +24,7 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(page.getByLabel("Email address")).toBeFocused();
       await page.keyboard.type(`${postproof.email}\n`);
       await expectPage(page, "Check your inbox");
-      await expect(page.getByText("t***@example.test")).toBeVisible();
+      await expect(page.getByText(postproof.email)).toBeVisible();
       const mail = await nextMail(postproof);
       await expect(page.getByRole("contentinfo")).toHaveText(`Reference: ${mail.attempt.correlation_id}`);
 
@@ -39,9 +40,10 @@ for (const javaScriptEnabled of [true, false]) {
       expect(await eventsOf(postproof, mail.attempt, "token.consumed")).toHaveLength(1);
     });
 
-    test("the code: too short, wrong, then pasted with spaces", async ({ page, postproof }) => {
+    test("the code: too short, wrong, then pasted with its sentence", async ({ page, postproof }) => {
       await submitAddress(page, postproof.email);
       const { code } = await nextMail(postproof);
+      await expectSent(page);
       const field = page.getByLabel("6-digit code");
       await expect(field).toHaveAttribute("autocomplete", "one-time-code");
       await submitCode(page, code.slice(2));
@@ -49,7 +51,7 @@ for (const javaScriptEnabled of [true, false]) {
       await submitCode(page, anotherCode(code));
       await expect(field).toHaveAccessibleDescription(/That code is wrong/);
       await expect(field).toBeFocused();
-      await page.keyboard.insertText(`  ${code.slice(0, 3)} ${code.slice(3)}\u00a0`);
+      await page.keyboard.insertText(`Enter this code: ${code.slice(0, 3)}ー${code.slice(3)}\u00a0`);
       await page.keyboard.press("Enter");
       await expectPage(page, "Email verified");
     });
@@ -57,6 +59,7 @@ for (const javaScriptEnabled of [true, false]) {
     test("send again, then the first mail is used", async ({ page, postproof }) => {
       await submitAddress(page, postproof.email);
       const first = await nextMail(postproof);
+      await expectSent(page);
       await press(page, "Send again");
       await expect(page.getByText("We sent another email.")).toBeVisible();
       const second = await nextMail(postproof);
@@ -78,6 +81,50 @@ for (const javaScriptEnabled of [true, false]) {
       await page.goto((await nextMail(postproof)).link);
       await press(page, "Confirm email address");
       await expectPage(page, "Email verified");
+    });
+
+    test("a refused address is corrected, and a mistyped one that was mailed is ended", async ({
+      page,
+      postproof,
+    }) => {
+      const [refused, mistyped] = [postproof.newEmail(), postproof.newEmail()];
+      async function correct(wrong, next) {
+        await press(page, "Wrong address?");
+        await expect(page.getByLabel("Email address")).toHaveValue(wrong);
+        expect(page.url()).not.toContain("example.test");
+        await page.getByLabel("Email address").fill(next);
+        await press(page, "Send verification email");
+      }
+      await postproof.setFault({ kind: "reject" }, refused);
+      await submitAddress(page, refused);
+      await expect(page.getByText(`We could not deliver to this address: ${refused}`)).toBeVisible();
+      await expect(page.getByText(/We sent|spam|code/)).toHaveCount(0);
+      await correct(refused, mistyped);
+      await expectSent(page);
+      const { link } = await postproof.waitForMail(mistyped);
+      await correct(mistyped, postproof.email);
+      await expectSent(page);
+      await submitCode(page, (await nextMail(postproof)).code);
+      await expectPage(page, "Email verified");
+      await page.goto(link);
+      await press(page, "Send a new link");
+      await expectPage(page, "This link cannot be renewed");
+    });
+
+    test("delayed mail is called sent only once it is", async ({ page, postproof }) => {
+      await postproof.setFault({ kind: "defer" });
+      await submitAddress(page, postproof.email);
+      await expectPage(page, "Your email is delayed");
+      await Promise.all([page.waitForEvent("load"), press(page, "Send again")]);
+      await expectPage(page, "Your email is delayed");
+      await expect(page.getByText(/We sent|spam/)).toHaveCount(0);
+      await page.getByLabel("6-digit code").fill("12");
+      await postproof.clearFault();
+      await expectSent(page);
+      await expect(page).toHaveTitle(/^Check your inbox/);
+      await expect(page.getByText("spam folder")).toBeVisible();
+      await expect(page.getByText("another email")).toHaveCount(0);
+      if (javaScriptEnabled) await expect(page.getByLabel("6-digit code")).toHaveValue("12");
     });
 
     test("a hint can be taken, or ignored", async ({ page, postproof }) => {
@@ -113,6 +160,26 @@ for (const javaScriptEnabled of [true, false]) {
     await expectPage(laptop, "Email verified");
   });
 }
+
+test("the same address twice: every page says that it is confirmed, and one request is verified", async ({
+  page,
+  context,
+  postproof,
+}) => {
+  await submitAddress(page, postproof.email);
+  const first = await nextMail(postproof);
+  await submitAddress(page, postproof.email);
+  const second = await nextMail(postproof);
+  const [used, opened] = [await context.newPage(), await context.newPage()];
+  await opened.goto(second.link);
+  await used.goto(first.link);
+  await press(used, "Confirm email address");
+  await expectPage(used, "Email verified");
+  await press(opened, "Confirm email address");
+  await used.goto(second.link);
+  for (const tab of [page, used, opened]) await expectPage(tab, "This address is confirmed");
+  expect((await postproof.client.status(second.attempt.request_id)).status).toBe("expired");
+});
 
 test("a scanner that comes first, and runs scripts, spends nothing", async ({ page, request, postproof }) => {
   await postproof.request();
@@ -194,11 +261,13 @@ test("a wrong address is named beside the field, and the right one is mailed as 
   await expect(field).toHaveValue(`Jo <${email}>`);
   await field.fill(email);
   await page.getByRole("button", { name: "Send verification email" }).dblclick();
-  await expect(page.getByText("t***@straße.example.test")).toBeVisible();
+  await expect(page.getByText(email)).toBeVisible();
   const mail = await postproof.expectExactlyOneMail(email);
   expect(mail.to).toEqual([email.replace("straße", "xn--strae-oqa")]);
-  await page.getByRole("link", { name: "Wrong address?" }).click();
-  await expectPage(page, "Verify your email address");
+  await press(page, "Wrong address?");
+  await expect(field).toHaveValue(email);
+  await page.reload();
+  await expect(page).toHaveURL("/");
 });
 
 test.describe("in a browser set to Austrian German", () => {

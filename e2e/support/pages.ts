@@ -4,6 +4,10 @@ export const heading = (page, name) => page.getByRole("heading", { level: 1, nam
 export const press = (page, name) => page.getByRole("button", { name }).click();
 export const expectPage = (page, title) => expect(heading(page, title)).toBeVisible();
 
+/** Without JavaScript, the page can take one reload of a delayed mail to say so. */
+export const expectSent = (page) =>
+  expect(page.getByText("We sent an email to")).toBeVisible({ timeout: 45_000 });
+
 export async function submitAddress(page, email) {
   await page.goto("/");
   await page.getByLabel("Email address").fill(email);

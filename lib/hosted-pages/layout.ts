@@ -32,6 +32,7 @@ function documentOf({ site, language, reference }: Reader, page: Page) {
 <link rel="icon" href="${site.iconPath}">
 <style>${raw(site.style)}</style>
 ${page.script && html`<script type="module" src="${site.scriptPaths[page.script]}"></script>`}
+${page.reloadAfterSeconds && html`<noscript><meta http-equiv="refresh" content="${page.reloadAfterSeconds}"></noscript>`}
 </head>
 <body>
 <header>${site.logoPath ? html`<img src="${site.logoPath}" alt="${name}">` : html`<bdi>${name}</bdi>`}</header>

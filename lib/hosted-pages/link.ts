@@ -1,18 +1,33 @@
+import type { Located } from "../verifications/locate.ts";
+import type { Standing } from "../verifications/status.ts";
 import { postedFormKey } from "./form-key.ts";
 import type { Submission } from "./page-route.ts";
-import { confirmPage, deadLinkPage, notRenewedPage, verifiedPage } from "./views/link.ts";
+import {
+  confirmPage,
+  deadLinkPage,
+  notRenewedPage,
+  provenByAnotherPage,
+  verifiedPage,
+} from "./views/link.ts";
 import { limitPage } from "./views/trouble.ts";
 import { about, goOn, goToRequest, restOfPath, show, underAppOf, type Visit } from "./visit.ts";
 
 const tokenOf = (visit: Visit) => restOfPath(visit, "/v/");
 
+const standingOf = ({ runtime, caller }: Visit, target: Located | undefined) =>
+  target && runtime.operations.status({ requestId: target.requestId, caller });
+
+/** For a link that can do nothing. Where its address is proven all the same, the person is told that instead. */
+function showDead(visit: Visit, found: Standing | undefined, otherwise = deadLinkPage): Response {
+  if (found?.status === "verified") return show(about(visit, found), verifiedPage, found, "before");
+  if (found?.provenByAnother) return show(about(visit, found), provenByAnotherPage);
+  return show(underAppOf(visit, found), otherwise);
+}
+
 export async function showLink(visit: Visit): Promise<Response> {
   const { runtime, caller } = visit;
   const found = await runtime.operations.openLink({ token: tokenOf(visit), caller });
-  if (found?.status === "verified") return show(about(visit, found), verifiedPage, found, "before");
-  return found?.usable
-    ? show(about(visit, found), confirmPage, found)
-    : show(underAppOf(visit, found), deadLinkPage);
+  return found?.usable ? show(about(visit, found), confirmPage, found) : showDead(visit, found);
 }
 
 export async function confirmLink(post: Submission): Promise<Response> {
@@ -22,16 +37,17 @@ export async function confirmLink(post: Submission): Promise<Response> {
   const hasSucceeded = result.outcome === "verified" || ("reason" in result && result.reason === "used");
   return hasSucceeded && result.target
     ? goOn(post, result.target)
-    : show(underAppOf(post, result.target), deadLinkPage);
+    : showDead(post, await standingOf(post, result.target));
 }
 
-/** Only who holds a real link gets further than the last line, and tokens cannot be guessed. */
+/** The answer shows whether the link was real, which tells nothing to anyone but its holder: none can be guessed. */
 export async function renewLink(post: Submission): Promise<Response> {
   const { runtime, form, caller } = post;
   const call = { caller, idempotencyKey: postedFormKey(form) };
   const result = await runtime.operations.resend({ ...call, token: tokenOf(post) });
   if (result.outcome === "accepted") return goToRequest(post, result.requestId);
-  const own = underAppOf(post, "target" in result ? result.target : undefined);
-  if (result.outcome === "rate_limited") return show(own, limitPage, result.retryAfterSeconds, form);
-  return show(own, notRenewedPage);
+  const target = "target" in result ? result.target : undefined;
+  return result.outcome === "rate_limited"
+    ? show(underAppOf(post, target), limitPage, result.retryAfterSeconds, form)
+    : showDead(post, await standingOf(post, target), notRenewedPage);
 }

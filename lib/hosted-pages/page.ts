@@ -21,5 +21,7 @@ export type Page = {
   script?: keyof Site["scriptPaths"];
   /** Where the browser goes as soon as it has shown the page. */
   movesOnTo?: string;
+  /** How soon a browser without JavaScript loads the page again. */
+  reloadAfterSeconds?: number;
   retryAfterSeconds?: number;
 };

@@ -20,3 +20,6 @@ export const areRivals = (one: Aim, other: Aim) =>
 /** A proof ends its rivals, and a `reverify` of the address that it has just replaced. */
 export const isEndedByProof = (other: Aim, proven: Aim) =>
   areRivals(other, proven) || (other.purpose === "reverify" && other.addressKey !== proven.addressKey);
+
+/** Whether the person gave the address, and so may see and correct it. A `reverify` goes to the one on record. */
+export const isAddressTyped = ({ purpose }: Pick<Aim, "purpose">) => purpose !== "reverify";

@@ -38,7 +38,7 @@ export type Status = Standing & { resendAfterSeconds: number; codeAfterSeconds: 
 const ofUser = (sql: string) => `select ${sql} from postproof.users u where u.id = v.user_id`;
 
 // Only a request that came the same way counts, so that a stranger at the form is told nothing of the host app's.
-const PROVEN_BY_ANOTHER = `case when v.state <> 'replaced' then false else
+const PROVEN_BY_ANOTHER = `case when v.state <> 'replaced' or v.purpose = 'reverify' then false else
   (${ofUser("u.verified_address_key = v.address_key")}) is true and exists (
     select from postproof.verifications other
     where other.user_id = v.user_id and other.state = 'verified' and other.closed_at > v.created_at

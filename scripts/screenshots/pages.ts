@@ -25,9 +25,10 @@ export async function shoot(browser: Browser) {
   await save("page-form");
   await page.getByRole("textbox").fill(EMAIL);
   await page.getByRole("button", { name: "Send" }).click();
+  await page.getByText("We sent an email").waitFor();
   await page.getByRole("button", { name: "Send again" }).click();
   await page.getByText("We sent another email").waitFor();
-  await page.getByText("0:15").waitFor();
+  await page.getByRole("timer").waitFor();
   await save("page-inbox");
 
   const mail = await kit.waitForMail({ request_id: page.url().split("/").at(-1) ?? "" });

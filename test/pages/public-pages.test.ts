@@ -5,6 +5,7 @@ import { findAttempts } from "../../lib/history/attempts.ts";
 import { listen } from "../../lib/http/listen.ts";
 import { MIN_CALLS_AT_WORK } from "../../server/backlog.ts";
 import { createFront } from "../../server/front.ts";
+import { stranger } from "../support/callers.ts";
 import { systemForFile, uniqueEmail } from "../support/system.ts";
 import { addWeb } from "../support/web.ts";
 
@@ -39,6 +40,14 @@ const lookOf = ({ status, headers, text, reference }) => ({
   headers: { ...headers, date: "", "x-correlation-id": "" },
   text: text.replaceAll(reference, ""),
 });
+
+/** A waiting page once its attempt has `status`, without what is its request's own. */
+async function lookOnce(path, email, status) {
+  await system.attemptOnce(path.slice("/r/".length), { status });
+  return lookOf(await visit(path))
+    .text.replaceAll(email, "")
+    .replace(/[0-9a-f]{32}/g, "");
+}
 
 const { mailed } = system;
 const expire = (id) => expireNow(system.runtime.db, id);
@@ -133,10 +142,19 @@ describe("the form", () => {
     const looks = [];
     for (const email of [uniqueEmail(), pending.email, verified.email]) {
       const { headers } = await visit("/", { email });
-      looks.push(lookOf(await visit(headers.location)).text.replace(/[0-9a-f]{32}/g, ""));
+      looks.push(await lookOnce(headers.location, email, "sent"));
     }
     expect(looks[0]).toContain("Check your inbox");
     expect(new Set(looks).size).toBe(1);
+  });
+
+  test("answers alike for a refused and a suppressed address", async () => {
+    const email = uniqueEmail();
+    system.relay.setFault(email, { kind: "reject" });
+    const submit = async () => lookOnce((await visit("/", { email })).headers.location, email, "failed");
+    const [refused, suppressed] = [await submit(), await submit()];
+    expect(refused).toContain("We could not deliver");
+    expect(suppressed).toBe(refused);
   });
 
   test.each([
@@ -203,6 +221,46 @@ describe("the waiting page", () => {
     const arabic = code.replace(/\d/g, (digit) => "٠١٢٣٤٥٦٧٨٩"[digit]);
     expect((await visit(`/r/${requestId}`, { code: arabic })).status).toBe(303);
     expect((await system.status(requestId)).status).toBe("verified");
+  });
+
+  test("gives the address away only while it is pending, and takes no proof back", async () => {
+    const [expired, verified] = await Promise.all([mailed({ caller: stranger() }), mailed()]);
+    await Promise.all([expire(expired.attemptId), system.confirm({ token: verified.token })]);
+    for (const fields of [undefined, { intent: "correct" }]) {
+      expect((await visit(`/r/${expired.requestId}`, fields)).text).not.toContain(expired.email);
+    }
+    expect(await system.status(expired.requestId)).toMatchObject({ resendable: false });
+    expect((await visit(`/r/${verified.requestId}`, { intent: "correct" })).status).toBe(303);
+    expect((await system.status(verified.requestId)).status).toBe("verified");
+  });
+
+  test("of a reverify neither shows the address nor lets it be called wrong", async () => {
+    const { email, token } = await mailed({ externalId: "returning" });
+    await system.confirm({ token });
+    const { body } = await api("POST", "/verifications", { user_id: "returning", purpose: "reverify" });
+    for (const fields of [undefined, { intent: "correct" }]) {
+      const { text } = await visit(`/r/${body.request_id}`, fields);
+      expect(text).toContain("p***@example.test");
+      for (const part of [email, "Wrong address?"]) expect(text).not.toContain(part);
+    }
+    expect((await system.status(body.request_id)).status).toBe("pending");
+  });
+
+  test("says that mail is on its way before any has left, and reloads without a script", async () => {
+    const email = uniqueEmail();
+    system.relay.setFault(email, { kind: "stall" });
+    const { requestId } = await system.request(email);
+    // So that it does not count as delayed, however slow the machine is.
+    await system.sql(
+      "update postproof.verification_attempts set created_at = now() + interval '1 hour' where request_id = $1",
+      [requestId],
+    );
+    const { text } = await visit(`/r/${requestId}`);
+    expect(text).toMatch(/<noscript><meta http-equiv="refresh".*on its way/s);
+    expect(text).not.toMatch(/We sent|spam folder/);
+    system.relay.setFault(email);
+    await system.attemptOnce(requestId, { status: "sent" });
+    expect((await visit(`/r/${requestId}`)).text).not.toContain('http-equiv="refresh"');
   });
 
   test("says how long to wait once the resends are spent", async () => {

@@ -35,4 +35,7 @@ accept.addEventListener("click", (event) => {
   field.dispatchEvent(new Event("input"));
 });
 
+// Where the form is the answer to a post, a reload or Back then shows it without posting again.
+history.replaceState(null, "", element<HTMLFormElement>("form").action);
+
 updateHint();

@@ -28,7 +28,13 @@ const ADVICE: Record<Fault, MessageKey> = {
 // Stands for the suggestion while the sentence is cut around it.
 const GAP = "\0";
 
-type Entry = { typed?: string; fault?: Fault; suggestion?: string };
+type Entry = {
+  typed?: string;
+  fault?: Fault;
+  suggestion?: string;
+  /** Where the form posts to, if not to its page's own address. */
+  action?: string;
+};
 
 /** The form's script shows it as the person types; without the script, the server does after the first submit. */
 function hint({ language }: Reader, suggestion = "") {
@@ -38,16 +44,17 @@ function hint({ language }: Reader, suggestion = "") {
 }
 
 /** The field is no `type="email"`: Chrome would post straße.example as strasse.example, another mailbox. */
-export function formPage(reader: Reader, { typed = "", fault, suggestion }: Entry = {}): Page {
+export function formPage(reader: Reader, { typed = "", fault, suggestion, action }: Entry = {}): Page {
   const { say } = reader.language;
   const key = newFormKey();
+  const posts = html`method="post"${action && html` action="${action}"`}`;
   return {
     status: fault ? 422 : 200,
     icon: "mail",
     title: say("form.title"),
     script: "form",
     body: html`<p>${sayWithApp(reader, "form.intro")}</p>
-<form method="post" novalidate>
+<form ${posts} novalidate>
 ${hiddenFields(Object.entries({ key, hinted: suggestion ? typed : "" }))}
 <label for="email">${say("form.label")}</label>
 <input id="email" name="email" type="text" inputmode="email" value="${typed}" dir="ltr" autocomplete="email" autocapitalize="none"
@@ -56,7 +63,7 @@ ${hiddenFields(Object.entries({ key, hinted: suggestion ? typed : "" }))}
 <div id="hint" aria-live="polite">${suggestion && hint(reader, suggestion)}</div></div>
 <button type="submit">${say("form.submit")}</button>
 </form>
-${suggestion && html`<form id="meant" method="post" hidden>${hiddenFields([["key", key]])}</form>`}
+${suggestion && html`<form id="meant" ${posts} hidden>${hiddenFields([["key", key]])}</form>`}
 <template>${hint(reader)}</template>
 ${hasAppUrl(reader) && backLink(reader)}`,
   };
@@ -66,4 +73,10 @@ ${hasAppUrl(reader) && backLink(reader)}`,
 export function startInAppPage(reader: Reader): Page {
   const body = html`<p>${sayWithApp(reader, "start.body")}</p>${hasAppUrl(reader) && backButton(reader)}`;
   return { status: 404, icon: "mail", title: sayWithApp(reader, "start.title"), body };
+}
+
+/** After "Wrong address?", for a verification that the host app began. */
+export function returnToAppPage(reader: Reader): Page {
+  const movesOnTo = hasAppUrl(reader) ? reader.site.app.POSTPROOF_APP_URL : undefined;
+  return { ...startInAppPage(reader), status: 200, movesOnTo };
 }

@@ -1,4 +1,7 @@
 import { html } from "hono/html";
+import type { MailState } from "../../contract/states.ts";
+import type { MessageKey } from "../../i18n/language.ts";
+import { isAddressTyped } from "../../verifications/purposes.ts";
 import type { Status } from "../../verifications/status.ts";
 import { newFormKey } from "../form-key.ts";
 import type { Page, Reader } from "../page.ts";
@@ -6,10 +9,13 @@ import {
   actionLine,
   appLink,
   backButton,
+  buttonForm,
   fieldError,
   hiddenFields,
   maskedAddress,
+  readableAddress,
   sayWithApp,
+  wholeAddress,
 } from "./parts.ts";
 
 /** What the person has just done. */
@@ -17,6 +23,16 @@ export type Remark = "resent" | "wrong_code" | "not_a_code" | "codes_spent" | "r
 
 // Time for the mail to arrive, so that impatience does not use up the resends. Only the script holds to it.
 const PAUSE_AFTER_RESEND_SECONDS = 15;
+
+type Telling = Pick<Page, "icon" | "reloadAfterSeconds"> & { title: MessageKey; lead: MessageKey };
+
+// Without JavaScript the page reloads only until the mail has left, since a reload empties the code field.
+const TELLINGS: Record<MailState, Telling> = {
+  sending: { icon: "mail", title: "inbox.title", lead: "inbox.sending", reloadAfterSeconds: 3 },
+  delayed: { icon: "mail", title: "inbox.delayedTitle", lead: "inbox.delayed", reloadAfterSeconds: 15 },
+  sent: { icon: "mail", title: "inbox.title", lead: "inbox.sentTo" },
+  undeliverable: { icon: "alert", title: "inbox.undeliverableTitle", lead: "inbox.undeliverable" },
+};
 
 /** Both pages watch their verification, and either may end in its success. */
 function waitingPage(found: Status, remark: Remark | undefined, content: Page): Page {
@@ -57,31 +73,48 @@ function resendForm({ language }: Reader, found: Status, remark?: Remark) {
     found.resendAfterSeconds > 0 &&
     html`<p id="wait" class="small" role="status">${say("inbox.resendWait", { when: after(wait) })}</p>`;
   return html`<form id="resend" method="post" class="${isPending && "apart"}" data-wait="${wait}"
- data-request-id="${found.requestId}" data-status="${found.status}">
+ data-request-id="${found.requestId}" data-status="${found.status}" data-mail="${found.mail}">
 ${hiddenFields(Object.entries({ intent: "resend", key: newFormKey() }))}
-${isPending && html`<p class="small">${say("inbox.nothingYet")}</p>`}
+<p id="spam" class="small">${isPending && found.mail === "sent" && say("inbox.nothingYet")}</p>
 <button type="submit" class="${isPending && "quiet"}">${say(isPending ? "inbox.resend" : "expired.submit")} <span
  id="countdown" role="timer" dir="ltr"></span></button>
 ${waitNote}
 </form>`;
 }
 
-const waysOut = (reader: Reader) =>
-  html`<p class="links">${appLink(reader, reader.language.say("inbox.wrongAddress"))}
-${appLink(reader, sayWithApp(reader, "common.back"))}</p>`;
+/** It posts the address only where the page shows it whole, so that the form gives away no more than the page. */
+const wrongAddressForm = ({ language }: Reader, { status, email, purpose }: Status) =>
+  isAddressTyped({ purpose }) &&
+  buttonForm(language.say("inbox.wrongAddress"), {
+    intent: "correct",
+    ...(status === "pending" && { email: readableAddress(email) }),
+  });
+
+const waysOut = (reader: Reader, other: ReturnType<typeof wrongAddressForm>) =>
+  html`<div class="links">${other}${appLink(reader, sayWithApp(reader, "common.back"))}</div>`;
 
 export function inboxPage(reader: Reader, found: Status, remark?: Remark): Page {
   const { say } = reader.language;
-  const { method } = found;
+  const { method, mail, earlierMailSent } = found;
+  const { title, lead, ...head } = TELLINGS[mail];
+  const hasFailed = mail === "undeliverable";
+  const mayHaveMail = !hasFailed || earlierMailSent;
+  const correction = wrongAddressForm(reader, found);
+  const address = isAddressTyped(found) ? wholeAddress(found.email) : maskedAddress(found.email);
+  const advice = hasFailed
+    ? isAddressTyped(found) && say("inbox.checkAddress")
+    : say("inbox.instruction", { method });
   return waitingPage(found, remark, {
-    icon: "mail",
-    title: say("inbox.title"),
-    body: html`<p id="sent">${say("inbox.sentTo")} ${maskedAddress(found.email)} ${say("inbox.instruction", { method })}</p>${actionLine(reader, found.action)}
-${remark === "resent" && html`<p class="notice" role="status">${say("inbox.resent")}</p>`}
-${method !== "link" && codeForm(reader, found, remark)}
-${(method !== "code" || found.codeAfterSeconds > 0) && html`<noscript><p class="links"><a href="">${say("inbox.checkStatus")}</a></p></noscript>`}
+    ...head,
+    title: say(title),
+    body: html`<div id="mail" aria-live="polite"><p id="sent">${say(lead)} ${address} ${advice}</p>
+${remark === "resent" && mail === "sent" && earlierMailSent && html`<p class="notice">${say("inbox.resent")}</p>`}</div>
+${actionLine(reader, found.action)}
+${hasFailed && correction}
+${mayHaveMail && method !== "link" && codeForm(reader, found, remark)}
+${mayHaveMail && (method !== "code" || found.codeAfterSeconds > 0) && html`<noscript><p class="links"><a href="">${say("inbox.checkStatus")}</a></p></noscript>`}
 ${resendForm(reader, found, remark)}
-${waysOut(reader)}`,
+${waysOut(reader, !hasFailed && correction)}`,
   });
 }
 
@@ -91,7 +124,7 @@ export function expiredPage(reader: Reader, found: Status, remark?: Remark): Pag
     icon: "clock",
     title: say("expired.title"),
     body: html`<p>${say("expired.body")} ${maskedAddress(found.email)}</p>
-${resendForm(reader, found)}${waysOut(reader)}`,
+${resendForm(reader, found)}${waysOut(reader, wrongAddressForm(reader, found))}`,
   });
 }
 

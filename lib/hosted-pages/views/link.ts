@@ -46,6 +46,17 @@ export function verifiedPage(
   };
 }
 
+/** This verification proved nothing, so the page does not lead to its `redirect_url`. */
+export function provenByAnotherPage(reader: Reader): Page {
+  const { say } = reader.language;
+  const onward = hasAppUrl(reader) && appLink(reader, sayWithApp(reader, "verified.continue"), "button");
+  return {
+    icon: "done",
+    title: say("confirmed.title"),
+    body: html`<p>${say("confirmed.body")}</p>${onward}`,
+  };
+}
+
 /**
  * The same for every dead link, real or not, apart from the visit's own reference.
  * That doubles as the form's key, so that a double click sends one mail.

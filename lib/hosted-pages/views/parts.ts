@@ -8,10 +8,12 @@ import type { Reader } from "../page.ts";
 export const sayWithApp = ({ site, language }: Reader, key: MessageKey) =>
   language.say(key, { app: language.embed(site.app.POSTPROOF_APP_NAME) });
 
-export function maskedAddress(email: string) {
-  const masked = maskAddress(email).replace(/(?<=@).*/, domainToUnicode);
-  return html`<strong dir="ltr">${masked}</strong>`;
-}
+/** With its domain as the person would type it. */
+export const readableAddress = (email: string) => email.replace(/(?<=@).*/, domainToUnicode);
+
+export const wholeAddress = (email: string) => html`<strong dir="ltr">${readableAddress(email)}</strong>`;
+
+export const maskedAddress = (email: string) => wholeAddress(maskAddress(email));
 
 /** What the host app says that the person agrees to. */
 export const actionLine = ({ language }: Reader, action: string | null) =>
@@ -20,16 +22,20 @@ export const actionLine = ({ language }: Reader, action: string | null) =>
 export const hiddenFields = (fields: Iterable<[string, string]>) =>
   Array.from(fields, ([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
 
-/** No form has an `action`: each posts to its page's own address, so that no markup holds a token. */
+/** It has no `action`: it posts to its page's own address, so that no markup holds a token. */
 export const buttonForm = (label: string, fields: Record<string, string> = {}) =>
   html`<form method="post">${hiddenFields(Object.entries(fields))}<button type="submit">${label}</button></form>`;
 
-export function appLink({ site, language }: Reader, label: string, style?: "button") {
-  const url = site.app.POSTPROOF_APP_URL;
+/** The request form of the reader's app, in their language. */
+export function formPath({ site, language }: Reader) {
   const query = new URLSearchParams(site.query);
   if (language.tag !== site.app.POSTPROOF_DEFAULT_LOCALE) query.set("locale", language.tag);
-  const href = url === "/" && query.size > 0 ? `/?${query}` : url;
-  return html`<a href="${href}"${style && html` class="${style}"`}>${label}</a>`;
+  return query.size > 0 ? `/?${query}` : "/";
+}
+
+export function appLink(reader: Reader, label: string, style?: "button") {
+  const url = reader.site.app.POSTPROOF_APP_URL;
+  return html`<a href="${url === "/" ? formPath(reader) : url}"${style && html` class="${style}"`}>${label}</a>`;
 }
 
 export const backLink = (reader: Reader) =>
