@@ -29,10 +29,10 @@ export async function list() {
       name,
       `${prefix}…`,
       `created ${createdAt.toISOString()}`,
-      revokedAt ? `revoked ${revokedAt.toISOString()}` : "live",
       `app ${app}`,
       scopes ? `scopes ${scopes.join(",")}` : "all scopes",
       lastUsedAt ? `last used ${lastUsedAt.toISOString()}` : "no use recorded",
+      revokedAt ? `revoked ${revokedAt.toISOString()}` : "live",
     ];
     console.log(cells.join("\t"));
   }

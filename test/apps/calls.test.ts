@@ -143,7 +143,7 @@ test("the command makes a key for an app and scopes, and lists its last use, whi
   const first = await lastUse();
   await (await system.addRuntime()).operations.findApiKey(key);
   expect((await keys("list")).stdout).toContain(
-    `live\tapp blog\tscopes history,erase\tlast used ${first.toISOString()}`,
+    `app blog\tscopes history,erase\tlast used ${first.toISOString()}`,
   );
 });
 

@@ -98,7 +98,7 @@ test("a key is printed once and alone, and stops working as soon as it is revoke
     stderr: expect.stringContaining("exists"),
   });
   const listed = (await keys("list")).stdout;
-  expect(listed).toMatch(/^shop\t.*\tlive\t/m);
+  expect(listed).toMatch(/^shop\t.*\tlive$/m);
   expect(listed).not.toContain(key);
 
   expect((await post(port, "/verifications", { email: uniqueEmail() }, key)).status).toBe(202);

@@ -26,7 +26,8 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
   const transport = openTransport(route, settings);
   const [health, places, allowedRate] = [watchHealth(services, name), new Places(), new AllowedRate()];
   // Where several apps send by it, a refusal of one's sender rests it for that app alone.
-  const isShared = [...settings.apps.values()].filter((app) => app.routes.includes(route)).length > 1;
+  const isShared =
+    [...settings.apps.values()].filter((app) => app.POSTPROOF_ROUTES.includes(name)).length > 1;
   const senderOf = memoize((app: string) => (isShared ? watchHealth(services, name, app) : undefined));
   /** The rest that this worker may now probe with a mail. */
   let mayProbe: Rest | undefined;

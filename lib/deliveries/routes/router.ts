@@ -70,12 +70,12 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
 export function openRouter(services: Services) {
   const { settings } = services;
   const composer = createComposer(settings);
-  const routes = new Map(settings.routes.map((route) => [route, openRoute(services, route, composer)]));
+  const routes = new Map(settings.routes.map((route) => [route.name, openRoute(services, route, composer)]));
   const routerOf = memoize((app: string) =>
     routerOfApp(
       services,
       app,
-      appOf(settings, app).routes.flatMap((route) => routes.get(route) ?? []),
+      appOf(settings, app).routes.flatMap((route) => routes.get(route.name) ?? []),
     ),
   );
   const claimInTurn = takeTurns(services, "mail", (app) => routerOf(app).claim());
