@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
-import { getCACertificates, setDefaultCACertificates } from "node:tls";
+import { connect, getCACertificates, setDefaultCACertificates } from "node:tls";
 import { afterAll } from "vitest";
 import { SNS_ORIGIN } from "./providers.ts";
 
@@ -25,7 +25,16 @@ export async function standInForSns(certificate) {
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   host.settings = { HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}` };
+  // Amazon's own validator knows no proxy, and fetches the certificate through the global agent.
+  await once(amazon.listen(0, "127.0.0.1"), "listening");
+  const original = https.globalAgent;
+  https.globalAgent = Object.assign(new https.Agent(), {
+    createConnection: ({ servername }) =>
+      connect({ host: "127.0.0.1", port: amazon.address().port, servername }),
+  });
   afterAll(() => {
+    https.globalAgent = original;
+    amazon.close();
     setDefaultCACertificates(trusted);
     proxy.close();
   });
