@@ -73,7 +73,7 @@ export async function startPostgres(options: { folder?: string; port?: number } 
 
   const port = options.port ?? (await freePort());
   const url = `postgres://postgres:${await readFile(join(home, "password"), "utf8")}@${LOOPBACK}:${port}/postgres`;
-  const settings = { listen_addresses: LOOPBACK, port, unix_socket_directories: "", max_connections: 300 };
+  const settings = { listen_addresses: LOOPBACK, port, unix_socket_directories: "", max_connections: 400 };
   const flags = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
   const service = await startService(
     "PostgreSQL",

@@ -10,7 +10,7 @@ test.each([
   ["hal@bücher.example.test", "hal@xn--bcher-kva.example.test", "hal@xn--bcher-kva.example.test"],
   ["zoe\u0308@example.test", "zoë@example.test", "ZOË@example.test"],
 ])("%j is mailed as %s and has the key of %s", (typed, email, same) => {
-  expect(parseAddress(typed)).toMatchObject({ email, key: keyOf(same) });
+  expect(parseAddress(typed)).toMatchObject({ email, identity: keyOf(same) });
 });
 
 test.each([

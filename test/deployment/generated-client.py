@@ -3,7 +3,7 @@ import os
 
 from postproof import ApiError, AttemptsSearch, Client, Proof, VerificationRequest
 
-client = Client(auth={"apiKey": os.environ["POSTPROOF_API_KEY"]})
+client = Client(auth={"bearer": os.environ["POSTPROOF_API_KEY"]})
 request = VerificationRequest(email=os.environ["EMAIL"], user_id=42, metadata={"plan": "team"})
 request_id = client.request_verification(request).request_id
 assert client.get_verification(request_id).status == "pending"
@@ -13,7 +13,7 @@ confirmed = client.confirm_verification(Proof(request_id=request_id, code=input(
 assert (confirmed.status, confirmed.user_id, confirmed.metadata) == ("verified", "42", {"plan": "team"})
 assert client.get_user("42").email == request.email
 [attempt] = client.search_attempts(AttemptsSearch(user_id=42)).attempts
-assert "token.consumed" in [event.type for event in attempt.events]
+assert "token.consumed" in [event.type_ for event in attempt.events]
 
 try:
     client.request_verification(VerificationRequest(email="no address"))

@@ -6,8 +6,8 @@ import base from "../../vitest.config.ts";
 export default defineConfig({
   test: {
     ...base.test,
+    projects: undefined,
     include: ["test/deployment/*.test.ts"],
-    exclude: [],
     outputFile: base.test.outputFile?.replace("vitest.json", "deployment.json"),
   },
 });

@@ -66,16 +66,23 @@ export function createTransport(options: ClientOptions) {
   async function tryOnce(request: Request, call: Call): Promise<Outcome> {
     const { repeatable = true } = call;
     const timeout = AbortSignal.timeout(timeoutMs);
+    // Vercel's edge runtime has no `AbortSignal.any`.
+    const either = new AbortController();
+    const abort = () => either.abort();
+    for (const signal of [timeout, call.signal]) signal?.addEventListener("abort", abort);
     let response: Response;
     let text: string;
     try {
-      response = await send(request, { signal: AbortSignal.any([timeout, call.signal ?? timeout]) });
+      call.signal?.throwIfAborted();
+      response = await send(request, { signal: either.signal });
       text = await response.text();
     } catch (cause) {
       call.signal?.throwIfAborted();
       const what = timeout.aborted ? `did not answer within ${timeoutMs} ms` : "could not be reached";
       const error = new PostproofConnectionError(`Postproof at ${origin} ${what}.`, { cause });
       return { error, retry: repeatable };
+    } finally {
+      for (const signal of [timeout, call.signal]) signal?.removeEventListener("abort", abort);
     }
     const value = jsonIn(text);
     if (response.status === 204 || (response.ok && value)) return { value };
