@@ -223,6 +223,14 @@ describe("the waiting page", () => {
     expect((await system.status(requestId)).status).toBe("verified");
   });
 
+  test("takes the first mail's code when the form was sent twice, and the first page says so", async () => {
+    const first = await mailed({ caller: stranger() });
+    const { location } = (await visit("/", { email: first.email })).headers;
+    expect((await visit(location, { code: first.code })).status).toBe(303);
+    const pages = await Promise.all([location, `/r/${first.requestId}`].map((path) => visit(path)));
+    expect(pages.map(({ title }) => title)).toEqual(["Email verified", "This address is confirmed"]);
+  });
+
   test("gives the address away only while it is pending, and takes no proof back", async () => {
     const [expired, verified] = await Promise.all([mailed({ caller: stranger() }), mailed()]);
     await Promise.all([expire(expired.attemptId), system.confirm({ token: verified.token })]);
