@@ -11,9 +11,11 @@ import type { Services } from "./services.ts";
 import type { Added } from "./verifications/add-attempts.ts";
 import type { RequestCall, Reverification } from "./verifications/calls.ts";
 import { type Cancellation, cancelVerifications } from "./verifications/cancel.ts";
-import { type Confirmation, confirmVerifications } from "./verifications/confirm.ts";
-import { createDomainPolicies, type DomainRefused } from "./verifications/domain-policy.ts";
+import { type Confirmation, type Confirmed, confirmVerifications } from "./verifications/confirm.ts";
+import type { DomainRefused } from "./verifications/domain-policy.ts";
 import { type Erasure, eraseUsers } from "./verifications/erase.ts";
+import { byHandle, type HandleConfirmation } from "./verifications/find-by-handle.ts";
+import { byPerson, type PersonConfirmation, textOfPerson } from "./verifications/find-by-person.ts";
 import { textOfHandle } from "./verifications/locate.ts";
 import { type LinkVisit, openLinks } from "./verifications/open-link.ts";
 import { readUsers, type UserQuery } from "./verifications/read-users.ts";
@@ -29,7 +31,7 @@ export type Operations = ReturnType<typeof createOperations>;
 
 /** Each operation as a function of one call. Calls that arrive together commit together. */
 export function createOperations(services: Services) {
-  const { db, settings, tracing } = services;
+  const { db, allowsDomain, tracing } = services;
   const recordRefusal = createBatcher((calls: RefusedCall[]) => recordRefusals(services, calls));
   const requestLane = () =>
     createBatcher((set: VerificationRequest[]) => requestVerifications(services, set), userKeyOf);
@@ -42,7 +44,14 @@ export function createOperations(services: Services) {
     (set: Resend[]) => db.transaction((tx) => resendVerifications(services, tx, set)),
     textOfHandle,
   );
-  const allowsDomain = createDomainPolicies(settings);
+  const confirmByHandle = createBatcher(
+    (set: HandleConfirmation[]) => confirmVerifications(services, byHandle, set),
+    textOfHandle,
+  );
+  const confirmByPerson = createBatcher(
+    (set: PersonConfirmation[]) => confirmVerifications(services, byPerson, set),
+    textOfPerson,
+  );
   const admit = createAdmission(services);
 
   const refusalOf = (result: Requested | Resent, { caller }: { caller: Caller }) => ({
@@ -93,7 +102,15 @@ export function createOperations(services: Services) {
       return result;
     }),
 
-    confirm: createBatcher((set: Confirmation[]) => confirmVerifications(services, set), textOfHandle),
+    async confirm(call: Confirmation): Promise<Confirmed> {
+      const result = await ("token" in call || "requestId" in call
+        ? confirmByHandle(call)
+        : confirmByPerson(call));
+      if (result.outcome === "rate_limited" && result.budget === "confirm_per_ip")
+        await recordRefusal(refusalOf(result, call));
+      return result;
+    },
+
     cancel: createBatcher((set: Cancellation[]) =>
       inSet(db, { waits: false }, (tx) => cancelVerifications(services, tx, set)),
     ),

@@ -12,6 +12,7 @@ import { createOperations, type Operations } from "./operations.ts";
 import { openQueue } from "./queue/queue.ts";
 import { repeat } from "./queue/repeat.ts";
 import type { Services } from "./services.ts";
+import { createDomainPolicies } from "./verifications/domain-policy.ts";
 
 export type Runtime = Services & {
   operations: Operations;
@@ -30,12 +31,21 @@ const CHECK_RELEASE_MS = 2000;
 
 /** Builds the real dependencies, once per process. It refuses a database that is not up to date. */
 export async function createRuntime(settings: Settings, log: Log = createLog()): Promise<Runtime> {
+  const allowsDomain = createDomainPolicies(settings);
   const db = openDatabase(settings.DATABASE_URL, log);
   try {
     await requireMigrated(db);
     const tracing = await openTracing(settings, log);
     const queue = await openQueue(db, settings, log);
-    const services: Services = { settings, log, db, queue, counters: createCounters(db), tracing };
+    const services: Services = {
+      settings,
+      log,
+      db,
+      queue,
+      counters: createCounters(db),
+      allowsDomain,
+      tracing,
+    };
     const flushing = repeat(log, "counting", FLUSH_COUNTERS_MS, services.counters.flush);
     const outdated = Promise.withResolvers<OperatorError>();
     const checking = repeat(log, "checking the release", CHECK_RELEASE_MS, () =>

@@ -12,5 +12,7 @@ export type Services = {
   db: Database;
   queue: Queue;
   counters: Counters;
+  /** Whether an app's domain lists let mail go to this domain. */
+  allowsDomain(app: string, domain: string): boolean;
   tracing?: Tracing;
 };

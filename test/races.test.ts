@@ -4,7 +4,11 @@ import { hostApp } from "./support/callers.ts";
 import { systemForTest, uniqueEmail } from "./support/system.ts";
 
 const times = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
-const NO_BUDGETS = { POSTPROOF_LIMIT_MAIL_PER_ADDRESS: "1000/1s", POSTPROOF_LIMIT_RESEND: "1000/1s" };
+const NO_BUDGETS = {
+  POSTPROOF_LIMIT_MAIL_PER_ADDRESS: "1000/1s",
+  POSTPROOF_LIMIT_MAIL_PER_INBOX: "1000/1s",
+  POSTPROOF_LIMIT_RESEND: "1000/1s",
+};
 
 test("several workers keep each user's order", async () => {
   const system = await systemForTest(NO_BUDGETS);

@@ -37,6 +37,7 @@ function settingsOf({ resendPolicy, budgets }: Setup) {
     POSTPROOF_PUBLIC_REQUESTS: "true",
     POSTPROOF_RESEND_POLICY: resendPolicy,
     POSTPROOF_LIMIT_MAIL_PER_ADDRESS: `${budgets.mail}/24h`,
+    POSTPROOF_LIMIT_MAIL_PER_INBOX: `${budgets.mail}/24h`,
     POSTPROOF_LIMIT_RESEND: `${budgets.resend}/24h`,
     POSTPROOF_LIMIT_CODE_PER_ADDRESS: `${budgets.code}/24h`,
     POSTPROOF_LIMIT_REQUEST_PER_IP: `${budgets.requestPerIp}/24h`,

@@ -24,6 +24,7 @@ export type Acted =
         | "done"
         | "not_found"
         | "not_resendable"
+        | "domain_not_allowed"
         | "idempotency_key_reused"
         | "already_verified"
         | "not_suppressed"
@@ -32,7 +33,7 @@ export type Acted =
   | RateLimited;
 
 /** Staff name an attempt. The request ID that the operations take never leaves the server. */
-type Target = { attempt: AttemptRef; requestId: string; addressKey: string; caller: Caller };
+type Target = { attempt: AttemptRef; requestId: string; email: string; addressKey: string; caller: Caller };
 type Perform = (tx: Transaction, target: Target, act: Act) => Promise<Acted | Locked>;
 
 /**
@@ -49,19 +50,20 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
           app: verifications.app,
           domain: verifications.domain,
           requestId: attempts.requestId,
+          email: verifications.email,
           addressKey: verifications.addressKey,
         })
         .from(attempts)
         .innerJoin(verifications, eq(verifications.id, attempts.verificationId))
         .where(eq(attempts.id, act.attempt_id));
       if (!found || !act.apps.includes(found.app)) return { outcome: "not_found" };
-      const { requestId, addressKey, ...ref } = found;
+      const { requestId, email, addressKey, ...ref } = found;
       const attempt = { ...ref, id: act.attempt_id, userId: String(ref.userId) };
       if ((await lockUsers(tx, [attempt.userId])).size > 0) return LOCKED;
       // It ties the step in the timeline to its row in the audit log.
       const correlationId = `console-${randomUUID()}`;
       const caller = { app: attempt.app, correlationId, staff: act.actor };
-      const result = await perform(tx, { attempt, requestId, addressKey, caller }, act);
+      const result = await perform(tx, { attempt, requestId, email, addressKey, caller }, act);
       if (result === LOCKED) return LOCKED;
       await audit(tx, {
         ...act,

@@ -1,4 +1,5 @@
 import { and, desc, eq, inArray } from "drizzle-orm";
+import { inboxKeyOf } from "../base/address.ts";
 import type { Caller } from "../base/caller.ts";
 import { resetBudgets } from "../budgets/reset.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
@@ -11,11 +12,11 @@ import type { Services } from "../services.ts";
 // Far more than the address's budgets let anyone open in a day.
 const MAX_VERIFICATIONS = 100;
 
-/** Reopens the budgets of an address and of its open verifications, and says so in the history of each. */
+/** Reopens the budgets of an address, its inbox and its open verifications, and says so in the history of each. */
 export async function resetBudgetsOfAddress(
   services: Services,
   tx: Transaction,
-  { addressKey, caller }: { addressKey: string; caller: Caller },
+  { email, addressKey, caller }: { email: string; addressKey: string; caller: Caller },
 ): Promise<{ outcome: "done" } | Locked> {
   const open = await tx.orm
     .select({ id: verifications.id, userId: verifications.userId })
@@ -49,6 +50,6 @@ export async function resetBudgetsOfAddress(
     tx,
     newest.map((row) => ({ attempt: { ...row, userId: String(row.userId) }, type: "budgets.reset", caller })),
   );
-  await resetBudgets(tx, [addressKey, ...ids]);
+  await resetBudgets(tx, [addressKey, inboxKeyOf(caller.app, email), ...ids]);
   return { outcome: "done" };
 }

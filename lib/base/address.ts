@@ -76,6 +76,21 @@ export function parseAddress(typed: string): Address | { fault: AddressFault } {
 /** Stands for an address in one app's look-ups, budgets and suppressions: a digest, so that it can stand where an address may not. */
 export const addressKeyOf = (app: string, address: Address) => digestIn(app, address.identity);
 
+const GMAIL_DOMAINS = ["gmail.com", "googlemail.com"];
+
+/**
+ * Stands for all the spellings that reach one inbox: with a `+tag`, and with Gmail's dots. It is for budgets alone,
+ * since they stay different addresses. For the plain spelling it is that address's own key.
+ */
+export function inboxKeyOf(app: string, email: string): string {
+  const [local = "", domain = ""] = email.split("@");
+  const untagged = foldCase(local).replace(/(?<!^)\+.*/, "");
+  const plain = GMAIL_DOMAINS.includes(domain)
+    ? `${untagged.replaceAll(".", "")}@gmail.com`
+    : `${untagged}@${domain}`;
+  return digestIn(app, digestOf(plain));
+}
+
 /** Folds only letters whose capital leads back to them, so that `ẞ` and `İ` keep mailboxes of their own. */
 function foldCase(local: string): string {
   return local.replace(/\p{Lu}/gu, (capital) => {

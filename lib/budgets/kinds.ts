@@ -1,3 +1,4 @@
+import { inboxKeyOf } from "../base/address.ts";
 import { type Caller, DEFAULT_APP, isPublic } from "../base/caller.ts";
 import { type App, appOf } from "../config/apps.ts";
 import type { Settings } from "../config/settings.ts";
@@ -6,6 +7,8 @@ const SETTING_OF_KIND = {
   // Counted apart, so that no stranger can starve the host app's own mail.
   mail_per_address_with_key: "POSTPROOF_LIMIT_MAIL_PER_ADDRESS",
   mail_per_address_without_key: "POSTPROOF_LIMIT_MAIL_PER_ADDRESS",
+  mail_per_inbox_with_key: "POSTPROOF_LIMIT_MAIL_PER_INBOX",
+  mail_per_inbox_without_key: "POSTPROOF_LIMIT_MAIL_PER_INBOX",
   resend: "POSTPROOF_LIMIT_RESEND",
   code_per_address: "POSTPROOF_LIMIT_CODE_PER_ADDRESS",
   request_per_ip: "POSTPROOF_LIMIT_REQUEST_PER_IP",
@@ -57,15 +60,35 @@ export function limitsOf(settings: Settings, charge: Charge) {
 export const isShared = (kind: BudgetKind) =>
   kind === "public_mail" || kind === "bulk_mail" || kind === "sign_in" || kind === "sign_in_total";
 
+type Recipient = { app: string; email: string; addressKey: string };
+
+/** What a mail costs its address and its inbox. A success gives these back. */
+export const recipientCharges = ({ app, email, addressKey }: Recipient, withKey: boolean): Charge[] => [
+  { app, kind: withKey ? "mail_per_address_with_key" : "mail_per_address_without_key", subject: addressKey },
+  {
+    app,
+    kind: withKey ? "mail_per_inbox_with_key" : "mail_per_inbox_without_key",
+    subject: inboxKeyOf(app, email),
+  },
+];
+
+/** For a call with a key that names its `client_ip`. One without a key has paid already, when it was admitted. */
+export const clientCharges = (
+  kind: "request_per_ip" | "confirm_per_ip",
+  { app, apiKey, ipDigest }: Caller,
+): Charge[] => (apiKey && ipDigest ? [{ app, kind, subject: ipDigest }] : []);
+
 /** What one more mail of a verification costs. */
 export function mailCharges(
   settings: Settings,
-  verification: { id: string; app: string; addressKey: string; begunWithKey: boolean },
+  verification: Recipient & { id: string; begunWithKey: boolean },
   call: { caller: Caller; resend: boolean; bulk?: boolean },
 ): Charge[] {
   const { app } = verification;
-  const kind = isPublic(call.caller) ? "mail_per_address_without_key" : "mail_per_address_with_key";
-  const charges: Charge[] = [{ app, kind, subject: verification.addressKey }];
+  const charges = [
+    ...recipientCharges(verification, !isPublic(call.caller)),
+    ...clientCharges("request_per_ip", call.caller),
+  ];
   if (call.resend) charges.push({ app, kind: "resend", subject: verification.id });
   if (!verification.begunWithKey) charges.push({ app, kind: "public_mail", subject: subjectIn(app, "all") });
   // The cap is the route's, whichever apps send by it.

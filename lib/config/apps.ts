@@ -70,6 +70,7 @@ export const inheritedSettings = {
   POSTPROOF_SUPPRESS_COMPLAINT_DAYS: wholeNumber(0, 3650).default(90),
 
   POSTPROOF_LIMIT_MAIL_PER_ADDRESS: limits("5/15m,20/24h"),
+  POSTPROOF_LIMIT_MAIL_PER_INBOX: limits("20/15m,50/24h"),
   POSTPROOF_LIMIT_RESEND: limits("3/5m"),
   POSTPROOF_LIMIT_CODE_PER_ADDRESS: limits("5/15m,20/24h"),
   POSTPROOF_LIMIT_REQUEST_PER_IP: limits("100/10m"),

@@ -51,13 +51,21 @@ export const CALLS = {
     takesIdempotencyKey: true,
     status: 202,
     response: acceptance,
-    problems: ["not_found", "not_resendable", "invalid_input", "idempotency_key_reused", "rate_limited"],
+    problems: [
+      "not_found",
+      "not_resendable",
+      "invalid_input",
+      "domain_not_allowed",
+      "idempotency_key_reused",
+      "rate_limited",
+    ],
   },
   confirmVerification: {
     method: "POST",
     path: "/verifications/confirm",
     summary: "Prove the address",
-    description: "Send token alone, or request_id and code. Succeeds once.",
+    description:
+      "Send token alone, or code with request_id. With a key, email or user_id can stand for request_id. Succeeds once.",
     auth: "optional",
     scope: "verify",
     perIp: "confirm_per_ip",

@@ -39,6 +39,9 @@ const DIAGNOSIS_CODES = [
   "verified",
   "host_not_told",
   "request_refused",
+  "notice_waiting",
+  "notice_sent",
+  "notice_undelivered",
 ] as const;
 
 export const diagnosis = z.object({

@@ -49,6 +49,14 @@ export const actionField = trimmed(120)
     examples: ["Delete the workspace Oak"],
   });
 
+export const clientIpField = textField
+  .trim()
+  .pipe(z.union([z.ipv4(), z.ipv6()], { error: "must be one IPv4 or IPv6 address, without a port" }))
+  .meta({
+    description: "The person's IP address. The budgets per IP address then apply to it.",
+    examples: ["203.0.113.7"],
+  });
+
 export const userIdText = printable(MAX_USER_ID_LENGTH);
 
 /** `42` and `"42"` are the same user. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import {
   actionField,
+  clientIpField,
   emailField,
   metadataField,
   optional,
@@ -32,6 +33,7 @@ const requestFields = z.strictObject({
   user_id: optional(userIdField),
   purpose: optional(purposeField.describe("signup by default. The others need user_id.")),
   action: optional(actionField),
+  client_ip: optional(clientIpField),
   method: optional(z.enum(METHODS, { error: `must be one of ${METHODS.join(", ")}` })),
   redirect_url: optional(
     trimmed(2048).describe(
@@ -67,20 +69,36 @@ export const acceptance = z.object(
 );
 
 export const confirmBody = z
-  .strictObject(
-    open({ token: optional(textField), request_id: optional(textField), code: optional(textField) }),
-  )
-  .transform(({ token, request_id: requestId, code }, context) => {
-    if (token !== undefined && requestId === undefined && code === undefined) return { token };
-    if (token === undefined && requestId !== undefined && code !== undefined) return { requestId, code };
-    const field =
-      token !== undefined || (requestId ?? code) === undefined ? "token" : code ? "request_id" : "code";
-    context.addIssue({
-      code: "custom",
-      path: [field],
-      message: "is wrong: send token alone, or request_id and code",
-    });
-    return z.NEVER;
+  .strictObject({
+    ...open({ token: optional(textField), request_id: optional(textField), code: optional(textField) }),
+    email: optional(emailField),
+    user_id: optional(userIdField),
+    purpose: optional(
+      purposeField.describe(
+        "With email or user_id: whose codes count. By default, those of signup and change.",
+      ),
+    ),
+    client_ip: optional(clientIpField),
+  })
+  .transform(({ token, request_id, email, user_id, code, purpose, client_ip: clientIp }, context) => {
+    function refuse(
+      field: string,
+      message = "is wrong: send token alone, or code with one of request_id, email and user_id",
+    ) {
+      context.addIssue({ code: "custom", path: [field], message });
+      return z.NEVER;
+    }
+    const [named, another] = Object.entries({ token, request_id, email, user_id }).filter(
+      ([, value]) => value !== undefined,
+    );
+    if (named && another) return refuse(named[0]);
+    if (purpose && (token ?? request_id) !== undefined)
+      return refuse("purpose", "goes only with email or user_id");
+    if (token !== undefined) return code === undefined ? { token, clientIp } : refuse("token");
+    if (code === undefined) return refuse(named ? "code" : "token");
+    if (request_id !== undefined) return { requestId: request_id, code, clientIp };
+    if (email) return { address: email, code, purpose, clientIp };
+    return user_id === undefined ? refuse("request_id") : { externalId: user_id, code, purpose, clientIp };
   });
 
 /** What a key adds to an answer. */

@@ -19,7 +19,7 @@ const INSERT = statement(
 export async function enqueueMail(
   services: Services,
   tx: Transaction,
-  mails: { attempt: AttemptRef; bulk: boolean; traceparent?: string }[],
+  mails: { attempt: AttemptRef; bulk: boolean; traceparent?: string; reason?: "notice" }[],
 ) {
   if (mails.length === 0) return;
   const rows = mails.map((mail) => ({ ...mail, outboxId: newRowId() }));
@@ -34,8 +34,8 @@ export async function enqueueMail(
   recordEvents(
     services,
     tx,
-    mails.flatMap(({ attempt }) => [
-      { attempt, type: "attempt.created" },
+    mails.flatMap(({ attempt, reason }) => [
+      { attempt, type: "attempt.created", reason },
       { attempt, type: "outbox.committed" },
     ]),
   );

@@ -57,11 +57,13 @@ export async function sendMail(
   // Some relays put a domain into their ID, so it is checked for our secrets, and not scrubbed by shape.
   const id = outcome.providerMessageId;
   const isSafe =
-    id && ![claim.email, proofs.token].some((secret) => id.toLowerCase().includes(secret.toLowerCase()));
+    id &&
+    ![claim.email, proofs.token].some((secret) => secret && id.toLowerCase().includes(secret.toLowerCase()));
   return { kind: "sent", detail, providerMessageId: isSafe ? id : undefined };
 }
 
-function proofsOf(settings: Settings, claim: Claim) {
+function proofsOf(settings: Settings, claim: Claim): { token?: string; code?: string } | undefined {
+  if (claim.purpose === "notice") return {};
   for (const secret of settings.POSTPROOF_SECRET) {
     const proofs = deriveProofs(secret, claim.seed);
     if (tokenDigest(secret, proofs.token) === claim.tokenDigest) return proofs;

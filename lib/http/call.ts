@@ -41,6 +41,12 @@ export const bearerOf = (authorization: string | null | undefined) =>
 export const ipDigestOfCall = ({ request, runtime, caller }: Call) =>
   ipDigestOf(runtime.settings, caller.app, request.headers.get(CALLER_HEADER) ?? "");
 
+/** The caller, counted as the person whose `client_ip` the host app has passed on. */
+export const onBehalfOf = ({ runtime, caller }: Call, clientIp: string | undefined): Caller =>
+  clientIp === undefined
+    ? caller
+    : { ...caller, ipDigest: ipDigestOf(runtime.settings, caller.app, clientIp) };
+
 export function acceptLanguageOf({ request }: Call): string | undefined {
   const value = request.headers.get("accept-language")?.slice(0, 200);
   return value && value !== "*" ? value : undefined;

@@ -10,7 +10,7 @@ import type { acceptance, requestBody } from "../contract/verifications.ts";
 import { aboutAddress } from "../events/refusals.ts";
 import type { Requested } from "../operations.ts";
 import type { RequestCall } from "../verifications/calls.ts";
-import { acceptLanguageOf, appNamed, type Call } from "./call.ts";
+import { acceptLanguageOf, appNamed, type Call, onBehalfOf } from "./call.ts";
 import { isAllowedRedirect } from "./redirect-url.ts";
 import { invalidInput, problemReply, type Reply, refusalReply } from "./reply.ts";
 
@@ -45,6 +45,7 @@ export function requestOf(call: Call, body: RequestBody, idempotencyKey?: string
     user_id,
     purpose,
     action,
+    client_ip,
     method,
     expires_in,
     redirect_url,
@@ -55,7 +56,7 @@ export function requestOf(call: Call, body: RequestBody, idempotencyKey?: string
   // The compiler stops here for a field that the contract has and the operation would never hear of.
   unread satisfies Record<string, never>;
   const request = {
-    caller: call.caller,
+    caller: onBehalfOf(call, client_ip),
     idempotencyKey,
     address: email,
     externalId: user_id,

@@ -75,6 +75,7 @@ test("at the shortest retention, whatever could be confirmed or resent before a 
       POSTPROOF_RETENTION_DAYS: "1",
       POSTPROOF_LIMIT_RESEND: "100/1s",
       POSTPROOF_LIMIT_MAIL_PER_ADDRESS: "100/1s",
+      POSTPROOF_LIMIT_MAIL_PER_INBOX: "100/1s",
     },
     { worker: false },
   );

@@ -26,6 +26,7 @@ export type Draft = {
   verification: {
     id: string;
     app: string;
+    email: string;
     addressKey: string;
     domain: string;
     purpose: Purpose;

@@ -46,7 +46,8 @@ export const attemptsOfUsers = (userIds: string, columns: string) => `
   lateral (select * from postproof.verifications where id = a.verification_id limit 1) v
   where a.user_id = any(${userIds}) and ${WAS_ASKED_FOR}`;
 
-export const byUser = (attempts: StoredAttempt[]) => Map.groupBy(attempts, (attempt) => attempt.userId);
+export const byUser = <Attempt extends StoredAttempt>(attempts: Attempt[]) =>
+  Map.groupBy(attempts, (attempt) => attempt.userId);
 
 /** Its mail is still to come, or its link and code still work. */
 export const isPending = ({ status, secondsLeft }: Pick<StoredAttempt, "status" | "secondsLeft">) =>

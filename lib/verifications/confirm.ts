@@ -1,53 +1,44 @@
-import type { Caller } from "../base/caller.ts";
-import { parseRequestId } from "../base/ids.ts";
-import { codeCharges, type RateLimited } from "../budgets/kinds.ts";
-import { reservation, reserveBudgets } from "../budgets/spend.ts";
+import { clientCharges, codeCharges, type RateLimited } from "../budgets/kinds.ts";
+import { reserveBudgets } from "../budgets/spend.ts";
+import type { Settings } from "../config/settings.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { inSet, isRolledBack, withCommit } from "../db/set-transaction.ts";
-import { triesUserLock } from "../db/user-locks.ts";
-import { revokeAttempts } from "../deliveries/revoke.ts";
 import { type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
-import { enqueueWebhooks } from "../webhooks/enqueue.ts";
-import type { StoredAttempt } from "./attempts-of-users.ts";
-import { closeVerifications } from "./close.ts";
+import type { Candidate, Finder } from "./candidates.ts";
 import { consume, type Proof } from "./consume.ts";
-import { type Held, type Located, locateAndLock } from "./locate.ts";
-import { codeDigest, parseCode, parseToken } from "./proofs.ts";
-import { areRivals, isEndedByProof } from "./purposes.ts";
+import type { HandleConfirmation } from "./find-by-handle.ts";
+import type { PersonConfirmation } from "./find-by-person.ts";
+import { type Located, siblingsOf } from "./locate.ts";
+import { codeDigest, parseCode } from "./proofs.ts";
+import { settleProofs } from "./settle-proofs.ts";
 
-/** As typed: a link's token, or a request ID and a code. */
-export type Confirmation = { caller: Caller } & ({ token: string } | { requestId: string; code: string });
+export type Confirmation = HandleConfirmation | PersonConfirmation;
 
 type Rejection = "expired" | "used" | "revoked" | "wrong_code" | "malformed" | "unknown";
 
-type Refused =
-  /** `used` means that the verification has succeeded, by this mail or by another. */
-  { outcome: "rejected"; reason: Rejection; target?: Located } | (RateLimited & { target: Located });
+/** `used` means that the verification has succeeded, by this mail or by another. */
+type Refused = ({ outcome: "rejected"; reason: Rejection } | RateLimited) & { target?: Located };
 
 export type Confirmed = ({ outcome: "verified"; target: Located } & Proof) | Refused;
 
-type Won = Held & { outcome: "won"; winner: StoredAttempt; caller: Caller };
-
-// A guess names a request ID, and is charged to the address behind it.
-const RESERVE_GUESSES = reservation(
-  (requestId) => `(
-    select (select v.address_key from postproof.verifications v where v.id = a.verification_id)
-    from postproof.verification_attempts a where a.request_id = ${requestId} and ${triesUserLock("a.user_id")})`,
-);
+type Won = Candidate & Pick<Confirmation, "caller"> & { outcome: "won" };
 
 /** Lets each token or code prove its address, once, in one transaction of two round trips. */
-export async function confirmVerifications(
+export async function confirmVerifications<Call extends Confirmation>(
   services: Services,
-  calls: Confirmation[],
+  finder: Finder<Call>,
+  calls: Call[],
 ): Promise<(Confirmed | Locked)[]> {
   try {
-    const { verdicts, rows } = await inSet(services.db, { waits: false }, (tx) => judge(services, tx, calls));
+    const { verdicts, rows } = await inSet(services.db, { waits: false }, (tx) =>
+      judge(services, tx, finder, calls),
+    );
     const proofs = await rows;
     return verdicts.map((verdict) =>
       verdict !== LOCKED && verdict.outcome === "won"
-        ? { outcome: "verified", target: verdict.target, ...(proofs.get(verdict.winner.id) as Proof) }
+        ? { outcome: "verified", target: verdict.target, ...(proofs.get(verdict.attempt.id) as Proof) }
         : verdict,
     );
   } catch (error) {
@@ -57,41 +48,55 @@ export async function confirmVerifications(
   }
 }
 
-async function judge(services: Services, tx: Transaction, calls: Confirmation[]) {
-  const codes = calls.map((call) => ("code" in call ? parseCode(call.code) : undefined));
-  // Which app a guess is at shows only in this round trip, so it reserves under the limits of each. Apps mostly share them.
-  const apps = Map.groupBy(services.settings.apps.values(), (app) => app.POSTPROOF_LIMIT_CODE_PER_ADDRESS);
-  const mayCost = calls.flatMap((call, index) => {
-    const requestId = codes[index] && "code" in call && parseRequestId(call.requestId);
-    if (!requestId) return [];
-    return [...apps.values()].flatMap(([app]) =>
-      app ? codeCharges({ app: app.name, addressKey: requestId }) : [],
-    );
-  });
-  const [found, spend] = await Promise.all([
-    locateAndLock(services.settings, tx, calls),
-    reserveBudgets(services.settings, tx, mayCost, RESERVE_GUESSES),
+async function judge<Call extends Confirmation>(
+  services: Services,
+  tx: Transaction,
+  finder: Finder<Call>,
+  calls: Call[],
+) {
+  const { settings } = services;
+  const codes = calls.map((call: Confirmation) => ("code" in call ? parseCode(call.code) : undefined));
+  const mayCost = calls.flatMap((call, index) => [
+    ...clientCharges("confirm_per_ip", call.caller),
+    ...(codes[index] ? finder.mayCost(settings, call) : []),
+  ]);
+  const [trials, spend] = await Promise.all([
+    finder.find(settings, tx, calls),
+    reserveBudgets(settings, tx, mayCost, finder.reserve),
   ]);
   // A code is counted before it is compared, so that racing guesses cannot outrun the budget.
   const refusals = spend(
-    found.map((held, index) => (typeof held === "object" && codes[index] ? codeCharges(held.target) : [])),
+    calls.map(({ caller }, index) => {
+      const trial = trials[index];
+      if (trial === LOCKED) return [];
+      return [
+        ...clientCharges("confirm_per_ip", caller),
+        ...(trial && codes[index] ? codeCharges(trial.target) : []),
+      ];
+    }),
   );
 
   const events: NewEvent[] = [];
   const verdicts = calls.map((call, index): Won | Refused | Locked => {
-    const [held, refusal, code] = [found[index], refusals[index], codes[index]];
-    if (held === LOCKED || refusal === LOCKED) return LOCKED;
-    if (!held) return rejectStray(services, tx, call);
-    const [{ target }, { caller }] = [held, call];
-    const match = refusal ? undefined : matchOf(services, call, held, code);
-    if (match?.usable) {
-      tx.afterCommit(() => services.counters.addDuration("seconds_to_confirm", match.ageSeconds));
-      events.push({ attempt: match, caller, type: "token.consumed", reason: code ? "code" : "link" });
-      return { ...held, outcome: "won", winner: match, caller };
+    const [trial, refusal, code, { caller }] = [trials[index], refusals[index], codes[index], call];
+    if (trial === LOCKED || refusal === LOCKED) return LOCKED;
+    if (refusal?.budget === "confirm_per_ip") return refusal;
+    if (!trial) {
+      const reason = finder.isWellFormed(call) ? "unknown" : "malformed";
+      tx.afterCommit(() => noteStrayProof(services, reason, caller));
+      return { outcome: "rejected", reason };
+    }
+    const { target, candidates } = trial;
+    const match = refusal ? undefined : "token" in call ? candidates[0] : matchOf(settings, candidates, code);
+    if (match?.attempt.usable) {
+      const { attempt } = match;
+      tx.afterCommit(() => services.counters.addDuration("seconds_to_confirm", attempt.ageSeconds));
+      events.push({ attempt, caller, type: "token.consumed", reason: code ? "code" : "link" });
+      return { ...match, outcome: "won", caller };
     }
     const reason = rejectionOf(code, match);
     events.push({
-      attempt: match ?? target,
+      attempt: match?.attempt ?? target,
       caller,
       type: "token.rejected",
       reason: refusal ? "code_budget_spent" : reason,
@@ -100,70 +105,27 @@ async function judge(services: Services, tx: Transaction, calls: Confirmation[])
   });
 
   const won = verdicts.filter((verdict) => verdict !== LOCKED && verdict.outcome === "won");
-  const proofs = withCommit(
-    consume(
-      tx,
-      won.map(({ winner }) => winner.id),
-    ),
-  );
+  const proofs = withCommit(consume(tx, won));
   recordEvents(services, tx, events);
-  revokeOthers(services, tx, won);
-  await enqueueWebhooks(
-    services,
-    tx,
-    "verification.verified",
-    events.filter(({ type }) => type === "token.consumed"),
-  );
+  await settleProofs(services, tx, won);
   return { verdicts, ...proofs };
 }
 
-function rejectStray(services: Services, tx: Transaction, call: Confirmation): Refused {
-  const isWellFormed = "token" in call ? parseToken(call.token) : parseRequestId(call.requestId);
-  const reason = isWellFormed ? "unknown" : "malformed";
-  tx.afterCommit(() => noteStrayProof(services, reason, call.caller));
-  return { outcome: "rejected", reason };
-}
-
-/** The attempt whose token or code this is, live or not. */
-function matchOf(
-  { settings }: Services,
-  call: Confirmation,
-  { target, attempts }: Held,
-  code: string | undefined,
-) {
-  if ("token" in call) return attempts.find((attempt) => attempt.id === target.id);
+/** The candidate whose code this is, live or not. */
+function matchOf(settings: Settings, candidates: Candidate[], code: string | undefined) {
   if (!code) return undefined;
-  const digests = settings.POSTPROOF_SECRET.map((secret) => codeDigest(secret, target.verificationId, code));
-  const matches = attempts.filter((attempt) => attempt.codeDigest && digests.includes(attempt.codeDigest));
-  // Two mails of one verification can happen to carry the same code.
-  return matches.find((attempt) => attempt.usable) ?? matches[0];
+  const matches = candidates.filter(({ attempt }) =>
+    settings.POSTPROOF_SECRET.some(
+      (secret) => codeDigest(secret, attempt.verificationId, code) === attempt.codeDigest,
+    ),
+  );
+  // Two mails can happen to carry the same code.
+  return matches.find(({ attempt }) => attempt.usable) ?? matches[0];
 }
 
-function rejectionOf(code: string | undefined, match: StoredAttempt | undefined): Rejection {
+function rejectionOf(code: string | undefined, match: Candidate | undefined): Rejection {
   if (!match) return code ? "wrong_code" : "malformed";
-  if (match.verificationState === "verified") return "used";
-  return match.status === "revoked" ? "revoked" : "expired";
-}
-
-function revokeOthers(services: Services, tx: Transaction, won: Won[]) {
-  const others = won.flatMap(({ caller, attempts, winner }) =>
-    attempts
-      .filter((attempt) => attempt !== winner && isEndedByProof(attempt, winner))
-      .map((attempt) => ({
-        attempt,
-        caller,
-        reason: areRivals(attempt, winner) ? ("verified" as const) : ("replaced" as const),
-        isSibling: attempt.verificationId === winner.verificationId,
-      })),
-  );
-  revokeAttempts(
-    services,
-    tx,
-    others.filter((one) => one.isSibling),
-  );
-  closeVerifications(
-    services,
-    tx,
-    others.filter((one) => !one.isSibling).map((one) => ({ ...one, state: "replaced" })),
-  );
+  if (siblingsOf(match)[0]?.verificationState === "verified") return "used";
+  // One that is confirmed has spent its code on another request.
+  return match.attempt.status === "revoked" || match.attempt.status === "confirmed" ? "revoked" : "expired";
 }

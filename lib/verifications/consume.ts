@@ -4,6 +4,7 @@ import { like, listOf, present, rowsOf } from "../db/fields.ts";
 import { orRollBack } from "../db/set-transaction.ts";
 import { statement } from "../db/statement.ts";
 import { IS_USABLE } from "./attempts-of-users.ts";
+import type { Candidate } from "./candidates.ts";
 
 export type Proof = { externalId: string | null; verifiedAt: Date };
 
@@ -14,13 +15,17 @@ const proof = {
 };
 
 const CONSUME = statement(
-  { takes: { ids: listOf(a.id) }, gives: { proofs: rowsOf(proof, "from proven") } },
-  ({ ids }, columns) => `
+  {
+    takes: { ids: listOf(a.id), verificationIds: listOf(a.verificationId) },
+    gives: { proofs: rowsOf(proof, "from proven") },
+  },
+  ({ ids, verificationIds }, columns) => `
     with consumed as (
       update postproof.verification_attempts a
       set status = 'confirmed', confirmed_at = clock_timestamp(), seed = null, reason = null
-      where a.id = any(${ids}) and ${IS_USABLE}
-      returning id, verification_id, confirmed_at
+      from unnest(${ids}, ${verificationIds}) as spent(id, verification_id)
+      where a.id = spent.id and ${IS_USABLE}
+      returning a.id, spent.verification_id, a.confirmed_at
     ), proven as (
       update postproof.verifications v set state = 'verified', closed_at = consumed.confirmed_at
       from consumed where v.id = consumed.verification_id
@@ -37,9 +42,12 @@ const CONSUME = statement(
  * The one write that proves an address. It is given attempts that were usable when their users were locked, and
  * rolls the transaction back if one has expired since. So what follows from a success need not wait for its answer.
  */
-export async function consume(tx: Transaction, attemptIds: string[]): Promise<Map<string, Proof>> {
-  if (attemptIds.length === 0) return new Map();
-  const rows = await tx.run(CONSUME, { ids: attemptIds });
+export async function consume(tx: Transaction, spent: Candidate[]): Promise<Map<string, Proof>> {
+  if (spent.length === 0) return new Map();
+  const rows = await tx.run(CONSUME, {
+    ids: spent.map(({ attempt }) => attempt.id),
+    verificationIds: spent.map(({ target }) => target.verificationId),
+  });
   const proofs = rows.flatMap((row) => row.proofs);
   return new Map(
     proofs.map(({ id, externalId, verifiedAt }) => [id, { externalId, verifiedAt: new Date(verifiedAt) }]),

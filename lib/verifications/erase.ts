@@ -137,7 +137,9 @@ async function erase(
   });
   const addressKeys = ofNobody.map(({ addressKey }) => addressKey);
   const proven = new Set(
-    [...begun.filter(({ state }) => state === "verified"), ...users].map(({ addressKey }) => addressKey),
+    [...begun.filter(({ state }) => state === "verified" || state === "notice"), ...users].map(
+      ({ addressKey }) => addressKey,
+    ),
   );
   // Else signing up and closing the account would buy fresh mail to a stranger's address, and fresh guesses at it.
   const ownAddressKeys = addressKeys.filter(

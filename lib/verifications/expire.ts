@@ -5,6 +5,7 @@ import { triesUserLock } from "../db/user-locks.ts";
 import { expireAttempts } from "../deliveries/transitions.ts";
 import type { Services } from "../services.ts";
 import { attemptsOfUsers, storedAttempt } from "./attempts-of-users.ts";
+import { retireNotices } from "./notices.ts";
 
 const EXPIRY_SIZE = 250;
 
@@ -32,7 +33,10 @@ export function expireDue(services: Services): Promise<boolean> {
     const due = await tx.run(LOCK_DUE, {});
     if (due.length === 0) return false;
     const dueIds = new Set(due.map((row) => row.id));
-    const attempts = await tx.run(READ_ATTEMPTS, { userIds: due.map((row) => row.userId) });
+    const [attempts, retired] = await Promise.all([
+      tx.run(READ_ATTEMPTS, { userIds: due.map((row) => row.userId) }),
+      retireNotices(tx, [...dueIds]),
+    ]);
     const expired = await expireAttempts(
       services,
       tx,
@@ -40,6 +44,6 @@ export function expireDue(services: Services): Promise<boolean> {
         .filter((attempt) => dueIds.has(attempt.id) && attempt.secondsLeft <= 0)
         .map((attempt) => ({ attempt, reason: "unused" })),
     );
-    return expired.length === EXPIRY_SIZE;
+    return expired.length + retired.length === EXPIRY_SIZE;
   });
 }

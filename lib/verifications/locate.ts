@@ -17,7 +17,7 @@ export type Handle = { caller: Caller } & ({ token: string } | { requestId: stri
 
 export const textOfHandle = (handle: Handle) => ("token" in handle ? handle.token : handle.requestId);
 
-const located = {
+export const located = {
   ...omit(v, "id", "state", "maskedNewEmail", "createdAt", "closedAt"),
   ...attemptRef,
   purpose: askedPurpose,
@@ -86,34 +86,42 @@ export function inPlaceOf<Row extends { index: number; app: string }>(
 
 const LOCK = locating({ locked: bool(triesUserLock("a.user_id")) });
 
-const READ_ATTEMPTS = statement({ takes, gives: storedAttempt }, ({ handles }, columns) =>
-  attemptsOfUsers(`array(select a.user_id from ${handles}, ${ATTEMPT_OF_HANDLE})`, columns),
-);
-
 /** A handle's attempt, and all the attempts of its user, who is locked. */
-export type Held = { target: Located; attempts: StoredAttempt[] };
+export type Held<Attempt = StoredAttempt> = { target: Located; attempts: Attempt[] };
 
-/** One round trip. Of several handles of one user, only the first gets its turn in this set. */
-export async function locateAndLock(
-  settings: Settings,
-  tx: Transaction,
-  handles: Handle[],
-): Promise<(Held | Locked | undefined)[]> {
-  const values = { handles: handleRows(settings, handles) };
-  if (values.handles.length === 0) return handles.map(() => undefined);
-  const [targets, stored] = await Promise.all([tx.run(LOCK, values), tx.run(READ_ATTEMPTS, values)]);
-  const attemptsByUser = byUser(stored);
-  const taken = new Set<string>();
-  return inPlaceOf(settings, handles, targets).map((target) => {
-    if (!target) return undefined;
-    if (!target.locked || taken.has(target.userId)) return LOCKED;
-    taken.add(target.userId);
-    // It may have been purged just before the lock was taken.
-    const attempts = attemptsByUser.get(target.userId);
-    return attempts?.some(({ id }) => id === target.id) ? { target, attempts } : undefined;
-  });
+/**
+ * Declares the function that finds and locks each handle's user, and reads `fields` of their attempts, in one round trip.
+ * Of several handles of one user, only the first gets its turn in a set.
+ */
+export function lockingWith<F extends typeof storedAttempt>(fields: F) {
+  const READ_ATTEMPTS = statement({ takes, gives: fields }, ({ handles }, columns) =>
+    attemptsOfUsers(`array(select a.user_id from ${handles}, ${ATTEMPT_OF_HANDLE})`, columns),
+  );
+  type Attempt = RowOf<F> & StoredAttempt;
+
+  return async (
+    settings: Settings,
+    tx: Transaction,
+    handles: Handle[],
+  ): Promise<(Held<Attempt> | Locked | undefined)[]> => {
+    const values = { handles: handleRows(settings, handles) };
+    if (values.handles.length === 0) return handles.map(() => undefined);
+    const [targets, stored] = await Promise.all([tx.run(LOCK, values), tx.run(READ_ATTEMPTS, values)]);
+    const attemptsByUser = byUser(stored as Attempt[]);
+    const taken = new Set<string>();
+    return inPlaceOf(settings, handles, targets).map((target) => {
+      if (!target) return undefined;
+      if (!target.locked || taken.has(target.userId)) return LOCKED;
+      taken.add(target.userId);
+      // It may have been purged just before the lock was taken.
+      const attempts = attemptsByUser.get(target.userId);
+      return attempts?.some(({ id }) => id === target.id) ? { target, attempts } : undefined;
+    });
+  };
 }
 
+export const locateAndLock = lockingWith(storedAttempt);
+
 /** The attempts of the handle's own verification. */
-export const siblingsOf = ({ target, attempts }: Held) =>
+export const siblingsOf = <Attempt extends StoredAttempt>({ target, attempts }: Held<Attempt>) =>
   attempts.filter((attempt) => attempt.verificationId === target.verificationId);

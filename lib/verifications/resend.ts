@@ -6,13 +6,14 @@ import type { Services } from "../services.ts";
 import { type Added, addAttempts, answerRepeat, type Draft } from "./add-attempts.ts";
 import { isPending, type StoredAttempt } from "./attempts-of-users.ts";
 import type { MailCall } from "./calls.ts";
+import type { DomainRefused } from "./domain-policy.ts";
 import { fingerprintOfResend } from "./fingerprint.ts";
 import { type Handle, type Held, type Located, locateAndLock, siblingsOf } from "./locate.ts";
 
 export type Resend = MailCall & Handle;
 
 export type Resent =
-  { outcome: "not_found" } | ((Added | { outcome: "not_resendable" }) & { target: Located });
+  { outcome: "not_found" } | ((Added | DomainRefused | { outcome: "not_resendable" }) & { target: Located });
 
 // A link that is found in an inbox much later must not be able to send mail.
 const REVIVAL_DAYS = 7;
@@ -41,9 +42,12 @@ export async function resendVerifications(
     const own = siblingsOf(held);
 
     const draft = { call, fingerprint: () => fingerprintOfResend(call, target.verificationId) };
-    if (own[0]?.verificationState !== "open" || !isResendable(appOf(services.settings, target.app), own)) {
-      // A repeat still gets its first answer, though the verification has ended since.
-      return { ...(answerRepeat(draft, attempts, replays) ?? { outcome: "not_resendable" }), target };
+    const isOver =
+      own[0]?.verificationState !== "open" || !isResendable(appOf(services.settings, target.app), own);
+    if (isOver || !services.allowsDomain(target.app, target.domain)) {
+      // A repeat still gets its first answer, whatever has happened since.
+      const repeat = answerRepeat(draft, attempts, replays);
+      return { ...(repeat ?? { outcome: isOver ? "not_resendable" : "domain_not_allowed" }), target };
     }
     const attemptNumber = 1 + own.reduce((highest, attempt) => Math.max(highest, attempt.attemptNumber), 0);
     const verification = { ...target, id: target.verificationId };

@@ -75,7 +75,10 @@ export async function readStandings(services: Services, tx: Transaction, handles
     return {
       ...row,
       status: row.state === "verified" ? "verified" : pending.length > 0 ? "pending" : "expired",
-      resendable: isOpen && isResendable(appOf(services.settings, row.app), row.attempts),
+      resendable:
+        isOpen &&
+        isResendable(appOf(services.settings, row.app), row.attempts) &&
+        services.allowsDomain(row.app, row.domain),
       expiresAt: new Date(ends.reduce((latest, end) => Math.max(latest, end))),
       delivery: newest.status,
       ...mailOf(row.attempts),

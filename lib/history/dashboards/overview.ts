@@ -66,7 +66,7 @@ export async function readOverview({ db, settings }: Installation, range: Range)
   ]);
   return {
     mail: counters.series({
-      requested: ({ name }) => name === "attempt.created",
+      requested: ({ name, label }) => name === "attempt.created" && label !== "notice",
       sent: ({ name }) => name === "delivery.sent",
       confirmed: ({ name }) => name === "token.consumed",
     }),

@@ -10,11 +10,29 @@ export const isWaiting = ({ status }: Pick<History, "status">) => status === "qu
 
 /** `routes` matter only for mail that is waiting. */
 export function diagnose(attempt: History, now: Circumstances, routes: RouteState[]): Diagnosis {
+  if (now.verificationState === "notice") return diagnoseNotice(attempt, now, routes);
   return (
     diagnoseClosed(attempt, now) ??
     diagnoseAccepted(attempt, now) ??
     (isWaiting(attempt) ? diagnoseWaiting(attempt, now, routes) : diagnoseEnded(attempt, now))
   );
+}
+
+/** Its delivery is judged as that of any mail. But it has no link that could run out, and nobody can resend it. */
+function diagnoseNotice(attempt: History, now: Circumstances, routes: RouteState[]): Diagnosis {
+  const status = attempt.status === "expired" ? "sent" : attempt.status;
+  const { code, title } = diagnose(
+    { ...attempt, status },
+    { ...now, verificationState: "open", hasExpired: false },
+    routes,
+  );
+  const facts = [
+    code !== "accepted_not_opened" && code !== "waiting" && `${title}.`,
+    lastAnswer(attempt, "delivery.retried", "delivery.failed", "provider.deferred", "provider.bounced"),
+  ];
+  if (isWaiting(attempt)) return diagnosisOf("notice_waiting", ...facts);
+  if (code === "accepted_not_opened") return diagnosisOf("notice_sent");
+  return diagnosisOf("notice_undelivered", ...facts);
 }
 
 function diagnoseClosed(attempt: History, now: Circumstances): Diagnosis | undefined {
@@ -27,6 +45,9 @@ function diagnoseClosed(attempt: History, now: Circumstances): Diagnosis | undef
     }
     const proof = lastOf(attempt, "token.consumed")?.reason;
     return diagnosisOf("verified", `The person used ${proof ? `this mail's ${proof}` : "another mail"}.`);
+  }
+  if (attempt.status === "confirmed") {
+    return diagnosisOf("verified", "This mail's code was entered for another request that asked the same.");
   }
   if (now.verificationState === "cancelled") return diagnosisOf("cancelled");
   if (attempt.reason === "verified" || now.provenByAnother)

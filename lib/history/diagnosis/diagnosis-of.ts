@@ -1,11 +1,12 @@
 import type { Diagnosis, DiagnosisCode } from "../../contract/diagnosis.ts";
+import { NOTICE } from "./wording/notice.ts";
 import { OURS } from "./wording/ours.ts";
 import { UNDELIVERED } from "./wording/undelivered.ts";
 import { VERIFICATION } from "./wording/verification.ts";
 import { WAITING } from "./wording/waiting.ts";
 import type { Wording } from "./wording/wording.ts";
 
-const WORDINGS = { ...OURS, ...WAITING, ...UNDELIVERED, ...VERIFICATION } satisfies Record<
+const WORDINGS = { ...OURS, ...WAITING, ...UNDELIVERED, ...VERIFICATION, ...NOTICE } satisfies Record<
   DiagnosisCode,
   Wording
 >;

@@ -10,6 +10,10 @@ const SPENT: Partial<Record<BudgetKind | "batch_items_per_user", string>> = {
   batch_items_per_user: `One batch held too many items for this user. ${NOT_BY_ADDRESS}`,
   mail_per_address_with_key: "The app asked for too many mails to this address.",
   mail_per_address_without_key: "Too many mails to this address were asked for without a key.",
+  mail_per_inbox_with_key:
+    "The app asked for too many mails to this inbox, under any spelling of its address.",
+  mail_per_inbox_without_key:
+    "Too many mails to this inbox, under any spelling, were asked for without a key.",
   resend: "This verification was resent too often.",
   code_per_address: "Too many codes were tried for this address.",
   request_per_ip: `Too many requests came from the caller's network. ${NOT_BY_ADDRESS}`,

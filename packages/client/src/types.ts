@@ -42,11 +42,8 @@ const shapes = {
 type With<Shape, Choice extends keyof Shape, Given extends Choice> = Omit<Shape, Choice> & {
   [Field in Given]-?: NonNullable<Shape[Field]>;
 };
-type ProofWith<Given extends "token" | "request_id" | "code"> = With<
-  typeof shapes.proof,
-  "token" | "request_id" | "code",
-  Given
->;
+type ProofField = "token" | "request_id" | "email" | "user_id" | "code";
+type ProofWith<Given extends ProofField> = With<typeof shapes.proof, ProofField, Given>;
 type QueryBy<Id extends "correlation_id" | "request_id"> = With<
   typeof shapes.query,
   "correlation_id" | "request_id",
@@ -59,7 +56,11 @@ type Addressed<Shape> = Shape & ({ email: string } | { purpose: "reverify"; user
 
 export type VerificationRequest = Addressed<typeof shapes.request>;
 export type Accepted = typeof shapes.accepted;
-export type Proof = ProofWith<"token"> | ProofWith<"request_id" | "code">;
+export type Proof =
+  | Omit<ProofWith<"token">, "purpose">
+  | Omit<ProofWith<"request_id" | "code">, "purpose">
+  | ProofWith<"email" | "code">
+  | ProofWith<"user_id" | "code">;
 export type Confirmed = typeof shapes.confirmed;
 export type Status = typeof shapes.status;
 export type Cancelled = typeof shapes.cancelled;

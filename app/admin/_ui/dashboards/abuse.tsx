@@ -10,6 +10,8 @@ import { OfYourApps, Watched } from "./watched.tsx";
 const BUDGETS: Record<string, string> = {
   mail_per_address_with_key: "Mail to one address, with a key",
   mail_per_address_without_key: "Mail to one address, without a key",
+  mail_per_inbox_with_key: "Mail to one inbox, with a key",
+  mail_per_inbox_without_key: "Mail to one inbox, without a key",
   resend: "Resends of one verification",
   code_per_address: "Codes tried for one address",
   request_per_ip: "Requests from one caller",

@@ -21,7 +21,7 @@ export const VERIFICATION = {
   wrong_codes: {
     severity: "warning",
     title: "Wrong codes",
-    explanation: "The codes that were entered match no mail of this verification.",
+    explanation: "The codes that were entered match no mail that counts for this verification.",
     next_step: "The person may be reading a mail from another request. Point them to the newest one.",
     reply: "The code you entered did not match. Please use the code or link in the newest email we sent you.",
   },
