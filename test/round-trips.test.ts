@@ -64,6 +64,22 @@ describe.each(["with", "without"])("a lone call %s an API key takes three round 
       await system.attemptOnce(requestId, { status: "revoked" });
     });
 
+  if (access === "with")
+    test.each(["email", "user_id"])("to change an address, with client_ip and a code by %s", async (by) => {
+      const externalId = randomUUID();
+      await system.confirm({ token: (await system.mailed({ externalId })).token });
+      const [email, client_ip] = [uniqueEmail(), "2001:db8::1"];
+      expect(await request({ email, user_id: externalId, purpose: "change", client_ip })).toBe(3);
+      const { code } = await system.mailTo(email);
+      const status = () =>
+        system.sql(
+          "select a.status from postproof.verification_attempts a join postproof.verifications v on v.id = a.verification_id where v.email = $1",
+          [email],
+        );
+      await expect.poll(status).toEqual([{ status: "sent" }]);
+      expect(await confirm({ [by]: { email, user_id: externalId }[by], code, client_ip })).toBe(3);
+    });
+
   test.each([
     ["link", ({ token }) => ({ token })],
     ["code", ({ requestId, code }) => ({ request_id: requestId, code })],

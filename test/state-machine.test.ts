@@ -35,10 +35,18 @@ function stepsOver(system, model) {
   async function confirm(attempt, proof) {
     const { outcome, reason } = await system.confirm(proof);
     expect(reason ?? outcome).toBe(model.confirm(attempt));
+    const notice = model.attempts.find(({ id }) => !id);
+    if (notice)
+      [{ id: notice.id }] = await sql(
+        "select id from postproof.verification_attempts order by created_at desc limit 1",
+      );
   }
 
-  const onAttempt = (act) => (back) =>
-    model.attempts.length > 0 && act(model.attempts.at(-1 - (back % model.attempts.length)));
+  // Nobody holds a notice's request ID.
+  const onAttempt = (act) => (back) => {
+    const asked = model.attempts.filter(({ requestId }) => requestId);
+    return asked.length > 0 && act(asked.at(-1 - (back % asked.length)));
+  };
 
   async function claim() {
     await sql("update postproof_queue.job set start_after = now()");
@@ -68,9 +76,13 @@ function stepsOver(system, model) {
     async tryMail(kind, times) {
       for (let time = 0; time < times; time++) await claim().then(() => finish(0, kind));
     },
-    async request(user, email, key) {
-      const actual = await system.request(email, { externalId: user, idempotencyKey: key });
-      await compareAdded(model.request(user, email, key), actual);
+    async request(user, email, key, purpose) {
+      const actual = await system.request(email, { externalId: user, idempotencyKey: key, purpose });
+      await compareAdded(model.request(user, email, key, purpose), actual);
+    },
+    async prove(email, purpose) {
+      await this.request("1", email, undefined, purpose);
+      await this.useLink(0);
     },
     resend: onAttempt(async (one) => compareAdded(model.resend(one), await system.resend(one.requestId))),
     cancel: onAttempt(async (one) =>
@@ -81,8 +93,11 @@ function stepsOver(system, model) {
     ),
     useLink: onAttempt((one) => confirm(one, { token: one.token })),
     useCode: onAttempt((one) => {
-      const { requestId } = model.attempts.find((first) => first.verification === one.verification);
-      return confirm(one, { requestId, code: one.code });
+      const first = model.attempts.find(({ verification }) => verification === one.verification);
+      return confirm(one, {
+        requestId: (model.countsWith(one, first) ? first : one).requestId,
+        code: one.code,
+      });
     }),
     async loseWorkers() {
       await sql(
@@ -115,7 +130,9 @@ const steps = fc.array(
       oneOf("1", "1", "2"),
       oneOf("a@example.test", "a@example.test", "b@example.test"),
       oneOf(undefined, undefined, "k"),
+      oneOf("signup", "change", "reverify"),
     ),
+    step(2, "prove", oneOf("a@example.test", "b@example.test"), oneOf("signup", "change")),
     step(3, "resend", back),
     step(1, "cancel", back),
     step(2, "status", back),
@@ -150,22 +167,24 @@ test.each(["keep", "supersede"])(
          from postproof.verification_attempts a join postproof.verifications v on v.id = a.verification_id
          join postproof.email_outbox o on o.aggregate_id = a.id join postproof.users u on u.id = a.user_id`,
         );
-        const expected = model.attempts.map(({ id, status, lease, verification: { state, user } }) => {
-          reached.add(status).add(state);
-          return {
-            id,
-            status,
-            state,
-            leased: Boolean(lease),
-            proven: model.provenAddresses.get(user) ?? null,
-          };
-        });
+        const expected = model.attempts.map(
+          ({ id, status, lease, verification: { state, user, purpose } }) => {
+            reached.add(status).add(state).add(purpose);
+            return {
+              id,
+              status,
+              state,
+              leased: Boolean(lease),
+              proven: model.provenAddresses.get(user) ?? null,
+            };
+          },
+        );
         expect(new Set(stored)).toEqual(new Set(expected));
       }
     }
 
     await fc.assert(fc.asyncProperty(steps, followsModel), { seed: 1, numRuns: 40 });
-    // All seven states of an attempt, and all four of a verification.
-    expect(reached.size).toBe(11);
+    // All seven states of an attempt, all five of a verification, and the three purposes.
+    expect(reached.size).toBe(15);
   },
 );

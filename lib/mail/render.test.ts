@@ -61,3 +61,23 @@ test("a folder that is not there stops start-up", () => {
   const settings = offlineSettings({ POSTPROOF_MAIL_TEMPLATES: `${scratchFolder()}/missing` });
   expect(() => createRenderer(settings)).toThrow(/POSTPROOF_MAIL_TEMPLATES: .*missing cannot be read/);
 });
+
+test("a template that knows nothing of notices or actions serves all other mail", () => {
+  const render = rendererOf({
+    "subject.hbs":
+      "{{#if purpose.notice}}Now {{new_email}}{{else}}{{#if purpose.change}}Moving{{else}}Ours{{/if}}{{/if}}",
+    "text.hbs": "Ours\n{{link}}\n{{code}}",
+    "html.hbs": "Ours {{action}} {{link}} {{code}}",
+  });
+  const partsOf = (purpose) => {
+    const { subject, text, html } = render(sampleMail("both", "en", undefined, purpose));
+    return [subject, text.startsWith("Ours"), html.startsWith("Ours")];
+  };
+  expect(["signup", "change", "reverify", "notice"].map(partsOf)).toEqual([
+    ["Ours", true, true],
+    ["Moving", true, true],
+    ["Ours", false, true],
+    ["Now f***@new.example.test", false, false],
+  ]);
+  expect(() => rendererOf({ "subject.hbs": "Confirm {{action}}" })).toThrow("{{action}} cannot stand in one");
+});

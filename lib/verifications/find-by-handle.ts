@@ -1,8 +1,8 @@
-import { type App, appOf } from "../config/apps.ts";
 import { isDeepStrictEqual } from "node:util";
 import type { Caller } from "../base/caller.ts";
 import { parseRequestId } from "../base/ids.ts";
 import { codeCharges } from "../budgets/kinds.ts";
+import { type App, appOf } from "../config/apps.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import {
   type Finder,
