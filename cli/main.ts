@@ -72,6 +72,29 @@ command(keys, "revoke <name>", "end a key's access", "postproof keys revoke shop
   (await import("./keys.ts")).revoke(name),
 );
 
+/** `postproof KIND import FILE`, with the options that every import has. */
+function importCommand(kind: string, purpose: string, columns: string) {
+  const example = `postproof ${kind} import ${kind}.csv --dry-run`;
+  return command(
+    command(program, kind, purpose, example),
+    "import <file>",
+    `read a CSV file with ${columns}`,
+    example,
+  )
+    .option("--app <app>", "one of POSTPROOF_APPS", "default")
+    .option("--dry-run", "check every row, and change nothing")
+    .option("--encoding <name>", "of a file that has no byte-order mark", "utf-8");
+}
+importCommand("users", "bring verified users along", "user_id, email and, if known, verified_at")
+  .option("--date-order <order>", "dmy, mdy or ymd, for dates such as 01/02/2024")
+  .option("--time-zone <zone>", "of times that name none, such as Europe/Berlin", "UTC")
+  .action(async (file, options) => (await import("./import/users.ts")).importUsers(file, options));
+importCommand("suppressions", "bring along addresses that must get no mail", "email and, if known, reason")
+  .option("--days <days>", "how long they last; by default as long as the settings say for their reason")
+  .action(async (file, options) =>
+    (await import("./import/suppressions.ts")).importSuppressions(file, options),
+  );
+
 command(program, "doctor", "check the installation, and say how to fix each fault", "postproof doctor")
   .option("--dns-server <address>", "ask this resolver, such as one that sees your public records")
   .option("--send <address>", "send a real mail by each route, and wait for its report")

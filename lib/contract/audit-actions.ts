@@ -17,6 +17,8 @@ export const AUDIT_ACTIONS = [
   "staff.disable_totp",
   "staff.renew_backup_codes",
   "staff.remove",
+  "users.import",
+  "suppressions.import",
   "key.create",
   "key.revoke",
 ] as const;

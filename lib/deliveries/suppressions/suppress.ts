@@ -16,7 +16,7 @@ export type SuppressionCause = {
   caller?: Caller;
 };
 
-const DAYS_SETTING = {
+export const DAYS_SETTING = {
   mailbox_unknown: "POSTPROOF_SUPPRESS_DEAD_DAYS",
   complaint: "POSTPROOF_SUPPRESS_COMPLAINT_DAYS",
 } as const;

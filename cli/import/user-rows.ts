@@ -1,0 +1,62 @@
+import { ADDRESS_FAULTS, type Address, parseAddress } from "../../lib/base/address.ts";
+import { userIdText } from "../../lib/contract/fields.ts";
+import { type DateOptions, ordersThatFit, readDate } from "./dates.ts";
+import type { Cells, Columns, Fault, Table } from "./table.ts";
+
+export type UserColumn = "user_id" | "email" | "verified_at" | "verified";
+export type UserRow = { externalId: string; address: Address; verifiedAt?: Date };
+
+export const EMAIL_COLUMN: Columns<"email">["email"] = { aliases: ["email_address", "mail"], required: true };
+
+export const USER_COLUMNS: Columns<UserColumn> = {
+  user_id: { aliases: ["id"], required: true },
+  email: EMAIL_COLUMN,
+  verified_at: { aliases: ["email_verified_at", "email_confirmed_at", "confirmed_at"] },
+  // An export of a whole table has unverified users too, and they must not become verified.
+  verified: { aliases: ["email_verified", "is_verified", "email_confirmed"] },
+};
+
+const FALSE = /^(false|f|no|n|0)$/i;
+// What a spreadsheet or a data frame makes of a whole number: 1.23457E+17, or 42.0.
+const REWRITTEN_NUMBER = /^\d([.,]\d+)?E\+\d+$|^\d+\.0$/i;
+
+export function readAddress(text: string): Address | Fault {
+  const address = parseAddress(text);
+  return "fault" in address ? { fault: `email ${ADDRESS_FAULTS[address.fault]}` } : address;
+}
+
+/** Makes the function that reads a row. At the first ambiguous date, it looks through the file for one that settles the order. */
+export function createUserReader(table: Table<UserColumn>, given: DateOptions, say: (line: string) => void) {
+  let options = given;
+  let hasLooked = false;
+
+  async function* allDates() {
+    for await (const rows of table.rows())
+      yield rows.flatMap((row) => ("cells" in row ? row.cells.verified_at : []));
+  }
+
+  async function dateOf(text: string) {
+    const date = readDate(text, options);
+    if (hasLooked || !date || !("isAmbiguous" in date)) return date;
+    hasLooked = true;
+    const orders = await ordersThatFit(allDates(), given);
+    if (orders.length !== 1) return date;
+    options = { ...given, orders };
+    say(`Reading dates such as ${text} as ${orders[0]}: no other order fits all of the file's dates.`);
+    return readDate(text, options);
+  }
+
+  return async (cells: Cells<UserColumn>): Promise<UserRow | Fault> => {
+    const id = userIdText.safeParse(cells.user_id);
+    if (!id.success) return { fault: `user_id ${id.error.issues[0]?.message}` };
+    if (REWRITTEN_NUMBER.test(id.data)) {
+      return { fault: "user_id is a number that a spreadsheet has rewritten: export the column as text" };
+    }
+    const address = readAddress(cells.email);
+    if ("fault" in address) return address;
+    if (FALSE.test(cells.verified)) return { fault: "says that the address is not verified" };
+    const verifiedAt = await dateOf(cells.verified_at);
+    if (verifiedAt && "fault" in verifiedAt) return { fault: `verified_at ${verifiedAt.fault}` };
+    return { externalId: id.data, address, verifiedAt };
+  };
+}
