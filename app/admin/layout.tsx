@@ -6,6 +6,7 @@ import "./_ui/styles/controls.css";
 import "./_ui/styles/layout.css";
 import "./_ui/styles/data.css";
 import "./_ui/styles/story.css";
+import "./_ui/styles/previews.css";
 
 // Each answer carries its own nonce, and depends on who asks.
 export const dynamic = "force-dynamic";

@@ -38,7 +38,7 @@ export async function run(rig: Rig) {
   await scrapeMs();
   const youngScrape = await scrapeMs();
   await seedAttempts(postproof, 1, SEEDED);
-  await sql(`insert into postproof.tallies select minute, name, label, 1 from postproof.tally_totals,
+  await sql(`insert into postproof.tallies select distinct minute, name, label, 1 from postproof.tally_totals,
     generate_series(date_trunc('minute', now()) - interval '7 days', now() - interval '1 hour', '1 minute') minute`);
   const oldScrape = await scrapeMs();
 

@@ -29,7 +29,8 @@ export async function runDoctor(options: Options) {
   process.exitCode = count("fault") > 0 ? 1 : 0;
   if (options.json) return console.log(JSON.stringify(findings, null, 2));
 
-  for (const finding of findings) {
+  for (const [index, finding] of findings.entries()) {
+    if (finding.app !== findings[index - 1]?.app) console.log(styleText("bold", `\nApp ${finding.app}`));
     const text = finding.level === "ok" ? finding.text : `${finding.text}\nFix: ${finding.fix}`;
     console.log(
       styleText(COLORS[finding.level], finding.level.padEnd(LEVEL_WIDTH)) +

@@ -1,7 +1,7 @@
 import { createPublicKey } from "node:crypto";
 import { getDomain } from "tldts";
+import type { App } from "../../lib/config/apps.ts";
 import type { Route } from "../../lib/config/routes.ts";
-import type { Settings } from "../../lib/config/settings.ts";
 import type { DkimKey } from "../../lib/providers/dkim.ts";
 import { type LookUp, tagsOf } from "./dns.ts";
 import { type Finding, fault, ok, warning } from "./finding.ts";
@@ -59,8 +59,8 @@ const unanswered = (error: { code?: string }) =>
   );
 
 /** The DNS records by which receivers judge the sender. DKIM is checked where Postproof signs by itself. */
-export async function checkSender(settings: Settings, lookUp: LookUp, dkimKeys: DkimKey[] = []) {
-  const { domain } = settings.defaultApp.MAIL_FROM;
+export async function checkSender(app: App, lookUp: LookUp, dkimKeys: DkimKey[] = []) {
+  const { domain } = app.MAIL_FROM;
   if (/\.(test|invalid|localhost)$/.test(domain)) {
     return {
       sender: [
@@ -71,7 +71,7 @@ export async function checkSender(settings: Settings, lookUp: LookUp, dkimKeys: 
       ],
     };
   }
-  const envelopeDomains = new Set(settings.routes.flatMap((route) => envelopeDomainOf(route, domain) ?? []));
+  const envelopeDomains = new Set(app.routes.flatMap((route) => envelopeDomainOf(route, domain) ?? []));
   const ownEnvelope = ok(
     `${domain} needs no record: your provider sends from a bounce domain that has its own.`,
   );

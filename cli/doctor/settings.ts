@@ -1,20 +1,18 @@
 import { OperatorError } from "../../lib/base/operator-error.ts";
-import { firstAppOf } from "../../lib/config/apps.ts";
 import type { Route } from "../../lib/config/routes.ts";
 import { type Environment, readSettings, type Settings } from "../../lib/config/settings.ts";
 import { createSites } from "../../lib/hosted-pages/site.ts";
 import { createComposer } from "../../lib/mail/compose.ts";
-import { type DkimKey, readDkimKey } from "../../lib/providers/dkim.ts";
 import { openTransport } from "../../lib/providers/open-transport.ts";
 import { createDomainPolicies } from "../../lib/verifications/domain-policy.ts";
 import { type Finding, fault, ok } from "./finding.ts";
 
 /** `routes` are those that can be opened. */
-type Checked = { findings: Finding[]; settings?: Settings; routes: Route[]; dkimKeys: DkimKey[] };
+type Checked = { findings: Finding[]; settings?: Settings; routes: Route[] };
 
 /** Reads the settings, and the files that they name, as web and worker would at their start. */
 export function checkSettingsAndFiles(environment: Environment): Checked {
-  const checked: Checked = { findings: [], routes: [], dkimKeys: [] };
+  const checked: Checked = { findings: [], routes: [] };
   function attempt(use: () => unknown) {
     try {
       use();
@@ -32,8 +30,6 @@ export function checkSettingsAndFiles(environment: Environment): Checked {
       attempt(() => {
         openTransport(route, settings).close();
         checked.routes.push(route);
-        const dkimKey = readDkimKey(route, firstAppOf(settings, route));
-        if (dkimKey) checked.dkimKeys.push(dkimKey);
       });
     }
   });

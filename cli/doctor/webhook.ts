@@ -1,33 +1,25 @@
-import { count, isNotNull, sql } from "drizzle-orm";
 import { formatDuration } from "../../lib/base/durations.ts";
-import type { Settings } from "../../lib/config/settings.ts";
-import type { Sql } from "../../lib/db/database.ts";
-import { webhookOutbox } from "../../lib/db/schema/webhooks.ts";
+import type { App } from "../../lib/config/apps.ts";
+import type { readWebhookBacklogs } from "../../lib/webhooks/backlog.ts";
 import { type Finding, ok, warning } from "./finding.ts";
 
 // A deploy of the host app passes sooner.
 const LONG_WAIT_SECONDS = 600;
 
-/** Undefined where there is no webhook, and none waits. */
-export async function checkWebhook(
-  db: Sql,
-  { defaultApp: { POSTPROOF_WEBHOOK_URL: url } }: Settings,
-): Promise<Finding[] | undefined> {
-  const [{ waiting = 0, refused = 0, oldestSeconds = 0 } = {}] = await db.orm
-    .select({
-      waiting: count(),
-      refused: sql`count(*) filter (where ${webhookOutbox.tries} > 1)`.mapWith(Number),
-      oldestSeconds: sql`coalesce(extract(epoch from now() - min(${webhookOutbox.queuedAt})), 0)`.mapWith(
-        Number,
-      ),
-    })
-    .from(webhookOutbox)
-    .where(isNotNull(webhookOutbox.nextTryAt));
-  if (waiting === 0) return url ? [ok("None is waiting.")] : undefined;
+export type WebhookBacklogs = Awaited<ReturnType<typeof readWebhookBacklogs>>;
 
-  const text = `Waiting: ${waiting}, the oldest for ${formatDuration(oldestSeconds)}. Tried more than once: ${refused}.`;
+/** Undefined where there is no webhook, and none waits. */
+export function judgeWebhook(
+  { name, POSTPROOF_WEBHOOK_URL: url }: App,
+  backlogs: WebhookBacklogs,
+): Finding[] | undefined {
+  const backlog = backlogs.find(({ app }) => app === name);
+  if (!backlog) return url ? [ok("None is waiting.")] : undefined;
+
+  const { depth, retried, oldestSeconds } = backlog;
+  const text = `Waiting: ${depth}, the oldest for ${formatDuration(oldestSeconds)}. Tried more than once: ${retried}.`;
   if (!url) return [warning(text, "They leave once the workers have POSTPROOF_WEBHOOK_URL.")];
-  if (refused === 0 && oldestSeconds < LONG_WAIT_SECONDS) return [ok(text)];
+  if (retried === 0 && oldestSeconds < LONG_WAIT_SECONDS) return [ok(text)];
   return [
     warning(
       text,

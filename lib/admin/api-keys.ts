@@ -1,19 +1,35 @@
 import { createKey, type Grant, listKeys, revokeKey, untilKeysAreRechecked } from "../api-keys/keys.ts";
 import { type AppScope, DEFAULT_APP } from "../base/caller.ts";
 import { OperatorError } from "../base/operator-error.ts";
+import { monitorsAllApps } from "../contract/scopes.ts";
 import type { Database } from "../db/database.ts";
 import { audit } from "./audit.ts";
 import { type AppLimit, isWithin } from "./staff/access.ts";
+
+/** Whose data a key can read. */
+export const appsOfKey = (key: Parameters<typeof monitorsAllApps>[0]): AppLimit =>
+  monitorsAllApps(key) ? null : [key.app];
 
 /** The key must be for one of `apps`, and is for the first unless it names one. */
 export async function issueKey(
   db: Database,
   apps: AppScope,
-  { actor, name, app = apps[0] ?? DEFAULT_APP, scopes }: Grant & { actor: string; name: string },
+  {
+    actor,
+    actorApps = null,
+    name,
+    app = apps[0] ?? DEFAULT_APP,
+    scopes,
+  }: Grant & { actor: string; actorApps?: AppLimit; name: string },
 ) {
   if (!apps.includes(app)) {
     throw new OperatorError(
       `No app is named "${app}". Choose one of ${apps.join(", ")}, or add it to POSTPROOF_APPS.`,
+    );
+  }
+  if (!isWithin(appsOfKey({ app, scopes }), actorApps)) {
+    throw new OperatorError(
+      "A key of default with the scope metrics alone counts all apps, so it takes an admin of all.",
     );
   }
   return db.ordinaryTransaction(async (tx) => {
@@ -32,7 +48,7 @@ export async function withdrawKey(
 ) {
   await db.ordinaryTransaction(async (tx) => {
     const key = (await listKeys(tx)).find((one) => one.id === id.toLowerCase());
-    if (!key || !isWithin([key.app], actorApps)) throw new OperatorError("No key has this ID.");
+    if (!key || !isWithin(appsOfKey(key), actorApps)) throw new OperatorError("No key has this ID.");
     const name = await revokeKey(tx, id);
     if (name === undefined) throw new OperatorError("This key is revoked already.");
     await audit(tx, { actor, action: "key.revoke", target: name, apps: [key.app] });

@@ -10,7 +10,8 @@ import { search } from "../history/search/search.ts";
 import { readStory } from "../history/story.ts";
 import type { Services } from "../services.ts";
 import { createActions } from "./actions.ts";
-import { issueKey, withdrawKey } from "./api-keys.ts";
+import { appsOfKey, issueKey, withdrawKey } from "./api-keys.ts";
+import { createAppViews } from "./apps/apps.ts";
 import { audit, auditRead, readAudit } from "./audit.ts";
 import { type AppLimit, checkLimit, isWithin } from "./staff/access.ts";
 import { knownBrowser } from "./staff/cookies.ts";
@@ -44,6 +45,7 @@ export function createConsole(services: Services) {
 
   return {
     ...createActions(services),
+    ...createAppViews(services),
     ...createSignIn(services),
 
     ownerOfLink: async (token: string) => ({ email: (await ownerOfLink(db, token)).email }),
@@ -94,9 +96,9 @@ export function createConsole(services: Services) {
     changeRole: (input: Access, me: Staff) => changeRole(db, accessBy(me, input)),
     removeStaff: ({ email }: Person, me: Staff) => removeStaff(db, { ...by(me), email }),
 
-    listKeys: async (me: Staff) => (await listKeys(db)).filter(({ app }) => isWithin([app], me.apps)),
-    createKey: async (change: By<Grant & { name: string }>) => ({
-      key: await issueKey(db, change.apps, change),
+    listKeys: async (me: Staff) => (await listKeys(db)).filter((key) => isWithin(appsOfKey(key), me.apps)),
+    createKey: async (change: By<Grant & { name: string }>, me: Staff) => ({
+      key: await issueKey(db, change.apps, { ...change, ...by(me) }),
     }),
     revokeKey: ({ id }: { id: string }, me: Staff) => withdrawKey(db, { ...by(me), id }),
   };

@@ -29,5 +29,15 @@ export function parseLimits(text: string): Limit[] | undefined {
   return [...countBySeconds].map(([seconds, count]) => ({ count, seconds }));
 }
 
+/** As an operator would write them. A single day reads as 24h. */
+export const formatLimits = (windows: Limit[]) =>
+  windows
+    .map(({ count, seconds }) => {
+      const fits = ([, size]: [string, number]) => seconds % size === 0 && (size < 86_400 || seconds > size);
+      const [unit, size] = Object.entries(SECONDS_PER_UNIT).findLast(fits) ?? ["s", 1];
+      return `${count}/${seconds / size}${unit}`;
+    })
+    .join(",");
+
 export const limits = (fallback: string) =>
   parsed("a comma list of COUNT/DURATION, such as 5/15m,20/24h", parseLimits).prefault(fallback);

@@ -4,7 +4,7 @@ import { AUDIT_ACTIONS } from "./audit-actions.ts";
 import { optional, textField, trimmed } from "./fields.ts";
 import { ROLES } from "./roles.ts";
 import { SCOPES } from "./scopes.ts";
-import { ATTEMPT_STATUSES } from "./states.ts";
+import { ATTEMPT_STATUSES, MAIL_PURPOSES, METHODS } from "./states.ts";
 
 // The console's own calls. They are no part of the public API.
 
@@ -47,6 +47,15 @@ export const keyInput = z.strictObject({
     z.array(z.enum(SCOPES, `must be one of ${SCOPES.join(", ")}`)).min(1, "must name a scope"),
   ),
 });
+export const appInput = z.strictObject({ app: optional(trimmed(32)) });
+export const previewInput = appInput.extend({
+  language: trimmed(40),
+  purpose: z.enum(MAIL_PURPOSES, `must be one of ${MAIL_PURPOSES.join(", ")}`),
+  method: z.enum(METHODS, `must be one of ${METHODS.join(", ")}`),
+  page: optional(trimmed(40)),
+});
+export type PreviewInput = z.infer<typeof previewInput>;
+
 export const keyIdInput = z.strictObject({ id: z.guid("is not a key's ID") });
 export const linkInput = z.strictObject({ token: textField });
 export const setPasswordInput = linkInput.extend({ password: textField });

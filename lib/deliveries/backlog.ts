@@ -1,6 +1,6 @@
-import { count, isNotNull, sql } from "drizzle-orm";
+import { count, eq, isNotNull, sql } from "drizzle-orm";
 import type { Sql } from "../db/database.ts";
-import { attempts } from "../db/schema/verifications.ts";
+import { attempts, verifications } from "../db/schema/verifications.ts";
 
 /** Counting stops here, so that a look at a huge backlog stays quick. */
 export const MAX_COUNTED_BACKLOG = 100_000;
@@ -8,10 +8,10 @@ export const MAX_COUNTED_BACKLOG = 100_000;
 /** Mail that is queued or being sent. `oldestSeconds` is 0 where there is none. */
 export type Backlog = { depth: number; oldestSeconds: number };
 
-export async function readBacklog({ orm }: Sql): Promise<Backlog> {
+function waitingMail({ orm }: Sql) {
   // IDs rise with time, so the oldest mail is among the first of the index.
   const waiting = orm
-    .select({ createdAt: attempts.createdAt })
+    .select({ verificationId: attempts.verificationId, createdAt: attempts.createdAt })
     .from(attempts)
     .where(isNotNull(attempts.seed))
     .orderBy(attempts.id)
@@ -20,6 +20,21 @@ export async function readBacklog({ orm }: Sql): Promise<Backlog> {
   const oldestSeconds = sql`date_part('epoch', clock_timestamp() - min(${waiting.createdAt}))`.mapWith(
     Number,
   );
-  const [backlog] = await orm.select({ depth: count(), oldestSeconds }).from(waiting);
+  return { waiting, figures: { depth: count(), oldestSeconds } };
+}
+
+export async function readBacklog(db: Sql): Promise<Backlog> {
+  const { waiting, figures } = waitingMail(db);
+  const [backlog] = await db.orm.select(figures).from(waiting);
   return { depth: backlog?.depth ?? 0, oldestSeconds: backlog?.oldestSeconds ?? 0 };
+}
+
+/** The same for each app that has some. */
+export function readBacklogs(db: Sql): Promise<(Backlog & { app: string })[]> {
+  const { waiting, figures } = waitingMail(db);
+  return db.orm
+    .select({ app: verifications.app, ...figures })
+    .from(waiting)
+    .innerJoin(verifications, eq(verifications.id, waiting.verificationId))
+    .groupBy(verifications.app);
 }

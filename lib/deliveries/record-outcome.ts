@@ -102,13 +102,13 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     const row = released.get(nameOfLease(attempt));
     if (!row) continue;
     recorded.add(finished);
-    tx.afterCommit(() => services.counters.add("route.tries", `${route} ${outcome.kind}`));
+    tx.afterCommit(() => services.counters.of(attempt.app).add("route.tries", `${route} ${outcome.kind}`));
 
     const isDone = row.status !== "sending";
     if (outcome.kind === "sent") {
       (isDone ? sentLate : sent).push({ id, providerMessageId: outcome.providerMessageId });
       events.push({ attempt, route, type: "delivery.sent", detail: outcome.detail });
-      tx.afterCommit(() => services.counters.addDuration("seconds_to_send", row.ageSeconds));
+      tx.afterCommit(() => services.counters.of(attempt.app).addDuration("seconds_to_send", row.ageSeconds));
       continue;
     }
     const cause = { attempt, route, reason: outcome.reason, detail: outcome.detail };

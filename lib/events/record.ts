@@ -91,7 +91,7 @@ export function recordEvents(services: Services, tx: Transaction, events: NewEve
 }
 
 function announce({ log, counters }: Services, { attempt, type, caller, reason, detail, route }: NewEvent) {
-  counters.add(type, reason);
+  counters.of(attempt.app).add(type, reason);
   log.info({
     event: type,
     app: attempt.app,
@@ -109,8 +109,8 @@ function announce({ log, counters }: Services, { attempt, type, caller, reason, 
 export function noteStrayProof(
   { log, counters }: Services,
   reason: "malformed" | "unknown",
-  { correlationId }: Caller,
+  { app, correlationId }: Caller,
 ) {
-  counters.add("token.rejected", reason);
+  counters.of(app).add("token.rejected", reason);
   log.info({ event: "token.rejected", correlation_id: correlationId, reason });
 }

@@ -52,7 +52,7 @@ export function recordRefusals({ db, log, counters }: Services, calls: RefusedCa
     tx.write(INSERT, { added });
     tx.afterCommit(() => {
       for (const { app, correlationId, reason, detail, domain } of added) {
-        counters.add("request.refused", reason === "rate_limited" ? detail : reason);
+        counters.of(app).add("request.refused", reason === "rate_limited" ? detail : reason);
         log.info({ event: "request.refused", app, correlation_id: correlationId, reason, detail, domain });
       }
     });

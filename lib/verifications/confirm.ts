@@ -90,7 +90,9 @@ async function judge<Call extends Confirmation>(
     const match = refusal ? undefined : "token" in call ? candidates[0] : matchOf(settings, candidates, code);
     if (match?.attempt.usable) {
       const { attempt } = match;
-      tx.afterCommit(() => services.counters.addDuration("seconds_to_confirm", attempt.ageSeconds));
+      tx.afterCommit(() =>
+        services.counters.of(attempt.app).addDuration("seconds_to_confirm", attempt.ageSeconds),
+      );
       events.push({ attempt, caller, type: "token.consumed", reason: code ? "code" : "link" });
       return { ...match, outcome: "won", caller };
     }

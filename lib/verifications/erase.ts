@@ -9,6 +9,7 @@ import { bool, columnsOf, like, listOf, pick } from "../db/fields.ts";
 import { refusals } from "../db/schema/history.ts";
 import { statement } from "../db/statement.ts";
 import { triesUserLock } from "../db/user-locks.ts";
+import { NO_APP } from "../observability/counters.ts";
 import type { Queue } from "../queue/queue.ts";
 import type { Services } from "../services.ts";
 
@@ -110,7 +111,7 @@ export async function eraseUsers(
       internal_user_id: users.get(userKey)?.id,
     };
     tx.afterCommit(() => {
-      counters.add("user.erased");
+      counters.of(ids.app ?? NO_APP).add("user.erased");
       log.info({ event: "user.erased", ...ids });
     });
     return "erased";

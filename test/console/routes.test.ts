@@ -14,8 +14,8 @@ for (const role of ROLES) people[role] = await signedIn(system, url, role);
 // A route that is not named here must turn away all but admins.
 const NEEDS = [
   [/^\/admin(\/api)?\/(set-password.*|auth\/.*)$/, "nobody"],
-  [/^\/admin\/api\/(search|export|story|overview|abuse|me|account)$/, "viewer"],
-  [/^\/admin(|\/attempts\/.*|\/overview|\/abuse|\/account)$/, "viewer"],
+  [/^\/admin\/api\/(search|export|story|overview|abuse|apps(\/.*)?|me|account)$/, "viewer"],
+  [/^\/admin(|\/attempts\/.*|\/overview|\/abuse|\/apps|\/account)$/, "viewer"],
   [/^\/admin\/api\/actions\//, "support"],
 ];
 const needsOf = (path) => NEEDS.find(([pattern]) => pattern.test(path))?.[1] ?? "admin";

@@ -123,8 +123,24 @@ const promtool = (...args) =>
 
 test("promtool accepts the rules", () => promtool("check", "rules", "--lint=all", "--lint-fatal", RULES));
 
-test.each(CASES)("the alerts for %s", async (_, changes, firing) => {
-  const input_series = Object.entries({ ...HEALTHY, ...changes }).flatMap(([series, values]) =>
+/** The same hour in one of two apps. The other stays sound, and must not hide it. */
+function besideSoundApp(changes) {
+  const isOfProcesses = (series) => /workers|purge|call\.shed|database/.test(series);
+  const inApp = (app, all) =>
+    Object.entries(all).map(([series, values]) => [
+      isOfProcesses(series) ? series : series.replace(/\{|$/, `{app="${app}",`).replace(/,$/, "}"),
+      values,
+    ]);
+  return Object.fromEntries([...inApp("default", HEALTHY), ...inApp("blog", { ...HEALTHY, ...changes })]);
+}
+
+test.each(
+  CASES.flatMap(([name, changes, firing]) => [
+    [name, { ...HEALTHY, ...changes }, firing],
+    [`${name}, beside a sound app`, besideSoundApp(changes), firing],
+  ]),
+)("the alerts for %s", async (_, hour, firing) => {
+  const input_series = Object.entries(hour).flatMap(([series, values]) =>
     ["a", "b"].map((instance) => ({
       series: series.replace(/\{|$/, `{job="postproof",instance="${instance}",`).replace(/,$/, "}"),
       values,

@@ -15,6 +15,7 @@ const PAGES: [path: string, name: string, needs: Role][] = [
   ["/admin", "Activity", "viewer"],
   ["/admin/overview", "Overview", "viewer"],
   ["/admin/abuse", "Abuse", "viewer"],
+  ["/admin/apps", "Apps", "viewer"],
   ["/admin/staff", "Staff", "admin"],
   ["/admin/keys", "Keys", "admin"],
   ["/admin/audit", "Audit log", "admin"],

@@ -75,9 +75,11 @@ export const counters = postproof.table(
 export const counterTotals = postproof.table(
   "tally_totals",
   {
+    /** Empty for what the installation itself counts. */
+    app: identifier().notNull().default(""),
     name: identifier().notNull(),
     label: identifier().notNull(),
     count: bigint({ mode: "number" }).notNull(),
   },
-  (total) => [primaryKey({ name: "tally_totals_pkey", columns: [total.name, total.label] })],
+  (total) => [primaryKey({ name: "tally_totals_pkey", columns: [total.app, total.name, total.label] })],
 );

@@ -30,7 +30,7 @@ export function watchHealth({ db, log, counters }: Services, route: string, app?
       const { rest } = health;
       if (before && !rest) logRecovery();
       if (rest && !before) {
-        counters.add("route.rested", `${route} ${rest.reason}`);
+        (app ? counters.of(app) : counters).add("route.rested", `${route} ${rest.reason}`);
         log.warn({ route, app, reason: rest.reason, detail: rest.detail }, "a route rests");
       }
       return outcome;

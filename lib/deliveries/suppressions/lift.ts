@@ -26,7 +26,7 @@ export async function liftSuppression(
   if (!row?.inForce) return { outcome: "not_suppressed" };
   const { reason, attemptId } = row;
   tx.afterCommit(() => {
-    counters.add("suppression.lifted", reason);
+    counters.of(caller.app).add("suppression.lifted", reason);
     log.info({
       event: "suppression.lifted",
       correlation_id: caller.correlationId,

@@ -3,16 +3,17 @@ import { Age, Card, formatCount, Moment } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 
 type Route = Overview["routes"][number];
+type State = Pick<Route, "name" | "rest">;
 
 const NAME_AND_STATE = {
-  Route: ({ name }: Route) => <span className="strong">{name}</span>,
-  State: ({ rest }: Route) => (
+  Route: ({ name }: State) => <span className="strong">{name}</span>,
+  State: ({ rest }: State) => (
     <span className={`badge ${rest ? "fault" : "success"}`}>{rest ? "resting" : "in service"}</span>
   ),
 };
 
 const REST = {
-  Reason: ({ rest }: Route) =>
+  Reason: ({ rest }: State) =>
     rest && (
       <div className="rest">
         <span>
@@ -21,11 +22,16 @@ const REST = {
         {rest.detail && <samp>{rest.detail}</samp>}
       </div>
     ),
-  Since: ({ rest }: Route) => rest && <Age at={rest.since} />,
+  Since: ({ rest }: State) => rest && <Age at={rest.since} />,
   // A probe is a try of real mail, so one that is due waits for mail that needs this route.
-  "Next probe": ({ rest }: Route) =>
+  "Next probe": ({ rest }: State) =>
     rest && (rest.probe_is_due ? "with the next mail that needs it" : <Moment at={rest.probe_at} />),
 };
+
+export const stateColumns = (routes: State[]) => ({
+  ...NAME_AND_STATE,
+  ...(routes.some(({ rest }) => rest) && REST),
+});
 
 const TRIES = {
   Sent: (route: Route) => formatCount(route.sent),
@@ -39,12 +45,12 @@ export const Routes = ({ routes }: { routes: Route[] }) => (
       label="Routes"
       rows={routes}
       keyOf={(route) => route.name}
-      columns={{ ...NAME_AND_STATE, ...(routes.some(({ rest }) => rest) && REST), ...TRIES }}
+      columns={{ ...stateColumns(routes), ...TRIES }}
     />
   </Card>
 );
 
-export const NoRoute = ({ routes }: { routes: Route[] }) =>
+export const NoRoute = ({ routes }: { routes: State[] }) =>
   routes.every(({ rest }) => rest) && (
     <p className="alert fault" role="alert">
       No route takes mail just now. Mail waits for up to four hours, and leaves by itself once one does.
