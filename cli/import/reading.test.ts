@@ -106,7 +106,7 @@ test("a bad row is named by its line, and costs no other", async () => {
     "8,Hal,h@example.test,false",
     "9,Ivy,ivy,t",
     '10,"Jo,j@example.test,t',
-    "11,Kim,k@example.test",
+    "11,Kim,k@example.test,1",
   ];
   expect(await read(lines.join("\n"))).toEqual([
     "2 1 a@example.test undefined",
@@ -116,10 +116,23 @@ test("a bad row is named by its line, and costs no other", async () => {
     expect.stringMatching(/^7 has 5 cells/),
     expect.stringMatching(/^8 user_id is a number/),
     "9 user_id is empty",
-    "10 says that the address is not verified",
+    expect.stringMatching(/^10 is not marked as verified/),
     "11 email has no @",
     "12 has a quote that is not closed",
     "13 11 k@example.test undefined",
+  ]);
+});
+
+test.each([
+  ["verified_at", "", "1 a@example.test undefined"],
+  ["email_verified_at", "NULL", "is not verified, as email_verified_at is empty"],
+  ["confirmed_at", "2024-02-13", "1 a@example.test 2024-02-13"],
+  ["confirmed_at,verified", ",YES", "1 a@example.test undefined"],
+  ["emailVerified", "2024-02-13", "1 a@example.test 2024-02-13"],
+  ...["", "NULL", "0", "f", "FALSCH"].map((cell) => ["emailVerified", cell, "is not marked as verified"]),
+])("an export of all users makes none verified who was not: %s of %j", async (titles, cells, expected) => {
+  expect(await read(`id,email,${titles}\n1,a@example.test,${cells}`)).toEqual([
+    expect.stringContaining(`2 ${expected}`),
   ]);
 });
 

@@ -66,7 +66,8 @@ export async function runImport<Name extends string, Item extends object>(
     throw new OperatorError(`--app is one of ${[...settings.apps.keys()].join(", ")}.`);
   const file = textFile(path, options.encoding);
   const table = await openTable(file, kind.columns);
-  console.error(`Reading ${table.read.join(", ")}.`);
+  const read = [...table.titles].map(([name, title]) => (title === name ? name : `"${title}" as ${name}`));
+  console.error(`Reading ${read.join(", ")}.`);
 
   await using running = new AsyncDisposableStack();
   const log = Object.assign(createLog(process.stderr), { level: "warn" });

@@ -91,8 +91,8 @@ export async function openTable<Name extends string>(file: TextFile, columns: Co
   }
 
   return {
-    /** Which of the file's columns are read, for the operator to check. */
-    read: found.map(({ name, index }) => (titles[index] === name ? name : `"${titles[index]}" as ${name}`)),
+    /** The file's own title of each column that is read. */
+    titles: new Map(found.map(({ name, index }) => [name, titles[index] ?? ""])),
 
     /** The rows below the header, some hundred at a time. */
     async *rows(onRead?: (bytes: number) => void): AsyncGenerator<Row<Name>[]> {

@@ -1,7 +1,7 @@
 import { ADDRESS_FAULTS, type Address, parseAddress } from "../../lib/base/address.ts";
 import { userIdText } from "../../lib/contract/fields.ts";
 import { type DateOptions, ordersThatFit, readDate } from "./dates.ts";
-import type { Cells, Columns, Fault, Table } from "./table.ts";
+import { type Cells, type Columns, type Fault, plain, type Table } from "./table.ts";
 
 export type UserColumn = "user_id" | "email" | "verified_at" | "verified";
 export type UserRow = { externalId: string; address: Address; verifiedAt?: Date };
@@ -16,7 +16,7 @@ export const USER_COLUMNS: Columns<UserColumn> = {
   verified: { aliases: ["email_verified", "is_verified", "email_confirmed"] },
 };
 
-const FALSE = /^(false|f|no|n|0)$/i;
+const TRUE = /^(true|t|yes|y|1(\.0)?)$/i;
 // What a spreadsheet or a data frame makes of a whole number: 1.23457E+17, or 42.0.
 const REWRITTEN_NUMBER = /^\d([.,]\d+)?E\+\d+$|^\d+\.0$/i;
 
@@ -29,10 +29,13 @@ export function readAddress(text: string): Address | Fault {
 export function createUserReader(table: Table<UserColumn>, given: DateOptions, say: (line: string) => void) {
   let options = given;
   let hasLooked = false;
+  const hasFlag = table.titles.has("verified");
+  // In `verified_at`, no date means that it is not known. In a framework's own column, it means no proof.
+  const datesAreProof = !hasFlag && plain(table.titles.get("verified_at") ?? "verified_at") !== "verifiedat";
 
   async function* allDates() {
     for await (const rows of table.rows())
-      yield rows.flatMap((row) => ("cells" in row ? row.cells.verified_at : []));
+      yield rows.flatMap((row) => ("cells" in row ? [row.cells.verified_at, row.cells.verified] : []));
   }
 
   async function dateOf(text: string) {
@@ -54,9 +57,14 @@ export function createUserReader(table: Table<UserColumn>, given: DateOptions, s
     }
     const address = readAddress(cells.email);
     if ("fault" in address) return address;
-    if (FALSE.test(cells.verified)) return { fault: "says that the address is not verified" };
-    const verifiedAt = await dateOf(cells.verified_at);
+    // Some frameworks keep the date in that column.
+    const flagDate = hasFlag && !TRUE.test(cells.verified) ? await dateOf(cells.verified) : null;
+    if (flagDate === undefined || (flagDate && "fault" in flagDate && !flagDate.isAmbiguous))
+      return { fault: "is not marked as verified, by true, yes, 1 or a date" };
+    const verifiedAt = (await dateOf(cells.verified_at)) ?? flagDate ?? undefined;
     if (verifiedAt && "fault" in verifiedAt) return { fault: `verified_at ${verifiedAt.fault}` };
+    if (!verifiedAt && datesAreProof)
+      return { fault: `is not verified, as ${table.titles.get("verified_at")} is empty` };
     return { externalId: id.data, address, verifiedAt };
   };
 }
