@@ -8,8 +8,10 @@ import { isLocalSetting, leftOutNotice, localEnvironment } from "./environment.t
 import { SETTINGS_FILE } from "./running-stack.ts";
 import { type LocalStack, startStack } from "./stack.ts";
 
-// All of a run's tests come from one IP address. The budgets of one address or verification stay as they are.
+// All of a run's tests come from one IP address, and often use qa+1@, qa+2@ and so on.
+// The budgets of one address or verification stay as they are.
 const TEST_BUDGETS = {
+  POSTPROOF_LIMIT_MAIL_PER_INBOX: "1000000/1m",
   POSTPROOF_LIMIT_REQUEST_PER_IP: "1000000/1m",
   POSTPROOF_LIMIT_CONFIRM_PER_IP: "1000000/1m",
   POSTPROOF_LIMIT_PUBLIC_MAIL: "1000000/1m",

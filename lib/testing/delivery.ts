@@ -32,7 +32,9 @@ export function toMail(mail: InboxMail, attempt: Attempt): Mail {
   const result = { ...mail, attempt };
   for (const [name, value] of Object.entries(parts)) {
     const missing = () => {
-      throw new Error(`This mail carries no ${name}. Check the request's \`method\`.`);
+      const cause =
+        attempt.purpose === "notice" ? "It is the notice of a change." : "Check the request's `method`.";
+      throw new Error(`This mail carries no ${name}. ${cause}`);
     };
     Object.defineProperty(result, name, value ? { value, enumerable: true } : { get: missing });
   }

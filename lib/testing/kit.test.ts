@@ -19,6 +19,28 @@ const appSends = (mail) =>
     ...mail,
   });
 
+test("a user is set, changes their address twice, and is asked again at the last", async () => {
+  const kit = newKit();
+  const [second, third] = [kit.newEmail(), kit.newEmail()];
+  await kit.setUser();
+  for (const email of [second, third]) {
+    await kit.request({ purpose: "change", email, client_ip: "192.0.2.1" });
+    await kit.client.confirm({ email, code: (await kit.waitForMail(email)).code });
+  }
+  const user = { user_id: kit.userId };
+  expect(await kit.waitForNotice()).toMatchObject({ to: [kit.email], links: [], codes: [] });
+  expect(await kit.waitForNotice(user)).toMatchObject({ to: [second], attempt: { purpose: "notice" } });
+  await kit.expectNoMailQueued(user);
+
+  const { to, text, code } = await kit.waitForMail(
+    await kit.request({ purpose: "reverify", action: "Leave" }),
+  );
+  expect([to, text]).toEqual([[third], expect.stringContaining("Action: Leave")]);
+  expect(await kit.client.confirm({ ...user, code, purpose: "reverify" })).toMatchObject({
+    purpose: "reverify",
+  });
+});
+
 test("the app's own mail is found by subject, pattern or predicate, each mail once", async () => {
   const kit = newKit();
   await kit.waitForMail(await kit.request());

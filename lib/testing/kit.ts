@@ -40,6 +40,7 @@ export function createKit(options: KitOptions = {}) {
 
   const queued = new Set<string>();
   const mailed = new Set<string>();
+  const noticed = new Set<string>();
   const faulty = new Set<string>();
   let addresses = 0;
   let expectsRetries = false;
@@ -96,6 +97,17 @@ export function createKit(options: KitOptions = {}) {
       markMailed([...older, wanted]);
       const { attempt, mails } = await awaitDelivery(wanted, watch);
       return toMail(anyMail.markGiven(mails[0]), attempt);
+    },
+
+    /** Waits for the oldest notice of a change that the test has not had. It goes to the former address. */
+    async waitForNotice(target: Target = email) {
+      const { attempt: wanted } = await history.waitFor(target, (all) =>
+        all.find(({ id, purpose }) => purpose === "notice" && !noticed.has(id)),
+      );
+      noticed.add(wanted.id);
+      markMailed([wanted]);
+      const { attempt, mails } = await awaitDelivery(wanted, watch);
+      return { ...anyMail.markGiven(mails[0]), attempt };
     },
 
     /** Waits for mail of any sender, such as the app's own, and gives the oldest match that the test has not had. */
