@@ -149,6 +149,20 @@ const steps = fc.array(
   { maxLength: 40, size: "max" },
 );
 
+// Chance seldom takes all these steps in order: a reverify and a notice, each of which runs out.
+const A_LIFE = [
+  ["prove", "a@example.test", "signup"],
+  ["request", "1", "a@example.test", undefined, "reverify"],
+  ["tryMail", "sent", 1],
+  ["pass", 19],
+  ["markExpiry"],
+  ["prove", "b@example.test", "change"],
+  ["resend", 1],
+  ["tryMail", "sent", 1],
+  ["pass", 10_141],
+  ["markExpiry"],
+];
+
 test.each(["keep", "supersede"])(
   "PostgreSQL follows the model through any steps, with resends that %s",
   async (policy) => {
@@ -183,8 +197,8 @@ test.each(["keep", "supersede"])(
       }
     }
 
-    await fc.assert(fc.asyncProperty(steps, followsModel), { seed: 1, numRuns: 40 });
+    await fc.assert(fc.asyncProperty(steps, followsModel), { seed: 1, numRuns: 40, examples: [[A_LIFE]] });
     // All seven states of an attempt, all five of a verification, and the three purposes.
-    expect(reached.size).toBe(15);
+    expect([...reached]).toHaveLength(15);
   },
 );

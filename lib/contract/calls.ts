@@ -44,7 +44,7 @@ export const CALLS = {
     method: "POST",
     path: "/verifications/{request_id}/resend",
     summary: "Send another mail",
-    description: "Gives a new request ID. A verification that expired within the last day starts afresh.",
+    description: "Gives a new request ID. A verification that expired within the last week starts afresh.",
     auth: "optional",
     scope: "verify",
     perIp: "request_per_ip",
