@@ -12,7 +12,7 @@ async function connectTo(listener) {
 }
 
 test.each(["@hono/node-server", "next"])("%s, whose insides we lean on, is pinned", (name) => {
-  expect(manifest.dependencies[name]).toMatch(/^\d+\.\d+\.\d+$/);
+  expect({ ...manifest.devDependencies, ...manifest.dependencies }[name]).toMatch(/^\d+\.\d+\.\d+$/);
 });
 
 test("an overwritten header has one value for node:http and Hono, however the caller spelled it", async () => {
