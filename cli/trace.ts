@@ -2,9 +2,10 @@ import { listKeys } from "../lib/api-keys/keys.ts";
 import { DEFAULT_APP } from "../lib/base/caller.ts";
 import { formatDuration } from "../lib/base/durations.ts";
 import { OperatorError } from "../lib/base/operator-error.ts";
+import { SETTING_OF_KIND } from "../lib/budgets/kinds.ts";
 import { NAME, prefixOf } from "../lib/config/prefixes.ts";
 import { routeNames } from "../lib/config/routes.ts";
-import { readAppNames, readEnvironment } from "../lib/config/settings.ts";
+import { readAppNames, readEnvironment, settingsSchema } from "../lib/config/settings.ts";
 import { MAX_SEARCH_LENGTH } from "../lib/contract/console.ts";
 import type { Diagnosis } from "../lib/contract/diagnosis.ts";
 import type { Database } from "../lib/db/database.ts";
@@ -25,16 +26,24 @@ async function routingOf(db: Database) {
     routeNames
       .safeParse(given[`${prefixOf(app)}POSTPROOF_ROUTES`] || given.POSTPROOF_ROUTES || "")
       .data?.map((name) => ({ name })) ?? used;
+  const limitsOf = (app: string) =>
+    Object.fromEntries(
+      Object.values(SETTING_OF_KIND).map((name) => [
+        name,
+        settingsSchema.shape[name].safeParse(given[prefixOf(app) + name] || given[name] || undefined).data,
+      ]),
+    );
   const names = [...readAppNames(given), ...(await listKeys(db)).map(({ app }) => app)];
-  const apps = new Map(names.map((app) => [app, { routes: routesOf(app) }]));
+  const apps = new Map(names.map((app) => [app, { routes: routesOf(app), ...limitsOf(app) }]));
   const all = new Set([...apps.values()].flatMap((app) => app.routes.map(({ name }) => name)));
-  return { apps, routes: [...all].map((name) => ({ name })) };
+  const secrets = settingsSchema.shape.POSTPROOF_SECRET.safeParse(given.POSTPROOF_SECRET).data;
+  return { apps, routes: [...all].map((name) => ({ name })), POSTPROOF_SECRET: secrets };
 }
 
 async function read(db: Database, q: string) {
   const installation = { db, settings: await routingOf(db) };
   const apps = [...installation.settings.apps.keys()];
-  const { rows, refusals, next_cursor } = await search(installation, apps, { q });
+  const { rows, refusals, refusal_leads, next_cursor } = await search(installation, apps, { q });
   const newestOfEach = [...Map.groupBy(rows, (row) => row.verification_id).values()].flatMap(
     ([row]) => row ?? [],
   );
@@ -42,7 +51,7 @@ async function read(db: Database, q: string) {
     newestOfEach.slice(0, MAX_STORIES).map((row) => readStory(installation, apps, row.id)),
   );
   const more = next_cursor !== null || newestOfEach.length > MAX_STORIES;
-  return { verifications: stories.filter((story) => story !== undefined), refusals, more };
+  return { verifications: stories.filter((story) => story !== undefined), refusals, refusal_leads, more };
 }
 
 const diagnosisLines = ({ title, explanation, next_step, reply }: Diagnosis) => [
@@ -61,6 +70,7 @@ function storyLines({ diagnosis, masked_email, verification, attempts, timeline,
     columns(
       masked_email,
       verification.app !== DEFAULT_APP && `app ${verification.app}`,
+      verification.purpose,
       verification.user_id && `user ${verification.user_id}`,
       `verification ${verification.id}`,
     ),
@@ -94,8 +104,9 @@ export async function trace(typed: string, { json }: { json?: boolean }) {
       `Give an ID, a user ID or an address of at most ${MAX_SEARCH_LENGTH} characters.`,
     );
   }
-  const found = await withDatabase((db) => read(db, typed));
-  const blocks = [...found.refusals.map(refusalLines), ...found.verifications.map(storyLines)];
+  const { refusal_leads: refusalLeads, ...found } = await withDatabase((db) => read(db, typed));
+  const [refused, stories] = [found.refusals.map(refusalLines), found.verifications.map(storyLines)];
+  const blocks = refusalLeads ? [...refused, ...stories] : [...stories, ...refused];
   if (json) console.log(JSON.stringify(found, null, 2));
   if (blocks.length === 0) {
     throw new OperatorError(

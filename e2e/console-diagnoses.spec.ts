@@ -67,7 +67,7 @@ test("spent code tries are explained, and support resets them", async ({ page, p
   await signIn(page, kit, "support", `/admin?q=${kit.correlationId}`);
   await expectDiagnosis(page, "Budget spent");
   await ask(page, "Reset budgets");
-  await expectDiagnosis(page, "Accepted but never opened");
+  await expectDiagnosis(page, "Wrong codes");
   await kit.client.confirm(proof);
   await expectDiagnosis(page, "Verified");
 });
@@ -82,7 +82,9 @@ test("a request that was refused for its budget is found by its correlation ID",
   await signIn(page, kit, "support", `/admin?q=${correlationId}`);
   await expectDiagnosis(page, "Budget spent");
   await ask(page, "Reset budgets");
+  await expectDiagnosis(page, "Budget open again");
   await kit.request();
+  await expectDiagnosis(page, "Accepted but never opened");
 });
 
 test("a suppressed address says why, and gets mail once support lifts it", async ({
@@ -97,10 +99,14 @@ test("a suppressed address says why, and gets mail once support lifts it", async
   await expectDiagnosis(page, "Suppressed");
   await expect(page.getByRole("region", { name: "No mail leaves" })).toContainText("550 5.1.1 No such user");
   await ask(page, "Lift suppression");
+  await expectDiagnosis(page, "No longer suppressed");
+  await expect(page.getByRole("status", { name: "Answer" })).toHaveText("The suppression was lifted.");
   await ask(page, "Resend");
-  await expect(page.getByRole("region", { name: "Mail 2", exact: true })).toContainText(
-    "Accepted but never opened",
+  await expect(page.getByRole("region", { name: "Timeline" })).toContainText(
+    /Support lifted.*Support asked for this mail/,
   );
+  await searchFor(page, kit.correlationId);
+  await expectDiagnosis(page, "Accepted but never opened");
 });
 
 test("faults of the worker, the provider and the host app are told apart", async ({ page }) => {

@@ -30,7 +30,7 @@ test("a typed address goes into no URL, and a user ID that is one is masked", as
 
   await page.goto(`/admin?q=${kit.email}`);
   await expectDiagnosis(page, "Accepted but never opened");
-  await expect(page).toHaveURL(/\/admin\?private=\d+$/);
+  await expect(page).toHaveURL(/\/admin\?q=(address|user)%3A[\w-]{36}$/);
 });
 
 test("markup stays text, and the attempt page is accessible", async ({ page, postproof: kit }) => {
@@ -63,7 +63,7 @@ test("the list filters, refreshes by itself, and has its loading, empty and erro
   await expect(page.getByText("Nothing passes these filters")).toBeVisible();
 
   await kit.request({ email: `fay@${domain}` });
-  await expect(page.getByRole("row").nth(1)).toContainText(`f***@${domain}sent`);
+  await expect(page.getByRole("row").nth(1)).toContainText(`f***@${domain}signupsent`);
   await expectAccessible(page);
   await page.getByLabel("Status").selectOption("failed");
   await expect(page.getByText("Nothing passes these filters")).toBeVisible();
@@ -85,6 +85,7 @@ test("the overview and the abuse view show what happened, accessibly", async ({ 
   await expect(card("Failures")).toContainText(/Database 0.*Provider [1-9].*Invalid token [1-9]/);
   await expect(card("Time to confirm")).toContainText("Half ≤");
   await expect(card("Worst recipient domains")).toContainText(domain);
+  await expect(card("Where people are lost, by purpose")).toContainText(/signup[1-9]/);
   await expectAccessible(page);
 
   await page.getByRole("link", { name: "Abuse" }).click();

@@ -17,7 +17,9 @@ import { type Erasure, eraseUsers } from "./verifications/erase.ts";
 import { byHandle, type HandleConfirmation } from "./verifications/find-by-handle.ts";
 import { byPerson, type PersonConfirmation, textOfPerson } from "./verifications/find-by-person.ts";
 import { textOfHandle } from "./verifications/locate.ts";
+import { createNamer, type Named } from "./verifications/named.ts";
 import { type LinkVisit, openLinks } from "./verifications/open-link.ts";
+import { parseToken } from "./verifications/proofs.ts";
 import { readUsers, type UserQuery } from "./verifications/read-users.ts";
 import { requestVerifications, userKeyOf, type VerificationRequest } from "./verifications/request.ts";
 import { type Resend, type Resent, resendVerifications } from "./verifications/resend.ts";
@@ -53,6 +55,8 @@ export function createOperations(services: Services) {
     textOfPerson,
   );
   const admit = createAdmission(services);
+  const whoIs = createNamer(services);
+  const openLink = createBatcher((set: LinkVisit[]) => openLinks(services, set));
 
   const refusalOf = (result: Requested | Resent, { caller }: { caller: Caller }) => ({
     caller,
@@ -82,9 +86,14 @@ export function createOperations(services: Services) {
     recordRefusal,
 
     /** Counts a call without an API key against its caller, before anything else is looked at. */
-    async admit(kind: "request_per_ip" | "confirm_per_ip", caller: Caller & { ipDigest: string }) {
+    async admit(
+      kind: "request_per_ip" | "confirm_per_ip",
+      caller: Caller & { ipDigest: string },
+      named: () => Named = () => ({}),
+    ) {
       const refusal = await admit({ app: caller.app, kind, subject: caller.ipDigest });
-      if (refusal) await recordRefusal(refusalOf(refusal, { caller }));
+      if (refusal)
+        await recordRefusal({ ...refusalOf(refusal, { caller }), ...(await whoIs(caller, named())) });
       return refusal;
     },
 
@@ -124,6 +133,16 @@ export function createOperations(services: Services) {
       inSet(db, { waits: false }, (tx) => eraseUsers(services, tx, set)),
     ),
     receiveReports: createReportReceiver(services),
-    openLink: createBatcher((set: LinkVisit[]) => openLinks(services, set)),
+    async openLink(visit: LinkVisit) {
+      const found = await openLink(visit);
+      // Its page shows a reference, which support must be able to find.
+      if (!found)
+        await recordRefusal({
+          caller: visit.caller,
+          reason: "unknown_link",
+          detail: parseToken(visit.token) ? "unknown" : "malformed",
+        });
+      return found;
+    },
   };
 }

@@ -1,5 +1,6 @@
 import { and, arrayContained, desc, eq, gt, gte, inArray, isNull, lt, or, sql } from "drizzle-orm";
 import type { AppScope } from "../base/caller.ts";
+import { maskSecrets } from "../base/pasted-secrets.ts";
 import { scrub } from "../base/redact.ts";
 import type { AuditAction } from "../contract/audit-actions.ts";
 import type { AuditInput } from "../contract/console.ts";
@@ -34,7 +35,7 @@ export async function audit(
     action,
     target,
     detail,
-    reason: reason && scrub(reason),
+    reason: reason && maskSecrets(scrub(reason)),
     correlationId,
     apps: apps?.length ? [...apps] : null,
   });
@@ -70,7 +71,7 @@ const PAGE_SIZE = 50;
 export async function readAudit({ orm }: Sql, limit: string[] | null, input: AuditInput) {
   const { action, person, attempt_id: attemptId, from, until, cursor } = input;
   // A search is recorded by the link that repeats it.
-  const targets = ["", "address:", "user:"].map((kind) => kind + attemptId);
+  const targets = ["", "address:", "user:", "verification:"].map((kind) => kind + attemptId);
   const rows = await orm
     .select()
     .from(auditLog)

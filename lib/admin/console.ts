@@ -6,7 +6,8 @@ import { readAbuse } from "../history/dashboards/abuse.ts";
 import { readAbuseOfApps, readOverviewOfApps } from "../history/dashboards/of-apps.ts";
 import { readOverview } from "../history/dashboards/overview.ts";
 import { exportCsv } from "../history/search/export.ts";
-import { search } from "../history/search/search.ts";
+import { narrowScope, search } from "../history/search/search.ts";
+import { parseDomain } from "../history/search/terms.ts";
 import { readStory } from "../history/story.ts";
 import type { Services } from "../services.ts";
 import { createActions } from "./actions.ts";
@@ -34,6 +35,12 @@ const accessBy = (me: Staff, { email, role, limit_to }: Access) => ({
   apps: checkLimit(limit_to, me.scope),
 });
 
+/** For the audit log. The search has checked each of them. */
+const filtersOf = ({ q, cursor, domain, ...others }: SearchInput) =>
+  Object.entries({ domain: domain && parseDomain(domain), ...others }).flatMap(([name, value]) =>
+    value ? [`${name} ${value}`] : [],
+  );
+
 /** All that the console's routes can do. The runtime loads it, and Better Auth with it, on the first call. */
 export function createConsole(services: Services) {
   const { db, settings } = services;
@@ -55,9 +62,10 @@ export function createConsole(services: Services) {
 
     async search({ actor, apps, ...input }: By<SearchInput>) {
       const found = await search(services, apps, input);
-      if (input.q?.trim()) {
+      if (input.q?.trim() || input.domain) {
         // What found nothing is not kept: it may be half an address, or a code.
-        const detail = found.matched.join(", ") || (found.share ? "refused call" : "nothing found");
+        const outcome = found.matched.join(", ") || (found.refusals[0] ? "refused call" : "nothing found");
+        const detail = [...(input.q?.trim() ? [outcome] : []), ...filtersOf(input)].join("; ");
         await auditRead(db, { actor, apps, action: "search", target: found.share ?? undefined, detail });
       }
       return found;
@@ -65,7 +73,8 @@ export function createConsole(services: Services) {
 
     async exportCsv({ actor, apps, ...input }: By<SearchInput>) {
       const { share, count, ...file } = await exportCsv(services, apps, input);
-      await audit(db, { actor, apps, action: "export", target: share ?? undefined, detail: `${count} rows` });
+      const detail = [`${count} rows`, ...filtersOf(input)].join("; ");
+      await audit(db, { actor, apps, action: "export", target: share ?? undefined, detail });
       return file;
     },
 
@@ -81,10 +90,14 @@ export function createConsole(services: Services) {
       return story;
     },
 
-    overview: ({ apps, range }: By<{ range: Range }>) =>
-      seesAll(apps) ? readOverview(services, range) : readOverviewOfApps(services, apps, range),
-    abuse: ({ apps, range }: By<{ range: Range }>) =>
-      seesAll(apps) ? readAbuse(services, range) : readAbuseOfApps(services, apps, range),
+    overview: ({ apps, app, range }: By<{ range: Range; app?: string }>) =>
+      seesAll(apps) && !app
+        ? readOverview(services, range)
+        : readOverviewOfApps(services, narrowScope(apps, app), range),
+    abuse: ({ apps, app, range }: By<{ range: Range; app?: string }>) =>
+      seesAll(apps) && !app
+        ? readAbuse(services, range)
+        : readAbuseOfApps(services, narrowScope(apps, app), range),
     audit: (input: AuditInput, me: Staff) => readAudit(db, me.apps, input),
 
     listStaff: async (me: Staff) =>

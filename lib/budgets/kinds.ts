@@ -3,7 +3,7 @@ import { type Caller, DEFAULT_APP, isPublic } from "../base/caller.ts";
 import { type App, appOf } from "../config/apps.ts";
 import type { Settings } from "../config/settings.ts";
 
-const SETTING_OF_KIND = {
+export const SETTING_OF_KIND = {
   // Counted apart, so that no stranger can starve the host app's own mail.
   mail_per_address_with_key: "POSTPROOF_LIMIT_MAIL_PER_ADDRESS",
   mail_per_address_without_key: "POSTPROOF_LIMIT_MAIL_PER_ADDRESS",

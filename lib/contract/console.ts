@@ -16,6 +16,7 @@ export const searchInput = z.strictObject({
   q: optional(textField.max(MAX_SEARCH_LENGTH, `is longer than ${MAX_SEARCH_LENGTH} characters`)),
   status: optional(z.enum(ATTEMPT_STATUSES, `must be one of ${ATTEMPT_STATUSES.join(", ")}`)),
   domain: optional(trimmed(255)),
+  app: optional(trimmed(32)),
   last: optional(z.enum(["15m", "1h", "24h", "7d"], "must be 15m, 1h, 24h or 7d")),
   from: moment,
   until: moment,
@@ -23,7 +24,10 @@ export const searchInput = z.strictObject({
 });
 export type SearchInput = Partial<z.infer<typeof searchInput>>;
 
-export const rangeInput = z.strictObject({ range: z.enum(["1h", "24h", "7d"], "must be 1h, 24h or 7d") });
+export const rangeInput = z.strictObject({
+  range: z.enum(["1h", "24h", "7d"], "must be 1h, 24h or 7d"),
+  app: optional(trimmed(32)),
+});
 export type Range = z.infer<typeof rangeInput>["range"];
 
 export const attemptInput = z.strictObject({ attempt_id: z.guid("is not an attempt's ID") });

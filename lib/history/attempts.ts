@@ -33,14 +33,14 @@ export function findAttempts(
   return db.transaction(async (tx) => {
     const [{ ids, next_cursor }, refusals] = await Promise.all([
       findPage(tx, { apps, terms, order: "oldest first", cursor, size: limit }),
-      cursor ? [] : findRefusals(tx, apps, terms, MAX_PAGE_SIZE),
+      cursor ? [] : findRefusals(tx, settings, apps, terms, MAX_PAGE_SIZE),
     ]);
     const attempts = await readAttempts(tx, settings, apps, ids);
     return {
       attempts: shortens ? attempts.map(viewOf) : attempts,
       refusals: refusals
         .reverse()
-        .map(({ id, attempt_id, ...refusal }) =>
+        .map(({ id, attempt_id, has_reopened, is_overtaken, ...refusal }) =>
           shortens ? { ...refusal, correlation_id: shortenRequestIds(refusal.correlation_id) } : refusal,
         ),
       next_cursor,

@@ -1,11 +1,18 @@
+import type { SETTING_OF_KIND } from "../budgets/kinds.ts";
+import type { Limit } from "../config/limits.ts";
 import type { Database, Sql } from "../db/database.ts";
 import { type RouteState, readRouteStates } from "../deliveries/routes/read.ts";
 import { senderStateName } from "../deliveries/routes/watch.ts";
 
+type Limits = Partial<Record<(typeof SETTING_OF_KIND)[keyof typeof SETTING_OF_KIND], Limit[]>>;
 type Routes = { routes: readonly { name: string }[] };
 
 /** All routes, and each app's in order of preference. Only names are needed, so `trace` can do without their settings. */
-export type Routing = Routes & { apps: ReadonlyMap<string, Routes> };
+export type Routing = Routes & {
+  apps: ReadonlyMap<string, Routes & Limits>;
+  /** Without it, a link finds nothing. */
+  POSTPROOF_SECRET?: readonly string[];
+};
 
 /** As much of `Services` as reading the history takes. */
 export type Installation = { db: Database; settings: Routing };

@@ -6,6 +6,7 @@ import { a, e, o, v } from "../db/aliases.ts";
 import type { Sql } from "../db/database.ts";
 import { like, listOf, pick, type RowOf, rowsOf } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
+import { isSpent } from "./diagnosis/budget-use.ts";
 import { circumstances } from "./diagnosis/circumstances.ts";
 import { diagnose, isWaiting } from "./diagnosis/diagnose.ts";
 import { type Routing, readRoutesOfApps } from "./installation.ts";
@@ -76,6 +77,7 @@ export async function readAttempts(
   ]);
   return rows.map((row) => {
     const entry = entryOf(row);
-    return { ...entry, diagnosis: diagnose(entry, row, routesOf(row.app)) };
+    const codeBudgetIsSpent = isSpent(routing, row.app, "code_per_address", row.codeBudgetUse);
+    return { ...entry, diagnosis: diagnose(entry, { ...row, codeBudgetIsSpent }, routesOf(row.app)) };
   });
 }

@@ -6,6 +6,7 @@ import { readSuppressions } from "../deliveries/suppressions/read.ts";
 import { readWebhooks } from "../webhooks/read.ts";
 import type { Installation, Routing } from "./installation.ts";
 import { readAttempts } from "./read-attempts.ts";
+import { findLeadingAttempt } from "./situation.ts";
 import { timelineOf } from "./timeline.ts";
 import { maskUserId, readRefusalViews, viewOf } from "./views.ts";
 
@@ -36,17 +37,24 @@ async function readIn(sql: Sql, routing: Routing, apps: AppScope, attemptId: str
   const attemptIds = siblings.map(({ id }) => id);
   const [entries, refusals, webhooks, [suppression]] = await Promise.all([
     readAttempts(sql, routing, apps, attemptIds),
-    readRefusalViews(sql, apps, [{ kind: "verification ID", value: verification.id }]),
+    readRefusalViews(sql, routing, apps, [{ kind: "verification ID", value: verification.id }]),
     readWebhooks(sql, attemptIds),
     readSuppressions(sql, [verification.addressKey]),
   ]);
   const views = entries.map(viewOf);
   const own = views.find(({ id }) => id === attemptId.toLowerCase());
   if (!own) return undefined;
+  const leadingId = await findLeadingAttempt(sql, verification.id);
+  const leading =
+    views.find(({ id }) => id === leadingId) ??
+    (await readAttempts(sql, routing, apps, leadingId ? [leadingId] : []))[0] ??
+    own;
   return {
     attempt_id: own.id,
     masked_email: own.masked_email,
-    diagnosis: own.diagnosis,
+    /** How things stand now. It may come from a later mail than the one that was asked for. */
+    diagnosis: leading.diagnosis,
+    diagnosed_attempt_id: leading.id,
     verification: {
       id: verification.id,
       app: verification.app,

@@ -42,6 +42,9 @@ const STEPS: Record<string, [string, Step["severity"]]> = {
   "webhook.sent": ["The host app took the webhook", "success"],
   "webhook.retried": ["The webhook failed, and will be repeated", "warning"],
   "webhook.failed": ["The webhook was given up", "fault"],
+  "support.resent": ["Support asked for this mail", "closed"],
+  "support.cancelled": ["Support cancelled the verification", "closed"],
+  "support.unsuppressed": ["Support lifted the suppression", "closed"],
   "budgets.reset": ["Support reset the address's budgets", "closed"],
 };
 

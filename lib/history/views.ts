@@ -4,6 +4,7 @@ import { shortenRequestId } from "../base/ids.ts";
 import { scrub } from "../base/redact.ts";
 import type { AttemptEntry } from "../contract/attempts.ts";
 import type { Sql } from "../db/database.ts";
+import type { Routing } from "./installation.ts";
 import { findRefusals, type Refusal } from "./search/refusals.ts";
 import type { Term } from "./search/terms.ts";
 
@@ -26,8 +27,14 @@ export const viewOf = (entry: AttemptEntry): AttemptView => ({
 
 const MAX_SHOWN_REFUSALS = 20;
 
-export async function readRefusalViews(sql: Sql, apps: AppScope, terms: Term[]): Promise<Refusal[]> {
-  const refusals = await findRefusals(sql, apps, terms, MAX_SHOWN_REFUSALS);
+export async function readRefusalViews(
+  sql: Sql,
+  routing: Routing,
+  apps: AppScope,
+  terms: Term[],
+  count = MAX_SHOWN_REFUSALS,
+): Promise<Refusal[]> {
+  const refusals = await findRefusals(sql, routing, apps, terms, count);
   return refusals.map((one) => ({ ...one, correlation_id: shortenRequestIds(one.correlation_id) }));
 }
 

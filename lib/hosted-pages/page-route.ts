@@ -34,7 +34,11 @@ function isFromElsewhere({ request, site }: Visit): boolean {
 
 async function admitAndHandle(visit: Visit, { perIp, handle }: Action, isWhole: boolean) {
   const post = { ...visit, caller: { ...visit.caller, ipDigest: ipDigestOfCall(visit) } };
-  const refusal = await visit.runtime.operations.admit(perIp, post.caller);
+  const refusal = await visit.runtime.operations.admit(perIp, post.caller, () => ({
+    email: visit.form.get("email"),
+    token: /^\/v\/(.+)/.exec(visit.path)?.[1],
+    request_id: /^\/r\/(.+)/.exec(visit.path)?.[1],
+  }));
   if (refusal) return show(visit, limitPage, refusal.retryAfterSeconds, visit.form);
   if (!isWhole) return show(visit, refusedPage, 413);
   return isFromElsewhere(visit) ? show(visit, refusedPage, 403) : handle(post);

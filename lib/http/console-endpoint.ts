@@ -98,6 +98,7 @@ export function consoleEndpoint<Input extends object, Needed extends Role | "any
 
 const CONFLICTS = {
   already_verified: "The address is verified already, and that cannot be undone.",
+  suppressed: "No mail leaves for this address, because it is suppressed. Lift the suppression first.",
   not_suppressed: "The address is no longer suppressed.",
   webhooks_off: "No webhook can leave, because POSTPROOF_WEBHOOK_URL is not set.",
 };
@@ -106,7 +107,12 @@ export function actedResponse(acted: Acted): Response {
   if (acted.outcome === "rate_limited") return respond(refusalReply(acted));
   const { outcome } = acted;
   if (outcome === "done") return respond({ status: 200, body: {} });
-  if (outcome === "already_verified" || outcome === "not_suppressed" || outcome === "webhooks_off") {
+  if (
+    outcome === "already_verified" ||
+    outcome === "suppressed" ||
+    outcome === "not_suppressed" ||
+    outcome === "webhooks_off"
+  ) {
     return refuse(409, outcome, CONFLICTS[outcome]);
   }
   return respond(refusalReply({ outcome }));

@@ -52,7 +52,10 @@ export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) 
     };
     if (perIp && !apiKey) {
       const counted = { ...caller, ipDigest: ipDigestOfCall({ ...call, caller }) };
-      const refusal = await operations.admit(perIp, counted);
+      const refusal = await operations.admit(perIp, counted, () => ({
+        ...Object(bytes && parseJson(bytes)),
+        ...params,
+      }));
       if (refusal) return refusalReply(refusal);
       caller = counted;
     }

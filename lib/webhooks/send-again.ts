@@ -44,7 +44,7 @@ export async function sendWebhookAgain(
     await services.queue.add(tx, "webhook", [job]);
   }
   recordEvents(services, tx, [
-    { attempt, caller, type: "webhook.queued", reason: webhook.type, detail: "Sent again" },
+    { attempt, caller, type: "webhook.queued", reason: webhook.type, detail: "Sent again by support" },
   ]);
   return { outcome: "queued" };
 }

@@ -11,6 +11,12 @@ import { Failure } from "./kit/states.tsx";
 const MeContext = createContext<Me>({ name: "", role: "viewer", apps: [], is_limited: true });
 export const useMe = () => use(MeContext);
 
+/** An installation with one app never speaks of apps. */
+export function useShowsApps() {
+  const { apps, is_limited } = useMe();
+  return is_limited || apps.length > 1;
+}
+
 const PAGES: [path: string, name: string, needs: Role][] = [
   ["/admin", "Activity", "viewer"],
   ["/admin/overview", "Overview", "viewer"],

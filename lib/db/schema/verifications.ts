@@ -121,6 +121,8 @@ export const attempts = postproof.table(
       .where(sql`${row.status} = 'sent' or (${row.status} = 'failed' and ${row.reason} = 'outcome_unknown')`),
     // For the console's list. The collation hides it from every statement that does not ask for it by that name.
     index("attempts_by_status").on(sql`${row.status} collate "C"`, row.createdAt),
+    // For a search by domain and time, since the index by domain knows only when a verification began.
+    index("attempts_resent").on(row.createdAt).where(sql`${row.attemptNumber} > 1`),
     index("attempts_by_provider_message")
       .on(row.providerMessageId)
       .where(sql`${row.providerMessageId} is not null`),

@@ -28,7 +28,10 @@ export async function readAbuse({ db, settings }: Services, range: Range) {
   const bad_tokens = counters.series({
     made_up: rejected("malformed", "unknown"),
     wrong_code: rejected("wrong_code", "code_budget_spent"),
-    dead: rejected("expired", "used", "revoked"),
+    // The opening of a live link has no label.
+    dead: (counter) =>
+      rejected("expired", "used", "revoked")(counter) ||
+      (counter.name === "link.opened" && counter.label !== ""),
   });
   const steps = bad_tokens.map(({ at, made_up, wrong_code }) => ({ at, count: made_up + wrong_code }));
   const usual = steps.map(({ count }) => count).sort((a, b) => a - b)[steps.length >> 1] ?? 0;

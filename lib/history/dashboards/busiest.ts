@@ -11,11 +11,13 @@ import { RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE, secondsAgo } from "./lat
 /** `calls` got through and `refused` did not. `search` is what finds them. */
 type Busy = { name: string; calls: number; refused: number; search: string | null };
 
+const PER_IP = ["request_per_ip", "confirm_per_ip"];
+
 // Refusals fill a ring of slots in turn, so the latest are those up to the sequence's last value.
 const LATEST_REFUSALS = statement(
   {
     takes: { apps: listOf(columnsOf(refusals).app), seconds: int() },
-    gives: pick(columnsOf(refusals, "r"), "addressKey", "maskedEmail", "domain", "callerKey"),
+    gives: pick(columnsOf(refusals, "r"), "addressKey", "maskedEmail", "domain", "callerKey", "at", "detail"),
   },
   ({ apps, seconds }, columns) => `
     select ${columns} from postproof.refusal_slots s, generate_series(0, ${SAMPLE_SIZE - 1}) back,
@@ -34,9 +36,15 @@ function readCallersUse({ orm }: Transaction, seconds: number) {
     .limit(SAMPLE_SIZE * 5)
     .as("open");
   return orm
-    .select({ ipDigest: open.subject, used: max(open.used) })
+    .select({
+      ipDigest: open.subject,
+      used: max(open.used),
+      since: sql`min(${open.resetsAt} - ${open.windowSeconds} * interval '1 second')`.mapWith(
+        budgets.resetsAt,
+      ),
+    })
     .from(open)
-    .where(inArray(open.kind, ["request_per_ip", "confirm_per_ip"]))
+    .where(inArray(open.kind, PER_IP))
     .groupBy(open.subject, open.kind);
 }
 
@@ -60,6 +68,11 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
     tx.run(LATEST_REFUSALS, { apps, seconds }),
     readCallersUse(tx, callerSeconds),
   ]);
+  // Both of a caller's figures cover the same time: since the oldest of their open windows began.
+  const sinceOf = new Map(
+    uses.toSorted((x, y) => +y.since - +x.since).map((use) => [use.ipDigest, use.since]),
+  );
+  const ofCallers = refused.filter(({ callerKey, at }) => at >= (sinceOf.get(callerKey ?? "") ?? Infinity));
   return {
     addresses: rank([
       ...mails.map(({ id, addressKey, email }) => ({
@@ -76,7 +89,12 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
     ]),
     callers: rank([
       ...uses.map(({ ipDigest, used }) => ({ subject: ipDigest, calls: used ?? 0 })),
-      ...refused.map(({ callerKey }) => ({ subject: callerKey, refused: 1 })),
+      // A call that was refused for another cause has used the caller's budget, but did not get through.
+      ...ofCallers.map(({ callerKey, detail }) => ({
+        subject: callerKey,
+        refused: 1,
+        calls: PER_IP.includes(detail ?? "") ? 0 : -1,
+      })),
     ]).map((caller) => ({ ...caller, name: caller.name.slice(0, 12) })),
   };
 }

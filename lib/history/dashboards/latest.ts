@@ -2,7 +2,9 @@ import { and, desc, eq, gt, inArray, sql } from "drizzle-orm";
 import type { AppScope } from "../../base/caller.ts";
 import { ATTEMPT_STATUSES } from "../../contract/states.ts";
 import type { Transaction } from "../../db/database.ts";
+import { events } from "../../db/schema/history.ts";
 import { attempts, verifications } from "../../db/schema/verifications.ts";
+import type { EventType } from "../../events/record.ts";
 
 /** Rankings read this many of the latest attempts, so that they cost the same at any traffic. */
 export const SAMPLE_SIZE = 2000;
@@ -15,11 +17,11 @@ export const secondsAgo = (seconds: number) => sql`now() - ${seconds} * interval
  * that its statistics have not seen for a few rows, and then reads and sorts all of it.
  */
 export function readLatestAttempts({ orm }: Transaction, apps: AppScope, seconds: number) {
-  const { id, verificationId, status, reason, createdAt } = attempts;
+  const { id, verificationId, attemptNumber, status, createdAt } = attempts;
   // The only index by time is one per status.
   const ofEachStatus = ATTEMPT_STATUSES.map((wanted) =>
     orm
-      .select({ id, verificationId, status, reason, createdAt })
+      .select({ id, verificationId, attemptNumber, status, createdAt })
       .from(attempts)
       .where(and(sql`${status} collate "C" = ${wanted}`, gt(createdAt, secondsAgo(seconds))))
       .orderBy(desc(createdAt))
@@ -28,11 +30,27 @@ export function readLatestAttempts({ orm }: Transaction, apps: AppScope, seconds
   );
   const all = ofEachStatus.reduce((union, next) => union.unionAll(next)).as("all");
   const latest = orm.select().from(all).orderBy(desc(all.createdAt)).limit(SAMPLE_SIZE).as("latest");
-  const { addressKey, email, domain } = verifications;
+  const { addressKey, email, domain, purpose } = verifications;
+  const steps = orm
+    .select({ types: sql<EventType[]>`coalesce(array_agg(distinct ${events.type}), '{}')`.as("types") })
+    .from(events)
+    .where(eq(events.attemptId, latest.id))
+    .as("steps");
   return orm
-    .select({ id: latest.id, status: latest.status, reason: latest.reason, addressKey, email, domain })
+    .select({
+      id: latest.id,
+      verificationId: latest.verificationId,
+      attemptNumber: latest.attemptNumber,
+      status: latest.status,
+      steps: steps.types,
+      addressKey,
+      email,
+      domain,
+      purpose,
+    })
     .from(latest)
     .innerJoin(verifications, eq(verifications.id, latest.verificationId))
+    .crossJoinLateral(steps)
     .where(inArray(verifications.app, [...apps]));
 }
 

@@ -5,15 +5,18 @@ import { MAX_COUNTED_BACKLOG, readBacklog } from "../../deliveries/backlog.ts";
 import { liveWorkers } from "../../deliveries/workers.ts";
 import { failureClassOf } from "../../events/failure-class.ts";
 import { type Installation, readRoutes } from "../installation.ts";
+import { funnelOf } from "./funnel.ts";
 import { type LatestAttempt, RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE } from "./latest.ts";
 import { describeRoutes } from "./routes.ts";
 import { readCounters, secondsOf } from "./series.ts";
+
+const DELAYS = ["delivery.retried", "delivery.uncertain", "provider.deferred"];
 
 export function worstDomains(latest: LatestAttempt[]) {
   const rows = [...Map.groupBy(latest, (attempt) => attempt.domain)].map(([domain, own]) => {
     const count = (wanted: AttemptStatus) => own.filter(({ status }) => status === wanted).length;
     const delayed = own.filter(
-      ({ status, reason }) => reason && (status === "queued" || status === "sending"),
+      ({ status, steps }) => status !== "failed" && steps.some((step) => DELAYS.includes(step)),
     );
     return {
       domain,
@@ -90,6 +93,7 @@ export async function readOverview({ db, settings }: Installation, range: Range)
       started_at: startedAt.toISOString(),
     })),
     domains: worstDomains(latest),
+    funnel: funnelOf(latest),
     sample_size: SAMPLE_SIZE,
   };
 }

@@ -1,6 +1,14 @@
-import { e, v } from "../../db/aliases.ts";
-import { bool, like, nullable, type RowOf } from "../../db/fields.ts";
+import { v } from "../../db/aliases.ts";
+import { bool, nullable, type RowOf, text } from "../../db/fields.ts";
+import { suppressionReasonOf } from "../../deliveries/suppressions/suppress.ts";
 import { ANY_WORKER_IS_LIVE } from "../../deliveries/workers.ts";
+import { budgetUse } from "./budget-use.ts";
+
+/** Whether an event `e` of any attempt `sibling` of the verification meets the condition. */
+const anyEvent = (condition: string) =>
+  bool(`exists (select from postproof.verification_attempts sibling,
+    lateral (select * from postproof.events where attempt_id = sibling.id offset 0) e
+    where sibling.verification_id = a.verification_id and ${condition} offset 0)`);
 
 /** What the diagnosis needs beyond the history of an attempt `a` of a verification `v`, as of the same moment. */
 export const circumstances = {
@@ -21,15 +29,17 @@ export const circumstances = {
         from postproof.webhook_outbox w where w.attempt_id = sibling.id and w.type = 'verification.verified'))
       from postproof.verification_attempts sibling where sibling.verification_id = a.verification_id`),
   ),
-  /** Why the last code was rejected. It counts for the whole verification, whichever request ID it came with. */
-  codeTrouble: like(
-    e.reason,
-    `select e.reason from postproof.verification_attempts sibling,
-     lateral (select * from postproof.events where attempt_id = sibling.id offset 0) e
-     where sibling.verification_id = a.verification_id and e.at > a.created_at
-       and (e.reason in ('wrong_code', 'malformed', 'code_budget_spent') or e.type = 'budgets.reset')
-     order by e.id desc limit 1`,
+  // A person may use any mail of the verification, and a code counts whichever request ID it came with.
+  triedWrongCodes: anyEvent("e.reason in ('wrong_code', 'malformed', 'code_budget_spent')"),
+  metCodeBudget: anyEvent("e.reason = 'code_budget_spent'"),
+  codeBudgetUse: budgetUse("v.address_key", "'code_per_address'"),
+  usedAnotherMail: anyEvent("sibling.id <> a.id and e.type in ('link.opened', 'token.rejected')"),
+  openedLiveLink: anyEvent(
+    "e.type = 'link.opened' and sibling.status = 'sent' and sibling.expires_at > now()",
   ),
+  /** Why the address gets no mail just now. */
+  suppression: nullable(text(suppressionReasonOf("v.address_key"))),
+  suppressionWasLifted: anyEvent("e.type = 'support.unsuppressed' and e.at > a.created_at"),
 };
 
-export type Circumstances = RowOf<typeof circumstances>;
+export type Circumstances = RowOf<typeof circumstances> & { codeBudgetIsSpent: boolean };

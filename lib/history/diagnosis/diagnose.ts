@@ -4,6 +4,7 @@ import { diagnoseBounce, diagnoseDeferral } from "./bounce.ts";
 import type { Circumstances } from "./circumstances.ts";
 import { diagnosisOf } from "./diagnosis-of.ts";
 import { type Event, eventsOf, type History, lastAnswer, lastOf } from "./history.ts";
+import { underSuppression } from "./suppression.ts";
 import { diagnoseEnded, diagnoseWaiting } from "./unsent.ts";
 
 export const isWaiting = ({ status }: Pick<History, "status">) => status === "queued" || status === "sending";
@@ -11,21 +12,17 @@ export const isWaiting = ({ status }: Pick<History, "status">) => status === "qu
 /** `routes` matter only for mail that is waiting. */
 export function diagnose(attempt: History, now: Circumstances, routes: RouteState[]): Diagnosis {
   if (now.verificationState === "notice") return diagnoseNotice(attempt, now, routes);
-  return (
-    diagnoseClosed(attempt, now) ??
-    diagnoseAccepted(attempt, now) ??
-    (isWaiting(attempt) ? diagnoseWaiting(attempt, now, routes) : diagnoseEnded(attempt, now))
-  );
+  return diagnoseClosed(attempt, now) ?? underSuppression(diagnoseOpen(attempt, now, routes), attempt, now);
 }
+
+const diagnoseOpen = (attempt: History, now: Circumstances, routes: RouteState[]) =>
+  diagnoseAccepted(attempt, now) ??
+  (isWaiting(attempt) ? diagnoseWaiting(attempt, now, routes) : diagnoseEnded(attempt, now));
 
 /** Its delivery is judged as that of any mail. But it has no link that could run out, and nobody can resend it. */
 function diagnoseNotice(attempt: History, now: Circumstances, routes: RouteState[]): Diagnosis {
   const status = attempt.status === "expired" ? "sent" : attempt.status;
-  const { code, title } = diagnose(
-    { ...attempt, status },
-    { ...now, verificationState: "open", hasExpired: false },
-    routes,
-  );
+  const { code, title } = diagnoseOpen({ ...attempt, status }, { ...now, hasExpired: false }, routes);
   const facts = [
     code !== "accepted_not_opened" && code !== "waiting" && `${title}.`,
     lastAnswer(attempt, "delivery.retried", "delivery.failed", "provider.deferred", "provider.bounced"),
@@ -83,15 +80,19 @@ function diagnoseAccepted(attempt: History, now: Circumstances): Diagnosis | und
       cameLate && "Someone tried it too late, so the mail did arrive.",
     );
   }
-  if (now.codeTrouble === "code_budget_spent") {
+  if (now.metCodeBudget && now.codeBudgetIsSpent) {
     return diagnosisOf("budget_spent", "Too many codes were tried for this address. Links still work.");
   }
-  if (now.codeTrouble) return diagnosisOf("wrong_codes");
-  if (opened) return diagnosisOf("opened_not_confirmed");
+  if (now.triedWrongCodes) return diagnosisOf("wrong_codes");
+  if (opened || now.openedLiveLink)
+    return diagnosisOf(
+      "opened_not_confirmed",
+      !opened && "It was the link of another mail of this verification.",
+    );
+  if (lastOf(standing, "provider.complained")) return diagnosisOf("complained");
   if (!report && deferral) return diagnoseDeferral(deferral);
   return diagnosisOf(
-    "accepted_not_opened",
-    report?.type === "provider.delivered" && "The provider reports that the recipient's server took it.",
-    report?.type === "provider.complained" && "The recipient reported it as spam.",
+    now.usedAnotherMail ? "only_another_opened" : "accepted_not_opened",
+    report && "The provider reports that the recipient's server took it.",
   );
 }

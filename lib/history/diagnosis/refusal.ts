@@ -29,8 +29,20 @@ const CAUSES: Record<string, string> = {
   idempotency_key_reused: "The app used one idempotency key for two different requests.",
 };
 
-export function diagnoseRefusal({ reason, detail }: Pick<RefusalEntry, "reason" | "detail">): Diagnosis {
+export function diagnoseRefusal({
+  reason,
+  detail,
+  has_reopened,
+}: Pick<RefusalEntry, "reason" | "detail"> & { has_reopened: boolean }): Diagnosis {
+  if (has_reopened) return diagnosisOf("budget_reopened");
   if (reason === "rate_limited") return diagnosisOf("budget_spent", SPENT[detail as BudgetKind]);
+  if (reason === "unknown_link")
+    return diagnosisOf(
+      "unknown_link",
+      detail === "malformed"
+        ? "It was cut short or changed."
+        : "It is whole, so its mail was purged or erased, or it was made up.",
+    );
   return diagnosisOf(
     "request_refused",
     CAUSES[reason] ?? `The cause: ${reason}${detail ? ` (${detail})` : ""}.`,

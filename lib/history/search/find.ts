@@ -5,7 +5,7 @@ import type { Transaction } from "../../db/database.ts";
 import { bool, int, like, listOf, nullable, text } from "../../db/fields.ts";
 import { statement } from "../../db/statement.ts";
 import { ATTEMPT_SOURCES, type Source, type SourceKind, type Window } from "./sources.ts";
-import type { Term } from "./terms.ts";
+import type { Term, TermKind } from "./terms.ts";
 
 /** A filter that no index serves looks at this many attempts, and hands back where it stopped. */
 const MAX_EXAMINED = 1000;
@@ -49,7 +49,7 @@ const isOfApps = (id: string, apps: string) => `(
   from postproof.verification_attempts own where own.id = ${id})`;
 
 /** Of a list's attempts, which have no bound, only the nearest are examined. A term's are never another app's. */
-const isList = (kind: string) => kind === "status" || kind === "domain";
+const isList = (kind: string) => kind === "status" || kind.startsWith("domain");
 
 function candidatesOf(kind: string, source: Source, order: Query["order"]) {
   const { direction, beyond, start } = ORDERS[order];
@@ -74,10 +74,13 @@ function candidatesOf(kind: string, source: Source, order: Query["order"]) {
       direction,
       count: `least(${given.count}, ${MAX_EXAMINED})`,
     };
+    const isOfDomain = (domain: string) => `${domain} = (
+      select (select v.domain from postproof.verifications v where v.id = own.verification_id)
+      from postproof.verification_attempts own where own.id = nearest.id)`;
     return `select ${columns} from (
-      select id, at, ${isOfApps("nearest.id", given.apps)} and (coalesce(${given.status}, ${given.domain}) is null or (
-        select (${given.status} is null or a.status = ${given.status}) and (${given.domain} is null
-          or ${given.domain} = (select v.domain from postproof.verifications v where v.id = a.verification_id))
+      select id, at, ${kind === "domain's resends" ? `${isOfDomain(given.value)} and` : ""}
+        ${isOfApps("nearest.id", given.apps)} and (coalesce(${given.status}, ${given.domain}) is null or (
+        select (${given.status} is null or a.status = ${given.status}) and (${given.domain} is null or ${isOfDomain(given.domain)})
         from postproof.verification_attempts a where a.id = nearest.id)) as fits
       from (${source(given.value, window)}) nearest) candidates`;
   });
@@ -104,20 +107,28 @@ function planOf({ terms, status, domain }: Query) {
  */
 export async function findPage(tx: Transaction, query: Query) {
   const { apps, skipsApps, order, size, from, until, lastSeconds } = query;
-  const { lookups, status, domain } = planOf(query);
-  const count = status || domain || skipsApps ? MAX_EXAMINED : size + 1;
+  const { status, domain, ...plan } = planOf(query);
+  // Within a time, a resend counts by its own time and not by its verification's.
+  const lookups = plan.lookups.flatMap(({ kind, value }) =>
+    kind === "domain" && (from || until || lastSeconds)
+      ? ["domain's first mails", "domain's resends"].map((part) => ({ kind: part, as: kind, value }))
+      : [{ kind, as: kind, value }],
+  );
+  const skipsDomains = lookups.length > plan.lookups.length;
+  const count = status || domain || skipsApps || skipsDomains ? MAX_EXAMINED : size + 1;
   const [cursorPosition, cursorId] = query.cursor?.split("_") ?? [];
   const bounds = { apps, count, cursorPosition, cursorId, from, until, lastSeconds, status, domain };
 
   const lists = await Promise.all(
-    lookups.flatMap(({ kind, value }) =>
+    lookups.flatMap(({ kind, as, value }) =>
       CANDIDATES.filter((source) => source.kind === kind).map(async (source) => {
         const rows = await tx.run(source[order], { ...bounds, value });
-        return rows.map((row) => ({ ...row, kind: source.kind }));
+        return rows.map((row) => ({ ...row, kind: as }));
       }),
     ),
   );
-  const examined = [...new Map(lists.flat().map((one) => [one.id, one])).values()]
+  const fittingLast = lists.flat().sort((x, y) => Number(x.fits) - Number(y.fits));
+  const examined = [...new Map(fittingLast.map((one) => [one.id, one])).values()]
     .sort((x, y) => ORDERS[order].sign * (Number(x.position) - Number(y.position) || (x.id < y.id ? -1 : 1)))
     .slice(0, count);
   const fitting = examined.filter((one) => one.fits);
@@ -125,7 +136,7 @@ export async function findPage(tx: Transaction, query: Query) {
   const last = fitting.length > size ? page.at(-1) : examined[count - 1];
   return {
     ids: page.map((one) => one.id),
-    matched: [...new Set(page.flatMap(({ kind }) => (query.terms && kind !== "status" ? [kind] : [])))],
+    matched: query.terms ? [...new Set(page.map(({ kind }) => kind as TermKind))] : [],
     next_cursor: last ? `${last.position}_${last.id}` : null,
   };
 }

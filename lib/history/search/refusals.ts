@@ -2,15 +2,31 @@ import type { AppScope } from "../../base/caller.ts";
 import type { RefusalEntry } from "../../contract/attempts.ts";
 import { a } from "../../db/aliases.ts";
 import type { Sql } from "../../db/database.ts";
-import { columnsOf, int, like, listOf, nullable, pick, text } from "../../db/fields.ts";
+import { bool, columnsOf, int, like, listOf, nullable, pick, text } from "../../db/fields.ts";
 import { refusals } from "../../db/schema/history.ts";
 import { statement } from "../../db/statement.ts";
+import { budgetUse, isSpent } from "../diagnosis/budget-use.ts";
 import { diagnoseRefusal } from "../diagnosis/refusal.ts";
+import type { Routing } from "../installation.ts";
 import { REFUSAL_SOURCES } from "./sources.ts";
 import type { Term } from "./terms.ts";
 
 /** `attempt_id` is the latest mail to the same address, through which its budgets can be reset. */
-export type Refusal = RefusalEntry & { id: number; attempt_id: string | null };
+export type Refusal = RefusalEntry & {
+  id: number;
+  attempt_id: string | null;
+  has_reopened: boolean;
+  is_overtaken: boolean;
+};
+
+/** The budgets whose subject a refusal keeps, so that it is known whether they are still spent. */
+const KNOWN_BY_SUBJECT = [
+  "mail_per_address_with_key",
+  "mail_per_address_without_key",
+  "resend",
+  "request_per_ip",
+  "confirm_per_ip",
+] as const;
 
 const r = columnsOf(refusals, "r");
 const gives = {
@@ -18,13 +34,20 @@ const gives = {
   id: r.slot,
   correlation_id: r.correlationId,
   masked_email: r.maskedEmail,
+  use: budgetUse("r.address_key, r.verification_id::text, r.caller_key", "r.detail"),
+  /** The address has since been proven, or got another mail. */
+  is_overtaken: bool(`coalesce((
+    select bool_or((v.state = 'verified' and (v.closed_at > r.at or v.id = r.verification_id)) or r.at < (
+      select max(a.created_at) from postproof.verification_attempts a where a.verification_id = v.id))
+    from postproof.verifications v where v.address_key = r.address_key), false)`),
   attempt_id: nullable(
     like(
       a.id,
       `select (select a.id from postproof.verification_attempts a where a.verification_id = v.id
                order by a.attempt_number desc limit 1)
        from postproof.verifications v where v.address_key = r.address_key
-       order by v.id = r.verification_id desc, v.created_at desc limit 1`,
+       order by (v.state = 'verified' and v.closed_at > r.at) desc, v.created_at > r.at desc,
+         v.id = r.verification_id desc, v.created_at desc limit 1`,
     ),
   ),
 };
@@ -44,6 +67,7 @@ const LATEST = new Map(
 /** The latest `count` calls that were turned away and match any term, newest first. */
 export async function findRefusals(
   sql: Sql,
+  routing: Routing,
   apps: AppScope,
   terms: Term[],
   count: number,
@@ -57,5 +81,9 @@ export async function findRefusals(
   return [...new Map(lists.flat().map((row) => [row.id, row])).values()]
     .sort((x, y) => y.at.getTime() - x.at.getTime())
     .slice(0, count)
-    .map((row) => ({ ...row, at: row.at.toISOString(), diagnosis: diagnoseRefusal(row) }));
+    .map(({ use, ...row }) => {
+      const budget = row.reason === "rate_limited" && KNOWN_BY_SUBJECT.find((kind) => kind === row.detail);
+      const refusal = { ...row, has_reopened: budget ? !isSpent(routing, row.app, budget, use) : false };
+      return { ...refusal, at: row.at.toISOString(), diagnosis: diagnoseRefusal(refusal) };
+    });
 }

@@ -6,8 +6,9 @@ import type { Installation } from "../installation.ts";
 import { readAttempts } from "../read-attempts.ts";
 import { type AttemptView, readRefusalViews, viewOf } from "../views.ts";
 import { findPage } from "./find.ts";
+import { identify } from "./identify.ts";
 import type { Refusal } from "./refusals.ts";
-import { parseDomain, type Term, type TermKind, termsOf } from "./terms.ts";
+import { parseDomain } from "./terms.ts";
 
 const PAGE_SIZE = 50;
 
@@ -17,17 +18,19 @@ export type Found = Awaited<ReturnType<typeof search>>;
 /** A page of redacted attempts, newest first, and with the first page the calls that were turned away. */
 export async function search(
   { db, settings }: Installation,
-  apps: AppScope,
-  { q, last, ...filters }: SearchInput,
+  scope: AppScope,
+  { q, last, app, ...filters }: SearchInput,
   size = PAGE_SIZE,
+  refusalCount?: number,
 ) {
-  const terms = q?.trim() ? termsOf(q, apps) : undefined;
+  const apps = narrowScope(scope, app);
   const domain = filters.domain && parseDomain(filters.domain);
   if (filters.domain && !domain)
     throw new OperatorError("The domain filter takes a name such as example.com.");
   const lastSeconds = last && parseDuration(last);
   const isPlain = !last && !Object.values(filters).some(Boolean);
   return db.transaction(async (tx) => {
+    const { terms, share = null } = q?.trim() ? await identify(tx, settings, scope, q) : {};
     const [{ ids, matched, next_cursor }, refusals] = await Promise.all([
       findPage(tx, {
         ...filters,
@@ -39,7 +42,7 @@ export async function search(
         order: "newest first",
         size,
       }),
-      terms && isPlain ? readRefusalViews(tx, apps, terms) : [],
+      terms && isPlain ? readRefusalViews(tx, settings, apps, terms, refusalCount) : [],
     ]);
     const entries = new Map(
       (await readAttempts(tx, settings, apps, ids)).map((entry) => [entry.id, viewOf(entry)]),
@@ -47,17 +50,19 @@ export async function search(
     const rows = ids
       .flatMap((id) => entries.get(id) ?? [])
       .map(({ events, outbox, ...attempt }): Row => ({ ...attempt, tries: outbox.tries }));
-    return { rows, refusals, matched, share: shareOf(matched[0], rows[0], refusals[0], terms), next_cursor };
+    return { rows, refusals, matched, share, next_cursor, refusal_leads: leads(refusals[0], rows[0]) };
   });
 }
 
-/** A search that finds the same and is safe in a URL and in the audit log, whatever was typed. */
-function shareOf(kind: TermKind | undefined, row?: Row, refusal?: Refusal, terms?: Term[]): string | null {
-  if (!kind || !row) return refusal?.correlation_id ?? null;
-  if (kind === "address" || kind === "same address") return `address:${row.id}`;
-  if (kind === "user ID" || kind === "same user") return `user:${row.id}`;
-  if (kind === "request ID" || kind === "verification ID") return row.verification_id;
-  if (kind !== "domain" && kind !== "correlation ID") return row.id;
-  const typed = terms?.find((term) => term.kind === kind)?.value;
-  return typed && !/req_/i.test(typed) ? typed : row.id;
+/** Whether the latest refusal is the person's situation: nothing has come of it since, or there is no mail to tell of. */
+const leads = (refusal?: Refusal, newest?: Row) =>
+  refusal !== undefined &&
+  !refusal.is_overtaken &&
+  (!newest || (!refusal.has_reopened && refusal.at > newest.created_at));
+
+/** The one app that a filter names, or all. */
+export function narrowScope(scope: AppScope, app: string | undefined): AppScope {
+  if (app && !scope.includes(app))
+    throw new OperatorError(`The app filter takes one of ${scope.join(", ")}.`);
+  return app ? [app] : scope;
 }

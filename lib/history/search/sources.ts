@@ -29,7 +29,7 @@ const attemptsWhere = (condition: (value: string) => string) =>
 const verificationsWhere = (condition: (value: string) => string, at = "a.created_at") =>
   byTime(
     (value) => `select a.id, ${at} as at from postproof.verifications v,
-      lateral (select id, created_at from postproof.verification_attempts where verification_id = v.id offset 0) a
+      lateral (select id, attempt_number, created_at from postproof.verification_attempts where verification_id = v.id offset 0) a
       where ${condition(value)}`,
   );
 
@@ -61,11 +61,12 @@ const verificationsOfRequest = (start: string) => `any(array(
 
 const userOf = (digest: string) => `(select id from postproof.users where key = ${digest})`;
 
-export type SourceKind = TermKind | "status";
+export type SourceKind = TermKind | "status" | "domain's first mails" | "domain's resends";
 
 export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
   "correlation ID": [attemptsWhere((value) => `a.correlation_id = ${value}`), byEvents],
   "request ID": [attemptsWhere((value) => `a.verification_id = ${verificationsOfRequest(value)}`)],
+  link: [attemptsWhere((value) => `a.token_digest = ${value}`)],
   "attempt ID": [attemptsWhere((value) => `a.id = ${value}::uuid`)],
   "verification ID": [attemptsWhere((value) => `a.verification_id = ${value}::uuid`)],
   "Message-ID": [
@@ -80,6 +81,14 @@ export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
   domain: [verificationsWhere((value) => `v.domain = ${value}`, "v.created_at")],
   "same address": [verificationsWhere((value) => `v.address_key = ${addressOfAttempt(value)}`)],
   "same user": [attemptsWhere((value) => `a.user_id = ${ofAttempt("user_id", value)}`)],
+  "same verification": [
+    attemptsWhere((value) => `a.verification_id = ${ofAttempt("verification_id", value)}`),
+  ],
+  "domain's first mails": [
+    verificationsWhere((value) => `v.domain = ${value} and a.attempt_number = 1`, "v.created_at"),
+  ],
+  // Those of all domains: the caller checks each.
+  "domain's resends": [attemptsWhere(() => "a.attempt_number > 1")],
   status: [attemptsWhere((value) => `a.status collate "C" = ${value}`)],
 };
 
@@ -95,5 +104,6 @@ export const REFUSAL_SOURCES: Partial<Record<TermKind, (value: string) => string
     select slot from postproof.refusals where verification_id = any(array(
       select id from postproof.verifications where user_id = ${userOf(value)}))))`,
   address: (value) => `address_key = ${value}`,
+  "same verification": (value) => `verification_id = ${ofAttempt("verification_id", value)}`,
   "same address": (value) => `address_key = ${addressOfAttempt(value)}`,
 };

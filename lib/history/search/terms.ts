@@ -2,11 +2,14 @@ import { domainToASCII } from "node:url";
 import { addressKeyOf, PADDING, parseAddress } from "../../base/address.ts";
 import type { AppScope } from "../../base/caller.ts";
 import { CORRELATION_ID, userKeyOfId } from "../../base/ids.ts";
+import { isPlainDomain } from "../../base/pasted-secrets.ts";
 import { isStorable } from "../../contract/fields.ts";
+import { tokenDigest } from "../../verifications/proofs.ts";
 
 export type TermKind =
   | "correlation ID"
   | "request ID"
+  | "link"
   | "attempt ID"
   | "verification ID"
   | "Message-ID"
@@ -15,27 +18,27 @@ export type TermKind =
   | "address"
   | "domain"
   | "same address"
-  | "same user";
+  | "same user"
+  | "same verification";
 
 /** One thing that the typed text may be, in the spelling in which it is stored. */
 export type Term = { kind: TermKind; value: string };
 
 const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 // What comes along when a line is copied from a page, a mail's headers or a ticket.
-const LABEL = /^(?:(?:reference|x-correlation-id|x-postproof-attempt-id|message-id)\s*:\s|mailto:)/i;
 const WRAPPING = /^[\s"'`“‘(]+|[\s"'`”’).,;]+$/g;
 
 /** A domain as it is stored, from `Example.TEST`, `@example.test` or a name in Unicode. */
 export function parseDomain(typed: string): string | undefined {
   const name = typed.replace(PADDING, "").replace(/^@/, "");
   const domain = /[@%/\\?#:\s]/.test(name) ? "" : domainToASCII(name);
-  return domain.includes(".") ? domain : undefined;
+  return isPlainDomain(domain) ? domain : undefined;
 }
 
-/** All that the text may be. Each is one index look-up, so nothing is guessed. */
-export function termsOf(typed: string, apps: AppScope): Term[] {
+/** All that the text may be as a whole. Each is one index look-up, so nothing is guessed. */
+export function termsOf(typed: string, apps: AppScope, secrets: readonly string[] = []): Term[] {
   const exact = typed.replace(PADDING, "");
-  const bare = exact.replace(LABEL, "").replace(WRAPPING, "");
+  const bare = exact.replace(WRAPPING, "");
   const text = /<([^<>]+)>$/.exec(bare)?.[1] ?? bare;
   const lower = text.toLowerCase();
   const terms = new Map<string, Term>();
@@ -49,11 +52,14 @@ export function termsOf(typed: string, apps: AppScope): Term[] {
   const inAnyCase = [exact, text, lower, text.toUpperCase()];
   const userIds = /^[0-9a-f-]+$/.test(lower) ? [typed, ...inAnyCase] : [typed, exact, text];
   const address = parseAddress(text);
-  const id = new RegExp(`^${UUID}$`).exec(lower)?.[0];
+  const id = new RegExp(`(?:^|/admin/attempts/)(${UUID})(?:$|[/?#\\s])`).exec(lower)?.[1];
+  // Link scanners wrap a link in one of their own, and escape its slashes.
+  const token = /(?:^|\/v\/|%2fv%2f)([0-9a-f]{40})/.exec(lower)?.[1];
 
   add("correlation ID", ...inAnyCase.filter((value) => CORRELATION_ID.test(value)));
   // Whole, or as much as the console shows. Any length between would let staff find the rest digit by digit.
   add("request ID", /req_[0-9a-f]{8}(?:[0-9a-f]{24})?/.exec(lower)?.[0]);
+  add("link", ...secrets.map((secret) => token && tokenDigest(secret, token)));
   add("attempt ID", id);
   add("verification ID", id);
   add("Message-ID", new RegExp(`^(${UUID})(?:@|$)`).exec(lower)?.[1]);
@@ -65,5 +71,6 @@ export function termsOf(typed: string, apps: AppScope): Term[] {
   add("domain", parseDomain(text));
   add("same address", new RegExp(`^address:(${UUID})$`).exec(lower)?.[1]);
   add("same user", new RegExp(`^user:(${UUID})$`).exec(lower)?.[1]);
+  add("same verification", new RegExp(`^verification:(${UUID})$`).exec(lower)?.[1]);
   return [...terms.values()];
 }

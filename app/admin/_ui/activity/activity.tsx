@@ -1,12 +1,13 @@
 "use client";
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import type { SearchInput } from "../../../../lib/contract/console.ts";
 import { call } from "../api.ts";
 import { Heading } from "../kit/bits.tsx";
-import { Failure } from "../kit/states.tsx";
+import { Failure, Notice } from "../kit/states.tsx";
+import { Acting } from "../story/acting.tsx";
 import { Results } from "./results.tsx";
-import { SearchForm } from "./search-form.tsx";
+import { type Apply, SearchForm } from "./search-form.tsx";
 import { useSearch } from "./use-search.ts";
 
 async function download(input: SearchInput) {
@@ -21,24 +22,38 @@ export function Activity() {
   const search = useSearch();
   const [live, setLive] = useState(true);
   const exporting = useMutation({ mutationFn: download });
+  const apply = useRef<Apply>(null);
+  function exportTyped() {
+    const input = apply.current?.();
+    if (input) exporting.mutate(input);
+  }
   return (
     <>
       <Heading title="Activity">
         <label className="toggle">
           <input type="checkbox" checked={live} onChange={(event) => setLive(event.target.checked)} /> Live
         </label>
-        <button type="button" disabled={exporting.isPending} onClick={() => exporting.mutate(search.input)}>
+        <button type="button" disabled={exporting.isPending || search.isLost} onClick={exportTyped}>
           {exporting.isPending ? "Exporting…" : "Export CSV"}
         </button>
       </Heading>
-      <SearchForm input={search.input} go={search.go} />
+      <SearchForm ref={apply} input={search.input} go={search.go} />
       <Failure error={exporting.error} />
       {exporting.data === false && (
         <p className="alert warning" role="status">
           The file holds only the newest rows. For older ones, filter by time and export again.
         </p>
       )}
-      <Results key={JSON.stringify(search.input)} search={search} live={live} />
+      {search.isLost ? (
+        <Notice title="Type the search again">
+          What you type is kept out of the URL. This search had not found anything, so there is nothing to go
+          by.
+        </Notice>
+      ) : (
+        <Acting key={JSON.stringify(search.input)}>
+          <Results search={search} live={live} />
+        </Acting>
+      )}
     </>
   );
 }

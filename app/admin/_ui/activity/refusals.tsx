@@ -1,6 +1,7 @@
 import type { Refusal } from "../../../../lib/history/search/refusals.ts";
 import { Age, Card, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
+import { useShowsApps } from "../shell.tsx";
 import { Actions, ResetBudgets } from "../story/actions.tsx";
 import { DiagnosisCard } from "../story/diagnosis.tsx";
 
@@ -19,11 +20,12 @@ const COLUMNS = {
 /** `explains` where a refusal is the last thing that happened. */
 export function Refusals({ refusals, explains }: { refusals: Refusal[]; explains: boolean }) {
   const [latest] = refusals;
+  const showsApps = useShowsApps();
   return (
     <>
       {latest && explains && (
         <DiagnosisCard diagnosis={latest.diagnosis} about="The latest call that was turned away">
-          {latest.attempt_id && latest.diagnosis.code === "budget_spent" && (
+          {latest.attempt_id && latest.diagnosis.code === "budget_spent" && !latest.has_reopened && (
             <Actions attemptId={latest.attempt_id}>
               <ResetBudgets />
             </Actions>
@@ -35,7 +37,7 @@ export function Refusals({ refusals, explains }: { refusals: Refusal[]; explains
           label="Calls that were turned away"
           rows={refusals}
           keyOf={(refusal) => refusal.id}
-          columns={COLUMNS}
+          columns={showsApps ? { ...COLUMNS, App: ({ app }) => app } : COLUMNS}
         />
       </Card>
     </>

@@ -1,15 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 import type { Found, Row } from "../../../../lib/history/search/search.ts";
 import { call, REFRESH_MS } from "../api.ts";
 import { Age, Copy, Status, To } from "../kit/bits.tsx";
 import { Loaded, Notice } from "../kit/states.tsx";
 import { Table, usePaging } from "../kit/table.tsx";
-import { DiagnosisCard } from "../story/diagnosis.tsx";
-import { StoryView, useStory } from "../story/story.tsx";
+import { useShowsApps } from "../shell.tsx";
+import { Situation, StoryView, useStory } from "../story/story.tsx";
 import { Refusals } from "./refusals.tsx";
-import type { useSearch } from "./use-search.ts";
-
-type Search = ReturnType<typeof useSearch>;
+import type { Search } from "./use-search.ts";
 
 const COLUMNS = {
   Address: (row: Row) => (
@@ -17,6 +16,7 @@ const COLUMNS = {
       {row.masked_email}
     </To>
   ),
+  Purpose: (row: Row) => row.purpose,
   Status: (row: Row) => <Status status={row.status} />,
   Diagnosis: (row: Row) => row.diagnosis.title,
   Tries: (row: Row) => row.tries,
@@ -37,13 +37,22 @@ function Nothing({ search, more }: { search: Search; more: boolean }) {
   return (
     <Notice title="Nothing found">
       The request may never have arrived, the address may be spelt another way, or its record was purged or
-      erased. Ask for the Reference at the foot of the mail or page. Links and codes cannot be searched for.
+      erased. Ask for the Reference at the foot of the mail or page. A code cannot be searched for, nor a link
+      that is cut short.
     </Notice>
   );
 }
 
 function OnlyStory({ id, live }: { id: string; live: boolean }) {
   return <Loaded query={useStory(id, live)}>{(story) => <StoryView story={story} />}</Loaded>;
+}
+
+function OnlySituation({ id, live }: { id: string; live: boolean }) {
+  return (
+    <Loaded query={useStory(id, live)}>
+      {(story) => <Situation story={story} about={`Now, for ${story.masked_email}`} />}
+    </Loaded>
+  );
 }
 
 export function Results({ search, live }: { search: Search; live: boolean }) {
@@ -56,16 +65,23 @@ export function Results({ search, live }: { search: Search; live: boolean }) {
     refetchOnWindowFocus: live,
   });
 
+  useEffect(() => {
+    if (query.data?.share) search.settle(query.data.share);
+  });
+  const columns = useShowsApps() ? { ...COLUMNS, App: (row: Row) => row.app } : COLUMNS;
+
   return (
     <Loaded query={query}>
-      {({ rows, refusals, matched, share, next_cursor }) => {
+      {({ rows, refusals, refusal_leads, matched, share, next_cursor }) => {
         const [newest] = rows;
         const isAboutOnePerson = input.q && !cursor && !matched.includes("domain");
         const isOneStory =
           isAboutOnePerson && rows.every((row) => row.verification_id === newest?.verification_id);
+        const situationId =
+          (rows.find((row) => row.purpose !== "notice") ?? newest)?.id ?? refusals[0]?.attempt_id;
         return (
           <>
-            {share && (
+            {share && (newest || refusals.length > 0) && (
               <div className="row spread">
                 <p className="muted" role="status">
                   {matched.length > 0
@@ -75,18 +91,13 @@ export function Results({ search, live }: { search: Search; live: boolean }) {
                 <Copy text={search.linkTo(share)} label="Copy link" />
               </div>
             )}
-            {refusals.length > 0 && (
-              <Refusals refusals={refusals} explains={(refusals[0]?.at ?? "") > (newest?.created_at ?? "")} />
+            {situationId && isAboutOnePerson && !refusal_leads && !(newest && isOneStory) && (
+              <OnlySituation id={situationId} live={live} />
             )}
-            {newest && isAboutOnePerson && !isOneStory && (
-              <DiagnosisCard
-                diagnosis={newest.diagnosis}
-                about={`The newest mail, to ${newest.masked_email}`}
-              />
-            )}
+            {refusals.length > 0 && <Refusals refusals={refusals} explains={refusal_leads} />}
             {newest && (
               <div className="card flush">
-                <Table label="Attempts" rows={rows} keyOf={(row) => row.id} columns={COLUMNS} />
+                <Table label="Attempts" rows={rows} keyOf={(row) => row.id} columns={columns} />
               </div>
             )}
             {!newest && refusals.length === 0 && <Nothing search={search} more={Boolean(next_cursor)} />}

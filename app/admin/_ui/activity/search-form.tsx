@@ -1,6 +1,8 @@
-import { useEffect, useRef, useState } from "react";
+import { type Ref, useEffect, useImperativeHandle, useRef, useState } from "react";
+import { isPlainDomain } from "../../../../lib/base/pasted-secrets.ts";
 import type { SearchInput } from "../../../../lib/contract/console.ts";
 import { ATTEMPT_STATUSES } from "../../../../lib/contract/states.ts";
+import { AppChoice } from "../kit/app-choice.tsx";
 import { Choice, Field, optionsOf, type Values } from "../kit/forms.tsx";
 
 const TIMES = {
@@ -21,6 +23,7 @@ const valuesOf = ({
   q = "",
   status = "",
   domain = "",
+  app = "",
   last = "",
   from,
   until,
@@ -28,18 +31,29 @@ const valuesOf = ({
   q,
   status,
   domain,
+  app,
   time: from || until ? "between" : last,
   from: toLocal(from),
   until: toLocal(until),
 });
 
-function inputOf({ q, status, domain = "", time, from, until }: Values): SearchInput {
-  const period = time === "between" ? { from: fromLocal(from), until: fromLocal(until) } : { last: time };
-  // Whoever pastes an address as the domain means its domain, and the address stays out of the URL.
-  return { q, status, domain: domain.replace(/.*[@＠]/s, "").trim(), ...period } as SearchInput;
+const endOfMinute = (iso?: string) => iso?.replace("00.000Z", "59.999999Z");
+
+// Whoever pastes an address as the domain means its domain.
+const domainIn = (typed: string) => typed.replace(/.*[@＠]/s, "").trim();
+
+function inputOf({ q, status, domain = "", app, time, from, until }: Values): SearchInput {
+  const period =
+    time === "between" ? { from: fromLocal(from), until: endOfMinute(fromLocal(until)) } : { last: time };
+  return { q, status, app: app || undefined, domain: domainIn(domain), ...period } as SearchInput;
 }
 
-export function SearchForm({ input, go }: { input: SearchInput; go(next: SearchInput): void }) {
+/** Applies what the boxes hold and gives it, unless one of them is wrong. */
+export type Apply = () => SearchInput | undefined;
+
+type Props = { input: SearchInput; go(next: SearchInput): void; ref: Ref<Apply> };
+
+export function SearchForm({ input, go, ref }: Props) {
   const current = JSON.stringify(input);
   const [values, setValues] = useState<Values>(valuesOf(input));
   useEffect(() => setValues(valuesOf(JSON.parse(current))), [current]);
@@ -56,11 +70,29 @@ export function SearchForm({ input, go }: { input: SearchInput; go(next: SearchI
     return () => removeEventListener("keydown", focusOnSlash);
   }, []);
 
+  // The form is not sent while the box holds anything else, so that a link or a code reaches no URL.
+  const domainBox = useRef<HTMLInputElement>(null);
+  const domain = domainIn(values.domain ?? "");
+  useEffect(() => {
+    const isSound = !domain || isPlainDomain(domain);
+    domainBox.current?.setCustomValidity(
+      isSound ? "" : "Give a domain such as example.com. Anything else goes into Search.",
+    );
+  }, [domain]);
+
+  useImperativeHandle(ref, () => () => {
+    if (!box.current?.form?.reportValidity()) return undefined;
+    const isChanged = JSON.stringify(values) !== JSON.stringify(valuesOf(input));
+    if (isChanged) go(inputOf(values));
+    return isChanged ? inputOf(values) : input;
+  });
+
   const bind = (name: string, appliesAtOnce = false) => ({
     value: values[name],
-    onChange({ target: { value } }: { target: { value: string } }) {
+    onChange({ target: { value, form } }: { target: HTMLInputElement | HTMLSelectElement }) {
       setValues({ ...values, [name]: value });
-      if (appliesAtOnce && value !== "between") go(inputOf({ ...values, [name]: value }));
+      if (appliesAtOnce && value !== "between" && form?.reportValidity())
+        go(inputOf({ ...values, [name]: value }));
     },
   });
 
@@ -78,7 +110,7 @@ export function SearchForm({ input, go }: { input: SearchInput; go(next: SearchI
             ref={box}
             type="search"
             aria-label="Search"
-            placeholder="Reference, address, user ID, request ID, Message-ID or domain"
+            placeholder="Reference, address, link, user ID, request ID, Message-ID or domain"
             autoComplete="off"
             spellCheck={false}
             {...bind("q")}
@@ -93,6 +125,7 @@ export function SearchForm({ input, go }: { input: SearchInput; go(next: SearchI
             options={{ "": "Any status", ...optionsOf(ATTEMPT_STATUSES) }}
             {...bind("status", true)}
           />
+          <AppChoice {...bind("app", true)} />
           <Choice label="Time" options={TIMES} {...bind("time", true)} />
           {values.time === "between" && (
             <>
@@ -101,6 +134,7 @@ export function SearchForm({ input, go }: { input: SearchInput; go(next: SearchI
             </>
           )}
           <Field
+            ref={domainBox}
             label="Domain"
             placeholder="Any domain"
             autoComplete="off"

@@ -1,41 +1,62 @@
 import { useSearchParams } from "next/navigation";
 import { useEffect } from "react";
+import { isPlainDomain, mayBePrivate } from "../../../../lib/base/pasted-secrets.ts";
 import type { SearchInput } from "../../../../lib/contract/console.ts";
 
-const FILTERS = ["status", "domain", "last", "from", "until"] as const;
+const FILTERS = ["status", "domain", "app", "last", "from", "until"] as const;
 
-// An address, a request ID, a link or a token.
-const MAY_BE_PRIVATE = /[@＠﹫/]|%40|req_|[0-9a-f]{40}/i;
+// Typed text may be anything, so it stays here, until the page is reloaded. The URL first holds only a name for it
+// (`private`), and then the search that the server says finds the same (`q`).
+const typedTexts = new Map<string, string>();
 
-// Such searches live here, until the page is reloaded. The URL holds only a name for each, so that Back works.
-const privateSearches = new Map<string, string>();
-
-function urlOf({ q, ...filters }: SearchInput) {
-  const parameters = new URLSearchParams(Object.entries(filters).filter(([, value]) => value));
-  if (q && MAY_BE_PRIVATE.test(q)) {
-    const name = String(Date.now());
-    privateSearches.set(name, q);
-    parameters.set("private", name);
-  } else if (q?.trim()) parameters.set("q", q.trim());
-  return parameters.size > 0 ? `/admin?${parameters}` : "/admin";
+function hold(typed: string) {
+  const name = String(Date.now());
+  typedTexts.set(`private=${name}`, typed);
+  return name;
 }
+
+/** The present URL with these parameters changed. */
+function urlWith(changes: Record<string, string | undefined>, url = new URL(location.href)) {
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+  }
+  return url;
+}
+
+export type Search = ReturnType<typeof useSearch>;
 
 /** The search and its filters, which the URL holds. */
 export function useSearch() {
   const parameters = useSearchParams();
-  const inUrl = parameters.get("q");
+  const [shared, held, domain] = [parameters.get("q"), parameters.get("private"), parameters.get("domain")];
   const input: SearchInput = {
     ...Object.fromEntries(FILTERS.map((name) => [name, parameters.get(name) || undefined])),
-    q: inUrl || privateSearches.get(parameters.get("private") ?? ""),
+    q: shared ? (typedTexts.get(`q=${shared}`) ?? shared) : typedTexts.get(`private=${held}`),
   };
+  // For a URL that was put together by hand.
   useEffect(() => {
-    if (inUrl && MAY_BE_PRIVATE.test(inUrl)) history.replaceState(null, "", urlOf(input));
-  });
+    if (shared && mayBePrivate(shared))
+      history.replaceState(null, "", urlWith({ q: "", private: hold(shared) }));
+    if (domain && !isPlainDomain(domain)) history.replaceState(null, "", urlWith({ domain: "" }));
+  }, [shared, domain]);
+
   return {
     input,
     isFiltered: FILTERS.some((name) => input[name]),
+    /** The URL names a search that this page never saw, or has forgotten. */
+    isLost: Boolean(held) && !input.q,
     /** The link that can be pasted into a ticket. */
-    linkTo: (q: string) => location.origin + urlOf({ ...input, q }),
-    go: (next: SearchInput) => history.pushState(null, "", urlOf(next)),
+    linkTo: (share: string) => urlWith({ private: "", q: share }).href,
+    /** Makes the URL one that can be reloaded and shared. */
+    settle(share: string) {
+      if (!held || !input.q || new URLSearchParams(location.search).get("private") !== held) return;
+      typedTexts.set(`q=${share}`, input.q);
+      history.replaceState(null, "", urlWith({ private: "", q: share }));
+    },
+    go({ q, ...filters }: SearchInput) {
+      const text = shared && q === input.q ? { q: shared } : { private: q?.trim() && hold(q) };
+      history.pushState(null, "", urlWith({ ...text, ...filters }, new URL("/admin", location.href)));
+    },
   };
 }

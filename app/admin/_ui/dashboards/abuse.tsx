@@ -5,7 +5,7 @@ import type { AbuseOfApps } from "../../../../lib/history/dashboards/of-apps.ts"
 import { Card, formatCount, Moment, searchPath, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { TimeChart } from "./charts.tsx";
-import { OfYourApps, Watched } from "./watched.tsx";
+import { OfSomeApps, Watched } from "./watched.tsx";
 
 const BUDGETS: Record<string, string> = {
   mail_per_address_with_key: "Mail to one address, with a key",
@@ -21,7 +21,13 @@ const BUDGETS: Record<string, string> = {
   sign_in_total: "Staff sign-ins, one caller or one account",
 };
 
-type BusiestProps = { title: string; note: string; name: string; unit: string; rows: Abuse["addresses"] };
+type BusiestProps = {
+  title: string;
+  note: string;
+  name: string;
+  unit: "Mails" | "Calls";
+  rows: Abuse["addresses"];
+};
 
 const Busiest = ({ title, note, name, unit, rows }: BusiestProps) => (
   <Card title={title} note={note}>
@@ -34,7 +40,7 @@ const Busiest = ({ title, note, name, unit, rows }: BusiestProps) => (
       columns={{
         [name]: (row) =>
           row.search ? <To href={searchPath(row.search)}>{row.name}</To> : <code>{row.name}</code>,
-        [unit]: (row) => formatCount(row.calls),
+        [unit]: (row) => formatCount(unit === "Calls" ? row.calls + row.refused : row.calls),
         Refused: (row) => formatCount(row.refused),
       }}
     />
@@ -50,7 +56,6 @@ function Recipients({ addresses, domains, sample_size }: AbuseOfApps) {
   const sample = `Of the latest ${formatCount(sample_size)} mails and refusals`;
   return (
     <>
-      {" "}
       <Busiest title="Busiest addresses" note={sample} name="Address" unit="Mails" rows={addresses} />
       <Busiest title="Busiest domains" note={sample} name="Domain" unit="Mails" rows={domains} />
     </>
@@ -97,7 +102,7 @@ function Figures({ bad_tokens, bursts, budgets, callers, ...more }: Abuse) {
       </Card>
       <Busiest
         title="Busiest callers"
-        note={`Without a key; calls of the last ${formatDuration(more.caller_seconds)}`}
+        note={`Calls that count against a limit per IP address, for up to ${formatDuration(more.caller_seconds)}`}
         name="Hashed network"
         unit="Calls"
         rows={callers}
@@ -113,9 +118,9 @@ export const AbusePage = () => (
       "bursts" in abuse ? (
         <Figures {...abuse} />
       ) : (
-        <OfYourApps>
+        <OfSomeApps>
           <Recipients {...abuse} />
-        </OfYourApps>
+        </OfSomeApps>
       )
     }
   </Watched>

@@ -5,8 +5,9 @@ import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
 import { Age, Card, formatCount, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { Histogram, TimeChart } from "./charts.tsx";
+import { Funnel } from "./funnel.tsx";
 import { NoRoute, Routes } from "./routes.tsx";
-import { OfYourApps, Watched } from "./watched.tsx";
+import { OfSomeApps, Watched } from "./watched.tsx";
 
 // Mail normally leaves within a second, and greylisting clears within this.
 const LONG_WAIT_SECONDS = 15 * 60;
@@ -119,6 +120,7 @@ function Figures({ mail, failures, queue, routes, workers, ...more }: Overview) 
         </Card>
         <Spread title="Time to send" of={more.time_to_send} />
         <Spread title="Time to confirm" of={more.time_to_confirm} />
+        <Funnel {...more} />
         <WorstDomains {...more} />
         <Card title="Workers">
           <Table
@@ -141,9 +143,10 @@ export const OverviewPage = () => (
       "mail" in overview ? (
         <Figures {...overview} />
       ) : (
-        <OfYourApps>
+        <OfSomeApps>
+          <Funnel {...overview} />
           <WorstDomains {...overview} />
-        </OfYourApps>
+        </OfSomeApps>
       )
     }
   </Watched>

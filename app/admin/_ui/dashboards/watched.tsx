@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { call } from "../api.ts";
+import { AppChoice } from "../kit/app-choice.tsx";
 import { Heading } from "../kit/bits.tsx";
 import { Loaded } from "../kit/states.tsx";
 
@@ -18,22 +19,30 @@ export function Watched<Data>({
   path: string;
   children(data: Data): ReactNode;
 }) {
-  const range = useSearchParams().get("range") ?? "24h";
+  const parameters = useSearchParams();
+  const view = { range: parameters.get("range") ?? "24h", app: parameters.get("app") || undefined };
+  function change(name: keyof typeof view, value: string) {
+    const given = Object.entries({ ...view, [name]: value }).flatMap(([one, text]) =>
+      text ? [[one, text]] : [],
+    );
+    history.replaceState(null, "", `?${new URLSearchParams(given)}`);
+  }
   const query = useQuery({
-    queryKey: [path, range],
-    queryFn: () => call<Data>("GET", path, { range }),
+    queryKey: [path, view],
+    queryFn: () => call<Data>("GET", path, view),
     refetchInterval: REFRESH_MS,
     placeholderData: keepPreviousData,
   });
   return (
     <>
       <Heading title={title}>
+        <AppChoice value={view.app ?? ""} onChange={({ target }) => change("app", target.value)} />
         {Object.entries(RANGES).map(([value, name]) => (
           <button
             key={value}
             type="button"
-            aria-pressed={value === range}
-            onClick={() => history.replaceState(null, "", `?range=${value}`)}
+            aria-pressed={value === view.range}
+            onClick={() => change("range", value)}
           >
             {name}
           </button>
@@ -44,9 +53,9 @@ export function Watched<Data>({
   );
 }
 
-export const OfYourApps = ({ children }: { children: ReactNode }) => (
+export const OfSomeApps = ({ children }: { children: ReactNode }) => (
   <>
-    <p className="muted">This is about your apps. The other figures sum all apps, and need access to all.</p>
+    <p className="muted">The other figures sum all apps, and show only in the view of all.</p>
     <div className="grid">{children}</div>
   </>
 );

@@ -71,36 +71,41 @@ export function Form({ submit, danger, send, beside, children }: FormProps) {
   );
 }
 
-type AskProps = Omit<FormProps, "beside"> & { button: string; title: string; small?: boolean };
+type DialogProps = Omit<FormProps, "beside"> & { title: string; onClose(): void };
 
-/** A button that opens a form in a modal dialog, which closes once the form has been sent. */
-export function Ask({ button, title, small, send, ...form }: AskProps) {
+/** A form in a modal dialog, which closes once the form has been sent. */
+export function Dialog({ title, onClose, send, ...form }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
-  const [open, setOpen] = useState(false);
   const id = useId();
-  useEffect(() => {
-    if (open) dialog.current?.showModal();
-  }, [open]);
+  useEffect(() => dialog.current?.showModal(), []);
   const close = () => dialog.current?.close();
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+      <h2 id={id}>{title}</h2>
+      <Form
+        {...form}
+        send={(values) => send(values).then(close)}
+        beside={
+          <button type="button" onClick={close}>
+            Close
+          </button>
+        }
+      />
+    </dialog>
+  );
+}
+
+type AskProps = Omit<DialogProps, "onClose"> & { button: string; small?: boolean };
+
+/** A button that opens a `Dialog`. */
+export function Ask({ button, small, ...dialog }: AskProps) {
+  const [open, setOpen] = useState(false);
   return (
     <>
       <button type="button" className={small ? "small" : undefined} onClick={() => setOpen(true)}>
         {button}
       </button>
-      {open && (
-        <dialog ref={dialog} aria-labelledby={id} onClose={() => setOpen(false)}>
-          <h2 id={id}>{title}</h2>
-          <Form
-            {...form}
-            send={(values) => send(values).then(close)}
-            beside={
-              <button type="button" onClick={close}>
-                Close
-              </button>
-            }
-          />
-        </dialog>
-      )}
+      {open && <Dialog {...dialog} onClose={() => setOpen(false)} />}
     </>
   );
 }

@@ -1,5 +1,6 @@
 "use client";
-import { type ReactNode, useState } from "react";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
 
 type Props<Row> = {
   label: string;
@@ -40,20 +41,25 @@ export function Table<Row>({ label, rows, keyOf, columns, counts, empty }: Props
   );
 }
 
-/** Keyset paging goes only forward, so the way back is remembered. Give its owner a `key` of the filters. */
+// It keeps the URL short. From further back than this, Newer ends on the first page.
+const MAX_REMEMBERED_PAGES = 20;
+
+/** Keyset paging goes only forward, so the URL holds the way back: one `after` for each page. */
 export function usePaging() {
-  const [cursors, setCursors] = useState<string[]>([]);
+  const cursors = useSearchParams().getAll("after");
+  function go(trail: string[]) {
+    const url = new URL(location.href);
+    url.searchParams.delete("after");
+    for (const cursor of trail.slice(-MAX_REMEMBERED_PAGES)) url.searchParams.append("after", cursor);
+    history.pushState(null, "", url);
+  }
   const buttons = (next: string | null) =>
     (next || cursors.length > 0) && (
       <nav className="row paging" aria-label="Pages">
-        <button
-          type="button"
-          disabled={cursors.length === 0}
-          onClick={() => setCursors(cursors.slice(0, -1))}
-        >
+        <button type="button" disabled={cursors.length === 0} onClick={() => go(cursors.slice(0, -1))}>
           Newer
         </button>
-        <button type="button" disabled={!next} onClick={() => next && setCursors([...cursors, next])}>
+        <button type="button" disabled={!next} onClick={() => next && go([...cursors, next])}>
           Older
         </button>
       </nav>

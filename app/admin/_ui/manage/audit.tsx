@@ -82,6 +82,7 @@ function Entries({ filters }: { filters: Values }) {
 
 // Whatever else is pasted there, such as a link or an address, stays out of the URL.
 const ATTEMPT_ID = "\\s*[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\\s*";
+const PERSON = "\\s*([^\\s\\/]+@[^\\s\\/]+|command line|not signed in)\\s*";
 
 function apply(form: HTMLFormElement | null) {
   if (!form?.reportValidity()) return;
@@ -115,7 +116,15 @@ function Filters({ filters }: { filters: Values }) {
         options={{ "": "Any action", ...optionsOf(AUDIT_ACTIONS) }}
         {...bind("action", true)}
       />
-      <Field label="Person" placeholder="Anyone" list="staff" autoComplete="off" {...bind("person")} />
+      <Field
+        label="Person"
+        placeholder="Anyone"
+        list="staff"
+        pattern={PERSON}
+        title="A member of staff's address"
+        autoComplete="off"
+        {...bind("person")}
+      />
       <datalist id="staff">
         {staff.data?.map(({ email }) => (
           <option key={email} value={email} />
@@ -143,7 +152,7 @@ export function AuditLog() {
     <>
       <Heading title="Audit log" />
       <Filters filters={filters} />
-      <Entries key={JSON.stringify(inputOf(filters))} filters={filters} />
+      <Entries filters={filters} />
     </>
   );
 }

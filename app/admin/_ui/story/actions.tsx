@@ -1,54 +1,30 @@
-import { createContext, type ReactNode, use, useRef, useState } from "react";
+import { createContext, type ReactNode, use } from "react";
 import { mayActAs } from "../../../../lib/contract/roles.ts";
-import { call } from "../api.ts";
-import { Ask, Field, type Values } from "../kit/forms.tsx";
 import { useMe } from "../shell.tsx";
+import { type Action, useBeginAction } from "./acting.tsx";
 
-const Target = createContext({ attemptId: "", report: (_done: string) => {} });
+const AttemptId = createContext("");
 
 /** Holds the buttons that act on one attempt, for those who may. The server checks the role again. */
 export function Actions({ attemptId, children }: { attemptId: string; children: ReactNode }) {
-  const [done, report] = useState("");
   if (!mayActAs(useMe().role, "support")) return null;
   return (
-    <Target value={{ attemptId, report }}>
-      <div className="row">
-        {children}
-        <span className="done" role="status">
-          {done}
-        </span>
-      </div>
-    </Target>
+    <AttemptId value={attemptId}>
+      <div className="row">{children}</div>
+    </AttemptId>
   );
 }
 
-const newKey = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
-
-type ActProps = { path: string; name: string; effect: string; done: string; danger?: boolean };
-
-export function Act({ path, name, effect, done, danger }: ActProps) {
-  const { attemptId, report } = use(Target);
-  const key = useRef(newKey());
-  async function send({ reason }: Values) {
-    await call("POST", `actions/${path}`, {
-      attempt_id: attemptId,
-      reason,
-      idempotency_key: key.current,
-    });
-    key.current = newKey();
-    report(done);
-  }
+export function Act(action: Action) {
+  const attemptId = use(AttemptId);
+  const begin = useBeginAction();
   return (
-    <Ask button={name} title={`${name}?`} submit={name} danger={danger} send={send}>
-      <p>{effect}</p>
-      <Field
-        label="Reason"
-        name="reason"
-        maxLength={300}
-        autoComplete="off"
-        hint="For the audit log: a ticket's number, say."
-      />
-    </Ask>
+    <button
+      type="button"
+      onClick={({ currentTarget }) => begin({ ...action, attemptId, button: currentTarget })}
+    >
+      {action.name}
+    </button>
   );
 }
 
@@ -57,7 +33,7 @@ export const Resend = () => (
     path="resend"
     name="Resend"
     effect="A new mail goes to the same address. It counts against the address's budget."
-    done="A new mail is queued."
+    done="A new mail was queued."
   />
 );
 
@@ -66,7 +42,7 @@ export const Cancel = () => (
     path="cancel"
     name="Cancel verification"
     effect="Its links and codes stop working, and it cannot be resent. This cannot be undone."
-    done="Its links and codes are dead."
+    done="The verification was cancelled."
     danger
   />
 );
@@ -76,6 +52,6 @@ export const ResetBudgets = () => (
     path="reset-budgets"
     name="Reset budgets"
     effect="The address can be mailed, and its codes tried, afresh. Do this only for its owner: a stranger would gain new guesses."
-    done="The budgets are reset."
+    done="The budgets were reset."
   />
 );

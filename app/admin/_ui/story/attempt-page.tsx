@@ -2,6 +2,7 @@
 import { useParams } from "next/navigation";
 import { Copy, Heading, To } from "../kit/bits.tsx";
 import { Loaded } from "../kit/states.tsx";
+import { Acting } from "./acting.tsx";
 import { StoryView, useStory } from "./story.tsx";
 
 export function AttemptPage() {
@@ -12,7 +13,9 @@ export function AttemptPage() {
         <To href="/admin">All activity</To>
         <Copy text={location.href} label="Copy link" />
       </Heading>
-      <Loaded query={query}>{(story) => <StoryView story={story} />}</Loaded>
+      <Acting>
+        <Loaded query={query}>{(story) => <StoryView story={story} />}</Loaded>
+      </Acting>
     </>
   );
 }

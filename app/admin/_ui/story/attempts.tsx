@@ -24,7 +24,7 @@ export const Attempts = ({ story }: { story: Story }) => (
             <h3>Attempt</h3>
             <Facts
               of={{
-                Diagnosis: attempt.id !== story.attempt_id && attempt.diagnosis.title,
+                Diagnosis: attempt.id !== story.diagnosed_attempt_id && attempt.diagnosis.title,
                 Reason: code(attempt.reason),
                 Requested: <Moment at={attempt.created_at} />,
                 Expires: ["sent", "expired"].includes(attempt.status) && <Moment at={attempt.expires_at} />,

@@ -1,8 +1,9 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { formatDuration } from "../../../../lib/base/durations.ts";
 import type { Story } from "../../../../lib/history/story.ts";
 import { call, REFRESH_MS } from "../api.ts";
 import { Card, Facts, searchPath, To } from "../kit/bits.tsx";
+import { useShowsApps } from "../shell.tsx";
 import { Actions, Cancel, Resend, ResetBudgets } from "./actions.tsx";
 import { Attempts } from "./attempts.tsx";
 import { DiagnosisCard } from "./diagnosis.tsx";
@@ -16,34 +17,56 @@ export const useStory = (id: string, live = true) =>
     queryFn: () => call<Story>("GET", "story", { attempt_id: id }),
     refetchInterval: live && REFRESH_MS,
     refetchOnWindowFocus: live,
+    // A search follows the newest mail, and the story must not vanish each time that one comes.
+    placeholderData: keepPreviousData,
   });
+
+const PURPOSES = {
+  signup: "a first proof (signup)",
+  change: "a new address (change)",
+  reverify: "proof that it is still the same person (reverify)",
+  notice: "to tell the old address of a change (notice)",
+};
 
 const METHODS = { link: "a link", code: "a code", both: "a link and a code" };
 
+function aboutOf({ attempts, diagnosed_attempt_id }: Story) {
+  const diagnosed = attempts.find(({ id }) => id === diagnosed_attempt_id);
+  if (!diagnosed) return "Now, by another request for the same address";
+  return attempts.length > 1
+    ? `Now, by mail ${diagnosed.attempt_number} of ${attempts.at(-1)?.attempt_number}`
+    : "What happened";
+}
+
+/** How things stand for the person, with what support can do about it. */
+export function Situation({ story, about = aboutOf(story) }: { story: Story; about?: string }) {
+  const { verification, attempts, diagnosed_attempt_id: id } = story;
+  const isElsewhere = !attempts.some((attempt) => attempt.id === id);
+  const isOpen = verification.state === "open";
+  return (
+    <DiagnosisCard diagnosis={story.diagnosis} about={about}>
+      {isElsewhere && (
+        <p>
+          <To href={`/admin/attempts/${id}`}>Go to that request</To>. The buttons and steps here are this
+          one's.
+        </p>
+      )}
+      <Actions attemptId={story.attempt_id}>
+        {isOpen && <Resend />}
+        <ResetBudgets />
+        {isOpen && <Cancel />}
+      </Actions>
+    </DiagnosisCard>
+  );
+}
+
 export function StoryView({ story }: { story: Story }) {
   const { verification, attempts, attempt_id: id } = story;
-  const number = attempts.find((attempt) => attempt.id === id)?.attempt_number;
-  const newest = attempts.at(-1);
+  const isNotice = verification.purpose === "notice";
+  const showsApps = useShowsApps();
   return (
     <>
-      <DiagnosisCard
-        diagnosis={story.diagnosis}
-        about={attempts.length > 1 ? `Mail ${number} of ${newest?.attempt_number}` : "What happened"}
-      >
-        {newest && newest.id !== id && verification.state === "open" && (
-          <p>
-            <strong>It has been resent since.</strong>{" "}
-            <To href={`/admin/attempts/${newest.id}`}>
-              Mail {newest.attempt_number}: {newest.diagnosis.title}
-            </To>
-          </p>
-        )}
-        <Actions attemptId={id}>
-          {verification.state === "open" && <Resend />}
-          <ResetBudgets />
-          {verification.state === "open" && <Cancel />}
-        </Actions>
-      </DiagnosisCard>
+      <Situation story={story} />
       {story.suppression && <Suppression of={story.suppression} attemptId={id} />}
       {story.webhooks.length > 0 && <Webhooks webhooks={story.webhooks} />}
       <Timeline steps={story.timeline} numbered={attempts.length > 1} />
@@ -51,6 +74,8 @@ export function StoryView({ story }: { story: Story }) {
       <Card title="Verification">
         <Facts
           of={{
+            App: showsApps && verification.app,
+            Purpose: PURPOSES[verification.purpose],
             Address: <To href={searchPath(`address:${id}`)}>All mail to this address</To>,
             Domain: <To href={searchPath(verification.domain)}>{verification.domain}</To>,
             "User ID": verification.user_id && (
@@ -58,10 +83,12 @@ export function StoryView({ story }: { story: Story }) {
                 <bdi>{verification.user_id}</bdi>
               </To>
             ),
-            "Asked by": verification.begun_with_key
-              ? "the host app, with its key"
-              : "a visitor, without a key",
-            Carries: `${METHODS[verification.method]}, for ${formatDuration(verification.lifetime_seconds)}`,
+            "Asked by":
+              !isNotice &&
+              (verification.begun_with_key ? "the host app, with its key" : "a visitor, without a key"),
+            Carries: isNotice
+              ? "no link or code"
+              : `${METHODS[verification.method]}, for ${formatDuration(verification.lifetime_seconds)}`,
             ID: <code>{verification.id}</code>,
           }}
         />

@@ -29,7 +29,7 @@ export const Suppression = ({
         path="lift-suppression"
         name="Lift suppression"
         effect="The next mail to this address leaves. Mail that was withheld does not: resend afterwards."
-        done="The suppression is lifted."
+        done="The suppression was lifted."
       />
     </Actions>
   </Card>

@@ -24,7 +24,7 @@ export const Webhooks = ({ webhooks }: Pick<Story, "webhooks">) => (
         path="resend-webhook"
         name="Send again"
         effect="The latest webhook leaves again now, under the same ID."
-        done="The webhook is queued."
+        done="The webhook was queued."
       />
     </Actions>
   </Card>

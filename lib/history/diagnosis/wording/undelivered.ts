@@ -74,6 +74,24 @@ export const UNDELIVERED = {
     reply:
       "We paused email to your address because an earlier one bounced or was marked as spam. Please confirm that the address is right and that you want our email, and we will send it again.",
   },
+  suppression_over: {
+    code: "suppressed",
+    severity: "warning",
+    title: "No longer suppressed",
+    explanation:
+      "The suppression has ended, so the next mail to this address leaves. None has been asked for yet.",
+    next_step: "Resend, or have the person ask for a new mail.",
+    reply: "We can send email to your address again. Please ask for a new verification email.",
+  },
+  complained: {
+    code: "accepted_not_opened",
+    severity: "warning",
+    title: "Reported as spam",
+    explanation: "The mail arrived, and its recipient reported it as spam.",
+    next_step: "Ask the person whether the address is theirs, and whether they want the mail.",
+    reply:
+      "Our email was marked as spam. If you asked for it, please look in your spam folder and use the link in it.",
+  },
   bounced_later: {
     severity: "fault",
     title: "Bounced later",

@@ -10,6 +10,16 @@ export const VERIFICATION = {
     reply:
       "We sent your verification email. Please check your spam or junk folder, and that the address you entered is right. If you cannot find it, ask for a new one.",
   },
+  only_another_opened: {
+    code: "accepted_not_opened",
+    severity: "pending",
+    title: "Accepted, and not yet opened",
+    explanation:
+      "The relay accepted this mail, and it has not been used. Another mail of this verification was opened or tried, so mail does arrive.",
+    next_step: "Point the person to the newest mail.",
+    reply:
+      "We sent you a new verification email. Please use the newest one, since older ones may no longer work.",
+  },
   opened_not_confirmed: {
     severity: "warning",
     title: "Opened but not confirmed",
@@ -32,6 +42,24 @@ export const VERIFICATION = {
     next_step: "Wait for the limit to reopen. If this is the address's owner, you can reset its budgets.",
     reply:
       "There were too many tries in a short time, so we paused them for your safety. Please wait a little and try again.",
+  },
+  budget_reopened: {
+    code: "budget_spent",
+    severity: "closed",
+    title: "Budget open again",
+    explanation: "The call was turned away for a limit, which has since been reset or has run out.",
+    next_step: "Ask the person to try again.",
+    reply: "We had paused your tries for a while. That is over, so please try again.",
+  },
+  unknown_link: {
+    code: "request_refused",
+    severity: "warning",
+    title: "Link not recognised",
+    explanation: "Someone opened a link that belongs to no mail.",
+    next_step:
+      "Ask for the person's address and search for it. Their mail's own link or code may still work.",
+    reply:
+      "The link that you opened was incomplete or too old. Please press the button in our newest email, or ask for a new one.",
   },
   expired_before_use: {
     severity: "closed",

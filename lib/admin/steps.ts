@@ -1,23 +1,20 @@
 import { and, desc, eq, inArray } from "drizzle-orm";
-import { inboxKeyOf } from "../base/address.ts";
 import type { Caller } from "../base/caller.ts";
-import { resetBudgets } from "../budgets/reset.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { attempts, verifications } from "../db/schema/verifications.ts";
 import { lockUsers } from "../db/user-locks.ts";
-import { recordEvents } from "../events/record.ts";
+import { type EventType, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 
 // Far more than the address's budgets let anyone open in a day.
 const MAX_VERIFICATIONS = 100;
 
-/** Reopens the budgets of an address, its inbox and its open verifications, and says so in the history of each. */
-export async function resetBudgetsOfAddress(
-  services: Services,
+/** The verifications that an action on an address bears on: the one acted from, and the open ones. Locks their users. */
+export async function lockVerificationsOfAddress(
   tx: Transaction,
-  { email, addressKey, caller }: { email: string; addressKey: string; caller: Caller },
-): Promise<{ outcome: "done" } | Locked> {
+  { addressKey, verificationId }: { addressKey: string; verificationId: string },
+): Promise<string[] | Locked> {
   const open = await tx.orm
     .select({ id: verifications.id, userId: verifications.userId })
     .from(verifications)
@@ -29,9 +26,16 @@ export async function resetBudgetsOfAddress(
     tx,
     open.map(({ userId }) => String(userId)),
   );
-  if (heldByOthers.size > 0) return LOCKED;
+  return heldByOthers.size > 0 ? LOCKED : [verificationId, ...open.map(({ id }) => id)];
+}
 
-  const ids = open.map(({ id }) => id);
+/** Adds what support did to the newest mail of each verification. Their users are locked. */
+export async function addStep(
+  services: Services,
+  tx: Transaction,
+  verificationIds: string[],
+  step: { type: EventType; caller: Caller },
+) {
   const { id, userId, correlationId, verificationId, attemptNumber } = attempts;
   const newest = await tx.orm
     .selectDistinctOn([verificationId], {
@@ -43,13 +47,11 @@ export async function resetBudgetsOfAddress(
     })
     .from(attempts)
     .innerJoin(verifications, eq(verifications.id, verificationId))
-    .where(inArray(verificationId, ids))
+    .where(inArray(verificationId, verificationIds))
     .orderBy(desc(verificationId), desc(attemptNumber));
   recordEvents(
     services,
     tx,
-    newest.map((row) => ({ attempt: { ...row, userId: String(row.userId) }, type: "budgets.reset", caller })),
+    newest.map((row) => ({ ...step, attempt: { ...row, userId: String(row.userId) } })),
   );
-  await resetBudgets(tx, [addressKey, inboxKeyOf(caller.app, email), ...ids]);
-  return { outcome: "done" };
 }

@@ -1,0 +1,41 @@
+import type { ReactNode } from "react";
+import type { OverviewOfApps } from "../../../../lib/history/dashboards/of-apps.ts";
+import { Card, formatCount, searchPath, To } from "../kit/bits.tsx";
+import { Table } from "../kit/table.tsx";
+
+type Stages = OverviewOfApps["funnel"]["domains"][number];
+type Props = { by: string; rows: Stages[]; note: string; nameOf(row: Stages): ReactNode };
+
+const StagesBy = ({ by, rows, note, nameOf }: Props) => (
+  <Card title={`Where people are lost, by ${by.toLowerCase()}`} note={note}>
+    <Table
+      label={`Verifications by ${by.toLowerCase()}`}
+      counts
+      rows={rows}
+      keyOf={(row) => row.name}
+      empty="No verification began in this time."
+      columns={{
+        [by]: nameOf,
+        Requested: (row) => formatCount(row.requested),
+        Sent: (row) => formatCount(row.sent),
+        Opened: (row) => formatCount(row.opened),
+        Confirmed: (row) => formatCount(row.confirmed),
+      }}
+    />
+  </Card>
+);
+
+export function Funnel({ funnel, sample_size }: OverviewOfApps) {
+  const note = `Verifications begun among the latest ${formatCount(sample_size)} mails`;
+  return (
+    <>
+      <StagesBy by="Purpose" note={note} rows={funnel.purposes} nameOf={({ name }) => name} />
+      <StagesBy
+        by="Domain"
+        note={note}
+        rows={funnel.domains}
+        nameOf={({ name }) => <To href={searchPath(name)}>{name}</To>}
+      />
+    </>
+  );
+}

@@ -1,0 +1,1 @@
+CREATE INDEX "attempts_resent" ON "postproof"."verification_attempts" USING btree ("created_at") WHERE "postproof"."verification_attempts"."attempt_number" > 1;

@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { stranger } from "../../../test/support/callers.ts";
+import { systemForTest } from "../../../test/support/system.ts";
+import { parseAddress } from "../../base/address.ts";
+import { readAbuse } from "./abuse.ts";
+import { readOverview } from "./overview.ts";
+
+test("the abuse view counts each call and each dead link once", async () => {
+  const system = await systemForTest({ POSTPROOF_LIMIT_REQUEST_PER_IP: "7/10m" });
+  const { operations, counters } = system.runtime;
+  const [email, caller] = ["jo@busy.test", stranger({ ipDigest: "office" })];
+  for (let call = 0; call < 10; call++) {
+    if (!(await operations.admit("request_per_ip", caller, () => ({ email }))))
+      await operations.request({ caller, address: parseAddress(email) });
+  }
+  const { token } = await system.mailed();
+  await operations.openLink({ token, caller: stranger() });
+  await system.confirm({ token });
+  for (let visit = 0; visit < 3; visit++) await operations.openLink({ token, caller: stranger() });
+  await counters.flush();
+
+  const { callers, domains, bad_tokens } = await readAbuse(system.runtime, "1h");
+  expect(callers).toMatchObject([{ calls: 5, refused: 5 }]);
+  expect(domains[0]).toMatchObject({ name: "busy.test", calls: 5, refused: 5 });
+  expect(bad_tokens.reduce((sum, { dead }) => sum + dead, 0)).toBe(3);
+});
+
+test("the overview counts each verification once at each stage, and remembers a delay", async () => {
+  const system = await systemForTest();
+  const change = { purpose: "change", externalId: "7" };
+  const [resent, byCode] = [await system.mailed(), await system.mailed(change), await system.mailed()];
+  await system.attemptOnce((await system.resend(resent.requestId)).requestId, { status: "sent" });
+  for (const { token } of system.mailsTo(resent.email))
+    await system.runtime.operations.openLink({ token, caller: stranger() });
+  await system.confirm({ requestId: byCode.requestId, code: byCode.code });
+  system.relay.setFault("jo@dead.test", { kind: "reject" });
+  await system.attemptOnce((await system.request("jo@dead.test")).requestId, { status: "failed" });
+  system.relay.setFault("jo@slow.test", { kind: "defer", times: 1 });
+  await system.attemptOnce((await system.request("jo@slow.test")).requestId, { status: "sent" });
+
+  const { funnel, domains } = await readOverview(system.runtime, "1h");
+  const rows = (stages) => stages.map((row) => Object.values(row).join(" "));
+  expect(rows(funnel.purposes)).toEqual(["signup 4 3 1 0", "change 1 1 1 1"]);
+  expect(rows(funnel.domains)).toEqual(["example.test 3 3 2 1", "dead.test 1 0 0 0", "slow.test 1 1 0 0"]);
+  expect(domains).toMatchObject([
+    { domain: "dead.test", failed: 1 },
+    { domain: "slow.test", delayed: 1 },
+  ]);
+});

@@ -1,0 +1,62 @@
+import type { AppScope } from "../../base/caller.ts";
+import { mayBePrivate } from "../../base/pasted-secrets.ts";
+import type { Transaction } from "../../db/database.ts";
+import type { Routing } from "../installation.ts";
+import { findPage } from "./find.ts";
+import { findRefusals } from "./refusals.ts";
+import { type Term, type TermKind, termsOf } from "./terms.ts";
+
+// A label is known by its colon and not by its words, so no language is loaded. A time's colon is none.
+const FIRST_LABEL = /^[^:：]{1,40}[:：](.+)$/s;
+const LABELLED_WORD = /(?<!\d)[:：][\s\p{Cf}]*(?=([\w.:-]+))/gu;
+const MAX_WORDS = 8;
+
+/** The ways to read a ticket's text, the most literal first: whole, behind its label, and word by word. */
+function readingsOf(typed: string, apps: AppScope, secrets?: readonly string[]): Term[][] {
+  const termsIn = (texts: (string | null | undefined)[], ...kinds: TermKind[]) =>
+    texts
+      .slice(0, MAX_WORDS)
+      .flatMap((text) => (text ? termsOf(text, apps, secrets) : []))
+      .filter(({ kind }) => kinds.length === 0 || kinds.includes(kind));
+  const url = URL.parse(typed.trim());
+  const inConsoleUrl = url?.pathname === "/admin" ? url.searchParams.get("q") : undefined;
+  const labelled = [...typed.matchAll(LABELLED_WORD)].map(([, word]) => word);
+  const addresses = typed.split(/\s+/).filter((word) => word.includes("@"));
+  return [
+    termsIn([typed]),
+    termsIn([inConsoleUrl ?? FIRST_LABEL.exec(typed)?.[1]]),
+    // The end of a mail holds the reference, and before it the support desk's own address.
+    termsIn(labelled.reverse(), "correlation ID"),
+    termsIn(addresses, "address"),
+  ].filter((terms) => terms.length > 0);
+}
+
+/**
+ * What the text stands for: the first reading that finds anything, whatever the filters and the page.
+ * `share` is a search that finds the same, and is safe in a URL and in the audit log.
+ */
+export async function identify(tx: Transaction, settings: Routing, apps: AppScope, typed: string) {
+  for (const terms of readingsOf(typed, apps, settings.POSTPROOF_SECRET)) {
+    const { ids, matched } = await findPage(tx, { apps, terms, order: "newest first", size: 1 });
+    const [[id], [kind]] = [ids, matched];
+    if (id && kind) return { terms, share: await shareOf(tx, apps, kind, id, terms) };
+    const [refusal] = await findRefusals(tx, settings, apps, terms, 1);
+    if (refusal)
+      return { terms, share: mayBePrivate(refusal.correlation_id) ? null : refusal.correlation_id };
+  }
+  return { terms: [], share: null };
+}
+
+async function shareOf(tx: Transaction, apps: AppScope, kind: TermKind, id: string, terms: Term[]) {
+  if (kind === "address" || kind === "same address") return `address:${id}`;
+  if (kind === "user ID" || kind === "same user") return `user:${id}`;
+  if (kind === "request ID" || kind === "verification ID" || kind === "same verification")
+    return `verification:${id}`;
+  if (kind !== "domain" && kind !== "correlation ID") return id;
+  // Of several words, only one that a record holds is known to be no secret.
+  for (const term of terms.filter((one) => one.kind === kind && !mayBePrivate(one.value))) {
+    const { ids } = await findPage(tx, { apps, terms: [term], order: "newest first", size: 1 });
+    if (ids.length > 0) return term.value;
+  }
+  return id;
+}

@@ -1,0 +1,189 @@
+import * as fc from "fast-check";
+import { expect, test, vi } from "vitest";
+import { expireNow } from "../../cli/local/expire-now.ts";
+import { hostApp, stranger } from "../../test/support/callers.ts";
+import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
+import { createActions } from "../admin/actions.ts";
+import { recordReports } from "../deliveries/record-reports.ts";
+import { search } from "./search/search.ts";
+import { readStory } from "./story.ts";
+
+const system = await systemForFile({
+  POSTPROOF_LIMIT_CODE_PER_ADDRESS: "2/15m,20/24h",
+  POSTPROOF_LIMIT_RESEND: "2/5m",
+});
+const { runtime } = system;
+const actions = createActions(runtime);
+const APPS = ["default"];
+
+/** One person, and all that can happen to them. */
+async function newPerson() {
+  const email = uniqueEmail();
+  const { requestId } = await system.request(email);
+  const mails = () => system.story(requestId);
+  const newest = async () => (await mails()).at(-1);
+  const settle = () =>
+    vi.waitFor(async () => expect((await newest()).status).not.toMatch(/queued|sending/), {
+      timeout: 30_000,
+      interval: 10,
+    });
+  await settle();
+  await system.mailTo(email);
+  const { id } = await newest();
+  const act = (name) => () =>
+    actions[name]({ actor: "sam@acme.example", apps: APPS, attempt_id: id, reason: "7" });
+  const report = (type, reason) => async () =>
+    recordReports(runtime, [{ type, reason, attemptId: (await newest()).id, caller: stranger() }]);
+  const open = (place) => () =>
+    runtime.operations.openLink({ token: system.mailsTo(email).at(place).token, caller: stranger() });
+  async function guess() {
+    for (let time = 0; time < 3; time++)
+      await system.confirm({
+        requestId,
+        code: String((Number(system.mailsTo(email)[0].code) + 1) % 1e6).padStart(6, "0"),
+      });
+  }
+  const steps = {
+    guess,
+    openFirst: open(0),
+    openLast: open(-1),
+    resend: () => system.resend(requestId),
+    complain: report("provider.complained"),
+    bounce: report("provider.bounced", "mailbox_unknown"),
+    expire: async () => expireNow(runtime.db, (await newest()).id),
+    confirm: () => system.confirm({ token: system.mailsTo(email).at(-1).token }),
+    supportResend: act("resend"),
+    reset: act("resetBudgets"),
+    lift: act("liftSuppression"),
+    cancel: act("cancel"),
+  };
+  return {
+    email,
+    requestId,
+    story: () => readStory(runtime, APPS, id),
+    async go(...names) {
+      const results = [];
+      for (const name of names) {
+        results.push(await steps[name]());
+        await settle();
+      }
+      return results.at(-1);
+    },
+  };
+}
+
+const STEP_OF = {
+  supportResend: "support.resent",
+  reset: "budgets.reset",
+  lift: "support.unsuppressed",
+  cancel: "support.cancelled",
+};
+
+/** Each claim of the diagnosis, against the timeline and the cards that stand beside it. */
+function expectNoContradiction({ diagnosis, timeline, suppression, verification, attempts }) {
+  const { code, title, explanation, next_step, reply } = diagnosis;
+  const lastAt = (what) => timeline.findLastIndex(({ type, reason }) => type === what || reason === what);
+  const has = (what) => lastAt(what) >= 0;
+  expect(code === "verified").toBe(has("token.consumed"));
+  expect(code === "cancelled").toBe(has("support.cancelled"));
+  if (/never opened|Nobody has opened/.test(title + explanation))
+    expect([has("link.opened"), has("token.rejected")]).toEqual([false, false]);
+  if (code === "opened_not_confirmed")
+    expect([has("link.opened"), attempts.at(-1).status]).toEqual([
+      true,
+      expect.not.stringMatching(/expired/),
+    ]);
+  if (code === "wrong_codes") expect(has("wrong_code") || has("code_budget_spent")).toBe(true);
+  if (code === "budget_spent") expect(lastAt("code_budget_spent")).toBeGreaterThan(lastAt("budgets.reset"));
+  if (/lift/.test(next_step)) expect(suppression).not.toBeNull();
+  if (/resend/i.test(next_step) && !/lift/.test(next_step))
+    expect([suppression, verification.state]).toEqual([null, "open"]);
+  if (/does not exist/.test(reply))
+    expect(lastAt("provider.bounced")).toBeGreaterThan(
+      Math.max(lastAt("attempt.created"), lastAt("support.unsuppressed")),
+    );
+}
+
+test("no diagnosis contradicts its timeline, and each action that is done adds its step", async () => {
+  const name = fc.constantFrom(
+    "guess",
+    "openFirst",
+    "openLast",
+    "resend",
+    "complain",
+    "bounce",
+    "expire",
+    "supportResend",
+    "reset",
+    "lift",
+  );
+  const history = fc.tuple(
+    fc.array(name, { minLength: 3, maxLength: 7 }),
+    fc.constantFrom("confirm", "cancel"),
+  );
+  const seen = new Set();
+  await Promise.all(
+    [...fc.sample(history, { seed: 17, numRuns: 40 })].map(async ([names, ending]) => {
+      const person = await newPerson();
+      const done = [];
+      for (const one of [...names, ending, "reset"]) {
+        const result = await person.go(one);
+        if (STEP_OF[one] && result.outcome === "done") done.push(STEP_OF[one]);
+        const story = await person.story();
+        seen.add(story.diagnosis.title);
+        try {
+          expectNoContradiction(story);
+          expect(
+            story.timeline.map(({ type }) => type).filter((type) => Object.values(STEP_OF).includes(type)),
+          ).toEqual(done);
+        } catch (cause) {
+          throw new Error(`“${story.diagnosis.title}” at ${one} of ${names}`, { cause });
+        }
+      }
+    }),
+  );
+  expect(seen.size).toBeGreaterThan(9);
+}, 120_000);
+
+test.each([
+  ["guess", "Budget spent"],
+  ["guess reset", "Wrong codes"],
+  ["openFirst resend", "Opened but not confirmed"],
+  ["openFirst expire resend", "Accepted, and not yet opened"],
+  ["complain", "Reported as spam"],
+  ["bounce resend lift", "No longer suppressed"],
+  ["bounce lift supportResend", "Accepted but never opened"],
+])("after %s, the first mail's story says: %s", async (names, title) => {
+  const person = await newPerson();
+  await person.go(...names.split(" "));
+  expect((await person.story()).diagnosis.title).toBe(title);
+});
+
+test("a budget is no longer called spent once the window that was full has ended", async () => {
+  const person = await newPerson();
+  await person.go("guess");
+  await system.sql("update postproof.budgets set resets_at = now() where window_seconds = 900");
+  expect((await person.story()).diagnosis.code).toBe("wrong_codes");
+});
+
+test("support is told that no mail would leave for a suppressed address", async () => {
+  expect(await (await newPerson()).go("complain", "supportResend")).toEqual({ outcome: "suppressed" });
+});
+
+test("an old reference tells of the person's new request", async () => {
+  const person = await newPerson();
+  await person.go("expire");
+  await system.request(person.email);
+  await system.confirm({ token: (await system.mailTo(person.email, 2)).token });
+  expect((await person.story()).diagnosis.code).toBe("verified");
+});
+
+test.each(["confirm", "reset"])("a refused resend leads until %s", async (name) => {
+  const person = await newPerson();
+  await person.go("resend", "resend");
+  await system.resend(person.requestId, { caller: hostApp() });
+  const leads = async () => (await search(runtime, APPS, { q: person.email })).refusal_leads;
+  expect(await leads()).toBe(true);
+  await person.go(name);
+  expect(await leads()).toBe(false);
+});
