@@ -123,7 +123,7 @@ test("no diagnosis contradicts its timeline, and each action that is done adds i
   );
   const seen = new Set();
   await Promise.all(
-    [...fc.sample(history, { seed: 17, numRuns: 40 })].map(async ([names, ending]) => {
+    (await fc.sample(history, { seed: 17, numRuns: 40 })).map(async ([names, ending]) => {
       const person = await newPerson();
       const done = [];
       for (const one of [...names, ending, "reset"]) {

@@ -5,9 +5,9 @@ import { expect, test } from "vitest";
 import { hostApp, stranger } from "../../../test/support/callers.ts";
 import { systemForFile, uniqueEmail } from "../../../test/support/system.ts";
 import { createConsole } from "../../admin/console.ts";
-import { LANGUAGES_FOLDER } from "../../i18n/languages.ts";
 
 const system = await systemForFile({ POSTPROOF_LIMIT_REQUEST_PER_IP: "1/10m" });
+const LANGUAGES_FOLDER = "lib/i18n/languages";
 const { operations } = system.runtime;
 const staff = createConsole(system.runtime);
 const by = { actor: "sam@acme.example", apps: ["default"] };
