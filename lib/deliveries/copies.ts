@@ -27,7 +27,8 @@ export function routeOfReport(
   history: DeliveryHistory,
   routes: Pick<Route, "name" | "POSTPROOF_MAIL_PROVIDER">[],
 ): string | undefined {
-  const tried = history.steps.map(routeOf);
+  // Mail that was withheld has failed without a try.
+  const tried = history.steps.filter(({ type }) => type !== "delivery.failed").map(routeOf);
   if (report.route && tried.includes(report.route)) return report.route;
   const sent = history.steps.find(({ type }) => type === "delivery.sent");
   if (sent && report.providerMessageId === history.providerMessageId) return routeOf(sent);

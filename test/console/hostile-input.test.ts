@@ -20,12 +20,12 @@ const cookie = headers
 const [{ id: attempt_id }] = await system.story((await system.request(uniqueEmail())).requestId);
 const person = { email: await newStaff(system, "viewer") };
 const action = { attempt_id, reason: "asked", idempotency_key: "once" };
-const search = [{}, ["q", "status", "domain", "last", "from", "until", "cursor"]];
+const search = [{}, ["q", "status", "domain", "app", "last", "from", "until", "cursor"]];
 
 /** Each call with a sound input, and with the fields that it takes besides. */
 const CALLS = {
-  "GET abuse": [{ range: "1h" }],
-  "GET overview": [{ range: "1h" }],
+  "GET abuse": [{ range: "1h" }, ["app"]],
+  "GET overview": [{ range: "1h" }, ["app"]],
   "GET audit": [{}, ["action", "person", "attempt_id", "from", "until", "cursor"]],
   "GET me": [{}, ["role"]],
   "GET account": [{}, ["email"]],

@@ -106,14 +106,14 @@ test("an action and its audit row commit together, or neither does", async () =>
 test("a search is audited once, without the address, request ID or user ID that was typed", async () => {
   const email = uniqueEmail();
   const { requestId } = await system.request(email, { externalId: "customer-771" });
-  const [{ id, verification_id }] = await system.story(requestId);
+  const [{ id }] = await system.story(requestId);
   for (const q of [email, email, requestId, "customer-771", email.slice(0, 12)])
     await people.viewer.send("POST", "search", { q });
   const { body, text } = await people.admin.send("GET", "audit?action=search");
   expect(body.entries.map(({ target }) => target)).toEqual([
     null,
     `user:${id}`,
-    verification_id,
+    `verification:${id}`,
     `address:${id}`,
   ]);
   for (const typed of [email.slice(0, 12), requestId, "customer-771"])

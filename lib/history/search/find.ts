@@ -79,7 +79,7 @@ function candidatesOf(kind: string, source: Source, order: Query["order"]) {
       from postproof.verification_attempts own where own.id = nearest.id)`;
     return `select ${columns} from (
       select id, at, ${kind === "domain's resends" ? `${isOfDomain(given.value)} and` : ""}
-        ${isOfApps("nearest.id", given.apps)} and (coalesce(${given.status}, ${given.domain}) is null or (
+        ${isList(kind) ? `${isOfApps("nearest.id", given.apps)} and` : ""} (coalesce(${given.status}, ${given.domain}) is null or (
         select (${given.status} is null or a.status = ${given.status}) and (${given.domain} is null or ${isOfDomain(given.domain)})
         from postproof.verification_attempts a where a.id = nearest.id)) as fits
       from (${source(given.value, window)}) nearest) candidates`;
