@@ -16,7 +16,8 @@ export function underSuppression(own: Diagnosis, attempt: History, now: Circumst
       ? { ...diagnosisOf("suppression_over", `What came before: ${own.explanation}`), code: own.code }
       : own;
   }
-  if (own.code === "suppressed" || cause === "mailbox_unknown") return own;
+  const saysSo = cause === "mailbox_unknown" && ["mailbox_unknown", "bounced_later"].includes(own.code);
+  if (own.code === "suppressed" || saysSo) return own;
   const { next_step, reply } = diagnosisOf("suppressed");
   const explanation = `${own.explanation} The address is suppressed now, so no further mail leaves for it.`;
   return { ...own, explanation, next_step, reply };
