@@ -10,10 +10,12 @@ import { settle } from "./settle.ts";
 /** A deck has each kind of fault once. */
 export type Size = { requests: number; decks: number; publicMail: number; largestBatch?: number };
 
-export const SHORT: Size = { requests: 1500, decks: 1, publicMail: 60 };
+export const SHORT: Size = { requests: 1500, decks: 1, publicMail: 40 };
+/** The load alone, for a planted fault that needs no other to show. */
+export const CALM: Size = { requests: 600, decks: 0, publicMail: 60, largestBatch: 25 };
 export const LONG: Size = {
-  requests: 100_000,
-  decks: 11,
+  requests: 250_000,
+  decks: 13,
   publicMail: 3000,
   largestBatch: 400,
 };
@@ -31,7 +33,7 @@ const STUCK_MS = 120_000;
 export async function runCampaign(rig: Rig, size: Size, tell: (line: string) => void) {
   const load = createLoad(rig, size);
   const { accepted } = load.client;
-  const shareOf = (faults: number) => (faults / faultsOf(size)) * size.requests;
+  const shareOf = (faults: number) => (faults / Math.max(1, faultsOf(size))) * size.requests;
   const busy = new Set<Part>();
   const missed: string[] = [];
   let begun = 0;

@@ -50,7 +50,10 @@ program
       runCampaign(rig, size, tell),
     );
     printFigures(run.figures);
-    await conclude(run);
+    await conclude(
+      run,
+      run.untried.map((what) => `the run proves too little, with a count of 0 for "${what}"`),
+    );
   });
 
 program

@@ -1,12 +1,18 @@
 import { readEvidence } from "./evidence.ts";
-import { figuresOf, storyOf } from "./report.ts";
+import { coverageOf, figuresOf, storyOf } from "./report.ts";
 import type { Breach, Rule } from "./rule.ts";
-import { allOrNothing, budgetsHold, oneKeyOneAttempt } from "./rules/accepting.ts";
+import { allOrNothing, oneKeyOneAttempt } from "./rules/accepting.ts";
+import { appsAreApart } from "./rules/apps.ts";
 import { goodMailArrives, triesNameTheirRoute } from "./rules/arriving.ts";
+import { budgetsHold } from "./rules/budgets.ts";
+import { codeProvesItsRequest } from "./rules/codes.ts";
 import { duplicatesAreVisible, everyRequestEnds, orderPerUser, timeIsFair } from "./rules/delivering.ts";
 import { erasureIsWhole, noSecretAtRest, nothingToEnumerate, redaction } from "./rules/keeping-secrets.ts";
 import { linkProvesItsAddress, oneSuccess, resendPolicy, webhooksArrive } from "./rules/proving.ts";
+import { formerAddressIsTold, reverifyStandsApart } from "./rules/purposes.ts";
 import { othersAreSpared, recovers, staysUp } from "./rules/running.ts";
+import { statusTellsOfMail } from "./rules/telling.ts";
+import { lastAddressStands } from "./rules/users.ts";
 
 /** Under the names that docs/guarantees.md gives them. */
 const RULES = {
@@ -21,6 +27,12 @@ const RULES = {
   "Order per user": orderPerUser,
   "Resend policy": resendPolicy,
   "A link proves its own address": linkProvesItsAddress,
+  "A code proves its own request": codeProvesItsRequest,
+  "The last address stands": lastAddressStands,
+  "A reverify stands apart": reverifyStandsApart,
+  "The former address is told": formerAddressIsTold,
+  "Apps are apart": appsAreApart,
+  "Status tells of the mail": statusTellsOfMail,
   "A full lifetime": timeIsFair,
   "Nothing to enumerate": nothingToEnumerate,
   Redaction: redaction,
@@ -51,5 +63,6 @@ export async function check(folder: string) {
   }
   const rules = Object.keys(RULES).length;
   lines.push(`Seed ${evidence.setup.seed}: ${rules - broken.size} of ${rules} rules hold.`);
-  return { broken, figures: figuresOf(evidence), report: lines.join("\n") };
+  const untried = Object.entries(coverageOf(evidence)).flatMap(([what, count]) => (count === 0 ? what : []));
+  return { broken, untried, figures: figuresOf(evidence), report: lines.join("\n") };
 }

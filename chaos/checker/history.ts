@@ -1,16 +1,31 @@
 // What the campaign saw from outside, one JSON line each. It is all that the campaign and the checker share.
 
 export type Budgets = Record<
-  "mail" | "resend" | "code" | "requestPerIp" | "confirmPerIp" | "publicMail",
+  "mail" | "inbox" | "resend" | "code" | "requestPerIp" | "confirmPerIp" | "publicMail",
   number
 >;
 
+/** `origin` is where its links lead. */
+export type App = { name: string; sender: string; origin: string };
+
 /** No budget's window ends during a run, so each is a plain count. */
-export type Setup = { is: "setup"; seed: number; resendPolicy: "keep" | "supersede"; budgets: Budgets };
+export type Setup = {
+  is: "setup";
+  seed: number;
+  resendPolicy: "keep" | "supersede";
+  budgets: Budgets;
+  apps: App[];
+};
+
+type ApiOperation = "request" | "resend" | "confirm" | "status" | "cancel" | "erase" | "readUser" | "setUser";
+
+/** A link's page, its button, its "Send a new link", and the waiting page's "Wrong address?". */
+type PageOperation = "open" | "press" | "renew" | "correct";
 
 export type Intent = {
-  /** `open` and `press` are a link's page and its button. The others are calls of the API. */
-  operation: "request" | "resend" | "confirm" | "open" | "press" | "status" | "cancel" | "erase";
+  /** Whose key the call has, or whose host it goes to. */
+  app: string;
+  operation: ApiOperation | PageOperation;
   /** Set on a call without a key. */
   ip?: string;
   /** Made with a key of its own, beside somebody else's trouble, while nothing is wrong with web or database. */
@@ -18,6 +33,10 @@ export type Intent = {
   idempotencyKey?: string;
   email?: string;
   userId?: string;
+  purpose?: string;
+  action?: string;
+  metadata?: Record<string, string>;
+  clientIp?: string;
   method?: string;
   expiresIn?: number;
   requestId?: string;
@@ -25,7 +44,9 @@ export type Intent = {
   code?: string;
 };
 
-export type Body = Partial<Record<"status" | "request_id" | "email" | "user_id" | "code" | "reason", string>>;
+type ProofField = "app" | "email" | "user_id" | "purpose" | "verified_at" | "source";
+
+export type Body = Partial<Record<ProofField | "status" | "request_id" | "mail" | "code" | "reason", string>>;
 
 /** One HTTP call, or one item of a batch. `status` is 0 where no answer came. */
 export type Call = Intent & {
@@ -41,15 +62,22 @@ export type Mail = {
   is: "mail";
   /** The route that took it. */
   route: string;
+  from: string;
   to: string[];
   attemptId: string;
   messageId: string;
+  /** Of its link. */
+  origin?: string;
   token?: string;
   code?: string;
+  /** Those in its text, whole or masked. */
+  addresses: string[];
 };
 
 export type Webhook = {
   is: "webhook";
+  /** Whose endpoint got it. */
+  app: string;
   id: string;
   type: string;
   data: Body;

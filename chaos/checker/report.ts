@@ -17,14 +17,14 @@ function rowsOf(story: Story) {
     })),
   ].sort((a, b) => a.at.localeCompare(b.at));
   return [
-    `attempt ${id}, number ${attempt_number} for ${verification.email}: ${status} ${reason ?? ""}`,
+    `attempt ${id}, number ${attempt_number} of a ${verification.purpose} in ${verification.app} for ${verification.email}: ${status} ${reason ?? ""}`,
     ...timeline.map(({ at, text }) => `  ${at.slice(11, 23)}  ${text}`),
   ];
 }
 
-/** What the clients, the routes and the database saw of the attempt behind a breach. */
-export function storyOf(breach: Breach, { callsOf, mails, seen, stories }: Evidence): string[] {
-  const person = breach.story ? personOf(breach.story.verification.email) : breach.person;
+/** What the clients, the routes and the database saw of the person behind a breach, its own attempt first. */
+export function storyOf(breach: Breach, { callsOf, mails, seen, storiesOfPerson }: Evidence): string[] {
+  const person = breach.story?.person ?? breach.person;
   if (person === undefined) return [];
   const own = [
     ...callsOf(person).map(({ at, began, is, person, status, body, ...intent }) => ({
@@ -42,19 +42,42 @@ export function storyOf(breach: Breach, { callsOf, mails, seen, stories }: Evide
   const faults = seen("fault")
     .filter(({ at }) => at > Math.min(...times) - FAULT_LEAD_MS && at < Math.max(...times))
     .map(({ at, name, target }) => ({ at, text: `FAULT ${name} (${target})` }));
-  const attempts = breach.story
-    ? [breach.story]
-    : stories.filter((one) => personOf(one.verification.email) === person);
+  const others = storiesOfPerson(person).filter((one) => one !== breach.story);
   return [
     "seen from outside:",
     ...[...own, ...faults]
       .sort((a, b) => a.at - b.at)
       .map(({ at, text }) => `  ${(at / 1000).toFixed(3)} s  ${text}`),
-    ...attempts.flatMap(rowsOf),
+    ...(breach.story ? rowsOf(breach.story) : []),
+    ...others.flatMap(rowsOf),
   ];
 }
 
-export function figuresOf({ calls, stories, mails, mailsOf, webhooks, seen, erased }: Evidence) {
+/** What a campaign must have brought about at least once, or some rule held only because nothing tried it. */
+export function coverageOf({ calls, stories, successes, setup, isForeign }: Evidence) {
+  const provenWith = (field: "app" | "purpose", value: string) =>
+    [
+      `…with the ${field} ${value}`,
+      successes.filter(({ verification }) => verification[field] === value).length,
+    ] as const;
+  return {
+    "Verifications that succeeded": successes.length,
+    ...Object.fromEntries([
+      ...setup.apps.map(({ name }) => provenWith("app", name)),
+      ...["signup", "change", "reverify"].map((purpose) => provenWith("purpose", purpose)),
+    ]),
+    "…by another request's code": successes.filter(
+      ({ verification, spent }) => spent?.verification !== verification,
+    ).length,
+    "Notices that arrived": stories.filter(
+      ({ verification, mails }) => verification.purpose === "notice" && mails.length > 0,
+    ).length,
+    "Calls with another app's IDs": calls.filter(isForeign).length,
+  };
+}
+
+export function figuresOf(evidence: Evidence) {
+  const { calls, stories, mails, mailsOf, webhooks, seen, erasedUsers } = evidence;
   const count = <T>(items: T[], test: (item: T) => unknown) => items.filter(test).length;
   const unmailed = stories.filter((story) => story.mails.length === 0);
   const reasonOf = (story: Story) =>
@@ -67,7 +90,7 @@ export function figuresOf({ calls, stories, mails, mailsOf, webhooks, seen, eras
     "HTTP calls": new Set(calls.map((call) => call.correlationId)).size,
     "…with a 503 or no answer": new Set(calls.filter(isUndecided).map((call) => call.correlationId)).size,
     "Requests accepted": new Set(accepted.map((call) => call.body.request_id)).size,
-    "Users erased": erased.size,
+    "Users erased": erasedUsers,
     "Attempts that remain": stories.length,
     "…mailed": stories.length - unmailed.length,
     ...Object.fromEntries(
@@ -86,7 +109,7 @@ export function figuresOf({ calls, stories, mails, mailsOf, webhooks, seen, eras
     ),
     "Sends recorded as uncertain": stories.flatMap((story) => eventsOf(story, "delivery.uncertain")).length,
     "Duplicate mails": mails.length - mailsOf.groups.size,
-    "Verifications that succeeded": count(stories, (story) => story.status === "confirmed"),
+    ...coverageOf(evidence),
     "Successes announced by webhook, with erased users'": new Set(announced.map((one) => one.id)).size,
     "Calls of bystanders": count(calls, (call) => call.bystander),
     "Most backends of one process": Math.max(0, ...seen("backends").map((one) => one.count)),

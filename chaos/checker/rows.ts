@@ -1,10 +1,17 @@
-// The columns that the rules read, as the dump has them. Times are ISO text in UTC.
+import { linesOf } from "./files.ts";
+import { FILES } from "./history.ts";
 
-export type User = { id: number; external_id: string | null; verified_email: string | null };
+// All that the checker knows of the product's tables: the columns that the rules read, and where the dump has them.
+// Times are ISO text in UTC.
+
+export type User = { id: number; external_id: string | null };
 
 export type Verification = {
   id: string;
   user_id: number;
+  app: string;
+  /** As the API has it, or `notice` for the mail that tells a former address of a change. */
+  purpose: string;
   email: string;
   address_key: string;
   state: string;
@@ -53,9 +60,38 @@ export type Write = {
   tx: number;
   tx_began: string;
   at: string;
-  kind: "attempt" | "outbox" | "job" | "move" | "lease";
-  attempt_id: string;
+  kind: "attempt" | "outbox" | "job" | "move" | "lease" | "closing" | "address";
+  /** A closing names a verification instead, and a write of an address its user. */
+  attempt_id: string | null;
+  verification_id: string | null;
+  user_id: number | null;
   before: string | null;
   after: string | null;
   expires_at: string | null;
 };
+
+/** The lines of the dump that exist to hold an address. */
+export const HOLDS_ADDRESSES = /^\{"table" : "postproof\.(users|verifications)"/;
+
+const byId = (a: { id: number }, b: { id: number }) => a.id - b.id;
+
+export async function readTables(folder: string) {
+  const tables = new Map<string, unknown[]>();
+  for await (const line of linesOf(folder, FILES.dump)) {
+    const { table, tx, row } = JSON.parse(line);
+    if (!tables.has(table)) tables.set(table, []);
+    row.tx ??= tx;
+    tables.get(table)?.push(row);
+  }
+  const rowsOf = <Row>(table: string) => (tables.get(table) ?? []) as Row[];
+  return {
+    users: rowsOf<User>("postproof.users"),
+    verifications: rowsOf<Verification>("postproof.verifications"),
+    attempts: rowsOf<Attempt>("postproof.verification_attempts"),
+    outbox: rowsOf<OutboxRow>("postproof.email_outbox"),
+    events: rowsOf<Event>("postproof.events").sort(byId),
+    budgets: rowsOf<Budget>("postproof.budgets"),
+    suppressions: rowsOf<Suppression>("postproof.suppressions"),
+    writes: rowsOf<Write>("witness.writes").sort(byId),
+  };
+}

@@ -1,4 +1,4 @@
-import { type Evidence, personOf, type Story } from "./evidence.ts";
+import { type Evidence, fingerprintOf, type Story } from "./evidence.ts";
 import type { Call } from "./history.ts";
 import type { Write } from "./rows.ts";
 
@@ -14,7 +14,9 @@ export const FINAL = ["confirmed", "expired", "revoked"];
 /** Without an answer, or with a 503, a call may or may not have taken effect. */
 export const isUndecided = (call: Call) => call.status === 0 || call.status === 503;
 
-export const asksForMail = (call: Call) => call.operation === "request" || call.operation === "resend";
+export const mayHaveWorked = (call: Call) => call.status < 400 || isUndecided(call);
+
+export const asksForMail = (call: Call) => ["request", "resend", "renew"].includes(call.operation);
 
 export const offersProof = (call: Call) => call.operation === "confirm" || call.operation === "press";
 
@@ -22,22 +24,59 @@ export const movesTo = (story: Story, status: string) => story.moves.filter((mov
 
 export const eventsOf = (story: Story, type: string) => story.events.filter((event) => event.type === type);
 
-/** Whether its own user had made it needless by the write `end`: with a newer attempt, a success or a cancel. */
-export function isWithdrawn(story: Story, { storiesOfUser, callsOf }: Evidence, end: Write) {
-  const { email, state } = story.verification;
-  const isByThen = ({ id, tx }: Write) => id < end.id || tx === end.tx;
-  const isOvertaken = storiesOfUser(story.user_id).some(
+export const isByThen = (write: Write | undefined, then: Write) =>
+  write !== undefined && (write.id < then.id || write.tx === then.tx);
+
+/** Whether its link was dead, and its verification past reviving, by the write `then`. */
+export const hasEndedBy = (story: Story, then: Write, { closingOf }: Evidence) =>
+  isByThen(closingOf(story.verification), then) &&
+  story.moves.some((move) => FINAL.includes(move.after ?? "") && isByThen(move, then));
+
+/** `signup` and `change` both decide the user's address. A `reverify` meets only its like, and a notice nothing. */
+export function contestOf({ id, user_id, verification: { purpose } }: Story) {
+  if (purpose === "notice") return id;
+  return `${user_id} ${purpose === "reverify"}`;
+}
+
+/** The attempts that can end this one or be ended by it, oldest first. It is among them. */
+export const rivalsOf = (story: Story, { storiesOfUser }: Evidence) =>
+  storiesOfUser(story.user_id).filter((other) => contestOf(other) === contestOf(story));
+
+/** "Wrong address?" is a cancel, where the person typed the address. */
+export const cancels = (call: Call, { verification }: Story) =>
+  call.operation === "cancel" || (call.operation === "correct" && verification.purpose !== "reverify");
+
+/**
+ * Whether its own user had made it needless by the write `end`: with a rival's newer attempt or success, a cancel, or
+ * an address that was set or, for a `reverify`, changed. Nothing withdraws a notice.
+ */
+export function isWithdrawn(story: Story, evidence: Evidence, end: Write) {
+  const { verification, born } = story;
+  if (verification.purpose === "notice") return false;
+  const isOvertaken = rivalsOf(story, evidence).some(
     (other) =>
       other !== story &&
       other.writes.some(
         (write) =>
-          (write.kind === "attempt" ? write.id > story.born : write.after === "confirmed") && isByThen(write),
+          (write.kind === "attempt" || write.after === "confirmed") &&
+          write.id > born &&
+          isByThen(write, end),
       ),
   );
-  const wasCancelled = callsOf(personOf(email)).some((call) => call.operation === "cancel");
-  return isOvertaken || (end.after === "revoked" && wasCancelled && state === "cancelled");
+  if (isOvertaken || end.after !== "revoked") return isOvertaken;
+  const written = evidence.addressWritesOf(story.user_id).find(({ tx }) => tx === end.tx);
+  if (verification.purpose === "reverify" && written && written.after !== fingerprintOf(verification.email))
+    return true;
+  const causes = written
+    ? evidence
+        .callsOf(story.person)
+        .filter((call) => call.operation === "setUser" && call.app === verification.app)
+    : evidence.callsAbout(verification).filter((call) => cancels(call, story));
+  return verification.state === "cancelled" && causes.some(mayHaveWorked);
 }
 
-/** The calls that may have made the attempt. A batch's items share one correlation ID, but not one person. */
-export const originOf = (story: Story, calls: Call[]) =>
-  calls.find((call) => call.correlationId === story.correlation_id && asksForMail(call));
+/** A batch's items share one correlation ID, but not one person. No call asks for a notice. */
+export const callThatMade = (story: Story, { callsOf }: Evidence) =>
+  story.verification.purpose === "notice"
+    ? undefined
+    : callsOf(story.person).find((call) => call.correlationId === story.correlation_id && asksForMail(call));

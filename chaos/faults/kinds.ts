@@ -5,11 +5,11 @@ import { PROCESS_FAULTS } from "./processes.ts";
 import { ROUTE_FAULTS } from "./routes.ts";
 
 const endpointThat = (manner: "fails" | "hangs", mostMs: number) =>
-  ofPart("webhook endpoint", manner, ({ endpoint, random }) =>
+  ofPart("webhook endpoint", manner, ({ endpoints, random }) =>
     lasting(
       random.between(3000, mostMs),
-      () => endpoint.behave(manner),
-      () => endpoint.behave("answers"),
+      () => endpoints.map((endpoint) => endpoint.behave(manner)),
+      () => endpoints.map((endpoint) => endpoint.behave("answers")),
     ),
   );
 

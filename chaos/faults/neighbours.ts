@@ -53,7 +53,13 @@ async function floodWithCodes(scene: Scene) {
   const { load, webs } = scene;
   const person = load.newPerson();
   const requestId = await person.request();
-  const intent = { operation: "confirm", requestId, code: "000000", ...person.withoutKey() } as const;
+  const intent = {
+    app: person.app.name,
+    operation: "confirm",
+    requestId,
+    code: "000000",
+    ...person.withoutKey(),
+  } as const;
   const guess = () => load.client.once({ person: person.number, intent });
   await amidBystanders(scene, together(WRONG_CODES_PER_WEB * webs.length, guess));
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Body, Intent } from "../checker/history.ts";
+import { APPS } from "../rig/apps.ts";
 import type { Rig } from "../rig/rig.ts";
 import { type Exchange, exchange } from "./http.ts";
 
@@ -11,30 +12,67 @@ const VERIFICATIONS = "/api/v1/verifications";
 const RETRY_MS = 500;
 const MAX_TRIES = 200;
 
-const requestBodyOf = ({ email, userId, method, expiresIn }: Intent) => ({
+const HOSTS = new Map(APPS.map(({ name, origin }) => [name, new URL(origin).host]));
+
+const requestBodyOf = ({
+  email,
+  userId,
+  purpose,
+  action,
+  metadata,
+  clientIp,
+  method,
+  expiresIn,
+}: Intent) => ({
   email,
   user_id: userId,
+  purpose,
+  action,
+  metadata,
+  client_ip: clientIp,
   method,
   expires_in: expiresIn,
 });
 
 function routeOf(intent: Intent): [method: string, path: string, body?: unknown] {
-  const { operation, requestId, userId, token, code } = intent;
-  if (operation === "open" || operation === "press")
-    return [operation === "open" ? "GET" : "POST", `/v/${token}`];
-  if (operation === "request") return ["POST", VERIFICATIONS, requestBodyOf(intent)];
-  if (operation === "confirm")
-    return ["POST", `${VERIFICATIONS}/confirm`, { token, request_id: requestId, code }];
-  if (operation === "status") return ["GET", `${VERIFICATIONS}/${requestId}`];
-  if (operation === "erase") return ["DELETE", `/api/v1/users/${userId}`];
-  return ["POST", `${VERIFICATIONS}/${requestId}/${operation}`];
+  const { operation, requestId, email, userId, purpose, token, code } = intent;
+  const user = `/api/v1/users/${userId}`;
+  switch (operation) {
+    case "open":
+      return ["GET", `/v/${token}`];
+    case "press":
+      return ["POST", `/v/${token}`];
+    case "renew":
+      return ["POST", `/v/${token}`, new URLSearchParams({ intent: "resend" })];
+    case "correct":
+      return ["POST", `/r/${requestId}`, new URLSearchParams({ intent: "correct" })];
+    case "request":
+      return ["POST", VERIFICATIONS, requestBodyOf(intent)];
+    case "confirm":
+      return [
+        "POST",
+        `${VERIFICATIONS}/confirm`,
+        { token, request_id: requestId, email, user_id: userId, purpose, code },
+      ];
+    case "status":
+      return ["GET", `${VERIFICATIONS}/${requestId}`];
+    case "resend":
+    case "cancel":
+      return ["POST", `${VERIFICATIONS}/${requestId}/${operation}`];
+    case "readUser":
+      return ["GET", user];
+    case "setUser":
+      return ["PUT", user, { email }];
+    case "erase":
+      return ["DELETE", user];
+  }
 }
 
 const isUndecided = ({ status }: Result) => status === 0 || status === 503;
 
 /** Calls the API as a careful host app would, through a load balancer, and notes each call. */
 export function createClient(
-  { webs, apiKey, bystanderApiKey, note }: Rig,
+  { webs, apiKeys, bystanderApiKey, note }: Rig,
   onAnswer?: (milliseconds: number) => void,
 ) {
   const targets = webs.map(({ port }) => ({ port, open: 0, downUntil: 0 }));
@@ -51,9 +89,12 @@ export function createClient(
   async function send(items: Item[], isBatch: boolean): Promise<(Result & { retryAfter?: string })[]> {
     const { intent } = items[0] as Item;
     const correlationId = `call-${++calls}`;
-    const headers: Exchange["headers"] = { "x-correlation-id": correlationId };
+    const headers: Exchange["headers"] = {
+      "x-correlation-id": correlationId,
+      host: HOSTS.get(intent.app) ?? "",
+    };
     if (intent.ip) headers["x-forwarded-for"] = intent.ip;
-    else headers.authorization = `Bearer ${intent.bystander ? bystanderApiKey : apiKey}`;
+    else headers.authorization = `Bearer ${intent.bystander ? bystanderApiKey : apiKeys.get(intent.app)}`;
     if (intent.idempotencyKey && !isBatch) headers["idempotency-key"] = intent.idempotencyKey;
     const batched = (item: Item) => ({
       ...requestBodyOf(item.intent),

@@ -29,6 +29,6 @@ export function exchange(port: number, { method, path, headers, body }: Exchange
       },
     );
     sent.on("timeout", () => sent.destroy()).on("error", fail);
-    sent.end(body === undefined ? undefined : JSON.stringify(body));
+    sent.end(body instanceof URLSearchParams ? String(body) : JSON.stringify(body));
   });
 }

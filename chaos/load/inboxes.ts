@@ -3,27 +3,32 @@ import type { Rig } from "../rig/rig.ts";
 
 export type Inboxes = ReturnType<typeof createInboxes>;
 
+/** A person who uses both apps tells their mails apart by the sender. */
+export const inboxOf = (sender: string, address = "") => `${sender} ${address}`;
+
 export function createInboxes({ routes }: Rig) {
-  const mailsByAddress = new Map<string, Mail[]>();
+  const mailsByInbox = new Map<string, Mail[]>();
   const readers = new Map<string, () => void>();
   let closed = false;
 
   routes.arrivals.on("mail", (mail) => {
-    const [address = ""] = mail.to;
-    const mails = mailsByAddress.get(address);
+    // A notice asks nothing of its reader.
+    if (!mail.token && !mail.code) return;
+    const inbox = inboxOf(mail.from, mail.to[0]);
+    const mails = mailsByInbox.get(inbox);
     if (mails && !mails.some(({ attemptId }) => attemptId === mail.attemptId)) mails.push(mail);
-    readers.get(address)?.();
+    readers.get(inbox)?.();
   });
 
   return {
-    open: (address: string) => void mailsByAddress.set(address, []),
-    discard: (address: string) => void mailsByAddress.delete(address),
-    peek: (address: string) => mailsByAddress.get(address) ?? [],
-    /** The address's mails, once there are `count` or no more can come. An inbox has one reader. */
-    async read(address: string, count = 1) {
-      const mails = mailsByAddress.get(address) ?? [];
-      while (mails.length < count && !closed) await new Promise<void>((wake) => readers.set(address, wake));
-      readers.delete(address);
+    open: (inbox: string) => void mailsByInbox.set(inbox, []),
+    discard: (inbox: string) => void mailsByInbox.delete(inbox),
+    peek: (inbox: string) => mailsByInbox.get(inbox) ?? [],
+    /** The inbox's mails, once there are `count` or no more can come. An inbox has one reader. */
+    async read(inbox: string, count = 1) {
+      const mails = mailsByInbox.get(inbox) ?? [];
+      while (mails.length < count && !closed) await new Promise<void>((wake) => readers.set(inbox, wake));
+      readers.delete(inbox);
       return mails;
     },
     waiting: () => readers.size,

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { randomOf } from "../random.ts";
+import { APPS, FIRST_APP } from "../rig/apps.ts";
 import type { Rig } from "../rig/rig.ts";
 import { createClient } from "./client.ts";
 import { createInboxes } from "./inboxes.ts";
@@ -36,11 +37,14 @@ export function createLoad(rig: Rig, { largestBatch = 100, onAnswer }: Options =
   const random = randomOf(rig.seed, "arrivals");
   const underWay = new Set<Promise<unknown>>();
   let persons = 0;
-  const newPerson = (domain?: string) => createPerson(world, ++persons, domain);
+  const newPerson = (domain?: string, app = FIRST_APP) => createPerson(world, ++persons, app, domain);
 
   function arrive() {
     const isBatch = random.chance(BATCH_SHARE);
-    const people = Array.from({ length: isBatch ? random.between(25, largestBatch) : 1 }, () => newPerson());
+    const app = random.pick(APPS);
+    const people = Array.from({ length: isBatch ? random.between(25, largestBatch) : 1 }, () =>
+      newPerson(undefined, app),
+    );
     const story = isBatch
       ? importUsers(world, people, random.chance(0.2) ? 20 : 0)
       : random.pick(STORIES)(people[0] as Person);

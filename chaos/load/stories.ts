@@ -1,22 +1,34 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Fault } from "../../lib/testing/faults.ts";
-import type { Person } from "./person.ts";
+import {
+  changesAddress,
+  floodsInboxes,
+  isRefusedInBothApps,
+  isSetByHostApp,
+  isTriedByOtherApp,
+  provesAgain,
+  typesEarlierCode,
+} from "./life-stories.ts";
+import type { Account, Person } from "./person.ts";
 import { together } from "./together.ts";
 
 // What people do. No story judges an answer: that is the checker's work.
 
-type Story = (person: Person) => Promise<unknown>;
+type Story<Actor> = (person: Actor) => Promise<unknown>;
 
-const hesitate = ({ random }: Person) => sleep(random.pick([0, 0, 5, 20, 100, 400]));
+const hesitate = ({ random }: Account) => sleep(random.pick([0, 0, 5, 20, 100, 400]));
 
-async function signsUp(person: Person) {
+async function signsUp(person: Account) {
   const requestId = await person.request({ method: person.random.pick(["both", "link", "code"]) });
   if (!requestId) return;
-  await person.use((await person.read())[0], requestId);
-  if (person.random.chance(0.2)) await person.call({ operation: "status", requestId });
+  const look = () => person.random.chance(0.2) && person.call({ operation: "status", requestId });
+  await look();
+  const [mail] = await person.read();
+  await (mail?.code && person.random.chance(0.2) ? person.typeCode(mail) : person.use(mail, requestId));
+  await look();
 }
 
-async function followsLink(person: Person) {
+async function followsLink(person: Account) {
   if (!(await person.request({ method: "link" }))) return;
   const token = (await person.read())[0]?.token;
   if (!token) return;
@@ -26,7 +38,7 @@ async function followsLink(person: Person) {
   if (person.random.chance(0.7)) await together(2, () => visit("press"));
 }
 
-async function signsUpWithoutKey(person: Person) {
+async function signsUpWithoutKey(person: Account) {
   // The second round asks for an address that is verified.
   for (const round of [1, 2]) {
     const requestId = await person.request(person.withoutKey());
@@ -37,7 +49,7 @@ async function signsUpWithoutKey(person: Person) {
   }
 }
 
-async function doubleClicks(person: Person) {
+async function doubleClicks(person: Account) {
   const intent = person.requestIntent();
   const [first] = await together(4, () => person.call(intent));
   const [mail] = await person.read();
@@ -45,7 +57,7 @@ async function doubleClicks(person: Person) {
   await Promise.all([person.call(intent), person.call({ ...intent, email: person.otherEmail })]);
 }
 
-async function asksAgain(person: Person) {
+async function asksAgain(person: Account) {
   const requestId = await person.request();
   await (person.random.chance(0.5) ? person.read() : hesitate(person));
   const idempotencyKey = person.newKey();
@@ -55,7 +67,7 @@ async function asksAgain(person: Person) {
   await Promise.all(person.peek().map((mail) => person.use(mail, again)));
 }
 
-async function correctsAddress(person: Person) {
+async function correctsAddress(person: Account) {
   const mistyped = await person.request();
   await (person.random.chance(0.6) ? person.read() : hesitate(person));
   const stranger = () => Promise.all([person.use(person.peek()[0], mistyped), person.resend(mistyped)]);
@@ -68,30 +80,37 @@ async function correctsAddress(person: Person) {
   await stranger();
 }
 
-async function asksForTwoAtOnce(person: Person) {
+async function asksForTwoAtOnce(person: Account) {
   const emails = [person.email, person.otherEmail];
   await Promise.all(emails.map((email) => person.request({ email })));
   await sleep(1000);
   await Promise.all(emails.map((email) => person.use(person.peek(email)[0])));
 }
 
-async function isCancelled(person: Person) {
+async function isCancelled(person: Account) {
   const requestId = await person.request();
   await (person.random.chance(0.5) ? person.read() : hesitate(person));
   const use = () => person.use(person.peek()[0], requestId);
-  await Promise.all([person.call({ operation: "cancel", requestId }), person.random.chance(0.4) && use()]);
-  await Promise.all([use(), person.resend(requestId)]);
+  const way = person.random.pick([
+    { operation: "cancel" },
+    { operation: "correct", ...person.withoutKey() },
+  ] as const);
+  await Promise.all([person.call({ ...way, requestId }), person.random.chance(0.4) && use()]);
+  await Promise.all([use(), person.resend(requestId), person.call({ operation: "status", requestId })]);
 }
 
-async function comesLate(person: Person) {
+async function comesLate(person: Account) {
   const requestId = await person.request({ expiresIn: 1 });
   const [mail] = await person.read();
   await sleep(person.random.between(900, 1800));
   await person.use(mail, requestId);
-  if (await person.resend(requestId)) await person.use((await person.read(2))[1]);
+  const renew = async () =>
+    (await person.call({ operation: "renew", token: mail?.token, ...person.withoutKey() })).status === 303;
+  const isRenewed = await (mail && person.random.chance(0.5) ? renew() : person.resend(requestId));
+  if (isRenewed) await person.use((await person.read(2))[1]);
 }
 
-async function isErased(person: Person) {
+async function isErased(person: Account) {
   const requestId = await person.request();
   if (person.random.chance(0.4)) await person.use((await person.read())[0], requestId);
   else await hesitate(person);
@@ -99,7 +118,7 @@ async function isErased(person: Person) {
   await person.use(person.peek()[0]);
 }
 
-async function isGuessedAt(person: Person) {
+async function isGuessedAt(person: Account) {
   const requestId = await person.request();
   const [mail] = await person.read();
   const guess = () => `${person.random.between(0, 999_999)}`.padStart(6, "0");
@@ -109,7 +128,7 @@ async function isGuessedAt(person: Person) {
   await person.use(mail);
 }
 
-async function isFlooded(person: Person) {
+async function isFlooded(person: Account) {
   const requestId = await person.request();
   await together(5, () => person.resend(requestId));
   await Promise.all([
@@ -130,7 +149,7 @@ const RECIPIENT_FAULTS: Fault[] = [
   { kind: "reject" },
 ];
 
-async function hasTroubledMailbox(person: Person) {
+async function hasTroubledMailbox(person: Account) {
   const fault = person.random.pick(RECIPIENT_FAULTS);
   const quoting = fault.kind === "defer" && { reply: `451 4.2.0 <${person.email}> is greylisted` };
   person.setFault({ ...fault, ...quoting });
@@ -142,8 +161,11 @@ async function hasTroubledMailbox(person: Person) {
   if (person.random.chance(0.4)) await person.use(mail, requestId);
 }
 
-const WEIGHTS: [Story, number][] = [
-  [signsUp, 33],
+const weighted = <Actor>(weights: [Story<Actor>, number][]) =>
+  weights.flatMap(([story, weight]) => new Array<Story<Actor>>(weight).fill(story));
+
+const IN_ONE_APP = weighted([
+  [signsUp, 20],
   [followsLink, 8],
   [signsUpWithoutKey, 6],
   [doubleClicks, 8],
@@ -156,6 +178,22 @@ const WEIGHTS: [Story, number][] = [
   [isGuessedAt, 2],
   [isFlooded, 1],
   [hasTroubledMailbox, 7],
-];
+  [changesAddress, 8],
+  [provesAgain, 10],
+  [typesEarlierCode, 10],
+  [isSetByHostApp, 3],
+  [floodsInboxes, 1],
+]);
 
-export const STORIES = WEIGHTS.flatMap(([story, weight]) => new Array<Story>(weight).fill(story));
+/** Two stories at once, of which neither may notice the other. */
+const usesBothApps = (person: Person) =>
+  Promise.all([person, person.namesake()].map((account) => account.random.pick(IN_ONE_APP)(account)));
+
+export const STORIES: Story<Person>[] = [
+  ...IN_ONE_APP,
+  ...weighted([
+    [usesBothApps, 30],
+    [isTriedByOtherApp, 8],
+    [isRefusedInBothApps, 2],
+  ]),
+];

@@ -1,7 +1,7 @@
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { DATABASE_DELAY_MS, runCampaign, SHORT } from "../campaign.ts";
+import { CALM, DATABASE_DELAY_MS, runCampaign, SHORT } from "../campaign.ts";
 import { runAndCheck } from "../run.ts";
 import { applyPatch, type Patch, PLANTED } from "./patches.ts";
 
@@ -33,17 +33,18 @@ async function buildWith(patch: Patch, outdir: string) {
   return join(outdir, "main.js");
 }
 
-/** Runs CI's campaign against the product with one fault planted. True where the rule that it breaks says so. */
+/** Runs CI's campaign, or its load alone, against the product with one fault planted. True where the rule that it breaks says so. */
 export async function showCaught(name: string): Promise<boolean> {
   const patch = PLANTED[name] as Patch;
   const outdir = join(ROOT, ".planted", name);
+  const size = patch.needsFaults ? SHORT : CALM;
   const options = {
     seed: SEED,
-    publicMail: SHORT.publicMail,
+    publicMail: size.publicMail,
     delayMs: DATABASE_DELAY_MS,
     script: await buildWith(patch, outdir),
   };
-  const { broken, folder, report } = await runAndCheck(options, (rig) => runCampaign(rig, SHORT, () => {}));
+  const { broken, folder, report } = await runAndCheck(options, (rig) => runCampaign(rig, size, () => {}));
   await rm(outdir, { recursive: true });
   const caught = broken.get(patch.breaks);
   if (!caught) {

@@ -4,7 +4,7 @@ import { run } from "../../cli/local/programs.ts";
 
 export type ApiFault = { kind: "down" | "quota" | "drop"; delivered?: boolean };
 
-type TakenMail = { to: string[]; headers: Map<string, string>; token?: string; code?: string };
+type TakenMail = { from: { address: string }; to: string[]; headers: Map<string, string>; text: string };
 
 type StandIn = {
   apiKey: string;

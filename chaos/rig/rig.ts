@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { open, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Budgets, FILES, type Setup } from "../checker/history.ts";
+import { APPS, FIRST_APP, settingsOfApps } from "./apps.ts";
 import { startDatabase } from "./database.ts";
 import { type Command, runCommand, startRole } from "./process.ts";
 import { startProxy } from "./proxy.ts";
@@ -28,16 +29,13 @@ const BUILT_COMMAND = join(import.meta.dirname, "../../bin/postproof.js");
 
 function settingsOf({ resendPolicy, budgets }: Setup) {
   return {
-    MAIL_FROM: "Acme <verify@acme.example>",
-    PUBLIC_URL: "https://verify.acme.example",
     SMTP_USER: "acme",
     SMTP_PASSWORD: "the-relay-password",
     POSTPROOF_SECRET: `the-server-secret-${randomBytes(16).toString("hex")}`,
     POSTPROOF_TRUSTED_PROXIES: "1",
-    POSTPROOF_PUBLIC_REQUESTS: "true",
     POSTPROOF_RESEND_POLICY: resendPolicy,
     POSTPROOF_LIMIT_MAIL_PER_ADDRESS: `${budgets.mail}/24h`,
-    POSTPROOF_LIMIT_MAIL_PER_INBOX: `${budgets.mail}/24h`,
+    POSTPROOF_LIMIT_MAIL_PER_INBOX: `${budgets.inbox}/24h`,
     POSTPROOF_LIMIT_RESEND: `${budgets.resend}/24h`,
     POSTPROOF_LIMIT_CODE_PER_ADDRESS: `${budgets.code}/24h`,
     POSTPROOF_LIMIT_REQUEST_PER_IP: `${budgets.requestPerIp}/24h`,
@@ -53,28 +51,45 @@ export async function startRig(running: AsyncDisposableStack, options: RigOption
     running.adopt(part, async () => void (await part.stop()));
 
   const { note } = hold(openRecorder(folder));
-  const budgets: Budgets = { mail: 5, resend: 3, code: 5, requestPerIp: 10, confirmPerIp: 10, publicMail };
-  const setup: Setup = { is: "setup", seed, resendPolicy: seed % 2 ? "keep" : "supersede", budgets };
+  const budgets: Budgets = {
+    mail: 5,
+    inbox: 7,
+    resend: 3,
+    code: 5,
+    requestPerIp: 10,
+    confirmPerIp: 10,
+    publicMail,
+  };
+  const setup: Setup = {
+    is: "setup",
+    seed,
+    resendPolicy: seed % 2 ? "keep" : "supersede",
+    budgets,
+    apps: APPS,
+  };
   note(setup);
 
   const database = hold(await startDatabase());
   const network = hold(await startProxy(database.primary().url, { delayMs }));
   const routes = hold(await startRoutes(workers, folder, note));
-  const endpoint = hold(await startWebhookEndpoint(note));
+  const endpoints = await Promise.all(APPS.map((app) => startWebhookEndpoint(app, note).then(hold)));
   const env = {
     ...settingsOf(setup),
     NODE_COMPILE_CACHE: join(folder, "compile-cache"),
     DATABASE_URL: network.url,
     ...routes.settings[0],
-    POSTPROOF_WEBHOOK_URL: endpoint.url,
-    POSTPROOF_WEBHOOK_SECRET: endpoint.secret,
+    ...settingsOfApps(endpoints),
   };
   // Run in the evidence folder, where no .env can add settings.
   const command = (more = {}): Command => ({ script, cwd: folder, env: { ...env, ...more } });
   await runCommand(command(), "migrate");
   await database.query(await readFile(join(import.meta.dirname, "witness.sql"), "utf8"));
-  const apiKey = await runCommand(command(), "keys", "create", "chaos");
-  const bystanderApiKey = await runCommand(command(), "keys", "create", "bystander");
+  const createKey = (name: string, app: string) =>
+    runCommand(command(), "keys", "create", name, "--app", app);
+  const [bystanderApiKey, ...keys] = await Promise.all([
+    createKey("bystander", FIRST_APP.name),
+    ...APPS.map(({ name }) => createKey(`host-${name}`, name)),
+  ]);
 
   const log = running.use(await open(join(folder, FILES.logs), "a"));
   const start = async (role: "web" | "worker", index: number, more = {}) =>
@@ -95,8 +110,8 @@ export async function startRig(running: AsyncDisposableStack, options: RigOption
     database,
     network,
     routes,
-    endpoint,
-    apiKey,
+    endpoints,
+    apiKeys: new Map(APPS.map(({ name }, index) => [name, keys[index]])),
     bystanderApiKey,
     webs: webRoles,
     workers: workerRoles,

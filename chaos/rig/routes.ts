@@ -10,20 +10,31 @@ export const SECOND_ROUTE = "backup";
 /** Short, so that a stalled route holds a connection for seconds and not for most of a run. */
 const TIMEOUT_SECONDS = "4";
 
-/** Reads only the four values that the rules need: a full MIME parser would cost more than the product does. */
+function readText(text: string) {
+  const [, origin, token] = /(\S+)\/v\/(\w+)/.exec(text) ?? [];
+  return {
+    origin,
+    token,
+    code: /^\d{6}$/m.exec(text)?.[0],
+    addresses: text.match(/[\w*+.]+@[\w.]*\w/g) ?? [],
+  };
+}
+
+/** Reads only the few values that the rules need: a full MIME parser would cost more than the product does. */
 function readMail({ to, raw }: RelayedMail): Mail {
   const message = raw.toString("latin1");
   const header = (name: string) => new RegExp(`^${name}:\\s+(\\S+)`, "im").exec(message)?.[1] ?? "";
   const [, encoding, part = ""] = /text\/plain.*?Encoding: (\S+)\r\n\r\n(.*?)\r\n--/s.exec(message) ?? [];
-  const text = encoding === "base64" ? Buffer.from(part, "base64").toString() : part;
   return {
     is: "mail",
     route: FIRST_ROUTE,
+    from: /^From:.*<(.+)>/im.exec(message)?.[1] ?? "",
     to,
     attemptId: header("X-Postproof-Attempt-ID"),
     messageId: header("Message-ID"),
-    token: /\/v\/(\w+)$/m.exec(text)?.[1],
-    code: /^\d{6}$/m.exec(text)?.[0],
+    ...readText(
+      encoding === "base64" ? Buffer.from(part, "base64").toString() : part.replaceAll("=\r\n", ""),
+    ),
   };
 }
 
@@ -45,12 +56,20 @@ export async function startRoutes(workers: number, folder: string, note: Note) {
     const relay = await startRelay((relayed) => take(readMail(relayed)), {
       onConnect: (_session, greet) => void setTimeout(greet, greetingDelayMs).unref(),
     });
-    const api = await startPostmark(certificate.tls, ({ to, headers, token, code }) => {
+    const api = await startPostmark(certificate.tls, ({ from, to, headers, text }) => {
       const [attemptId = "", messageId = ""] = [
         headers.get("x-postproof-attempt-id"),
         headers.get("message-id"),
       ];
-      take({ is: "mail", route: SECOND_ROUTE, to, attemptId, messageId, token, code });
+      take({
+        is: "mail",
+        route: SECOND_ROUTE,
+        from: from.address,
+        to,
+        attemptId,
+        messageId,
+        ...readText(text),
+      });
     });
     note({ is: "credential", text: api.apiKey });
     const settings = {

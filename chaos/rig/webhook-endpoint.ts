@@ -4,12 +4,13 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
 import { freePort, LOOPBACK } from "../../cli/local/ports.ts";
+import type { App } from "../checker/history.ts";
 import type { Note } from "./recorder.ts";
 
 type Manner = "answers" | "fails" | "hangs";
 
-/** The host app's end of the webhooks. */
-export async function startWebhookEndpoint(note: Note) {
+/** One host app's end of the webhooks. */
+export async function startWebhookEndpoint(app: App, note: Note) {
   const secret = `whsec_${randomBytes(24).toString("base64")}`;
   const verifier = new Webhook(secret);
   let manner: Manner = "answers";
@@ -28,13 +29,22 @@ export async function startWebhookEndpoint(note: Note) {
     const { type, data } = JSON.parse(body);
     const id = String(request.headers["webhook-id"]);
     const acknowledged = manner === "answers";
-    note({ is: "webhook", id, type, data, signed: isSigned(body, request.headers), acknowledged });
+    note({
+      is: "webhook",
+      app: app.name,
+      id,
+      type,
+      data,
+      signed: isSigned(body, request.headers),
+      acknowledged,
+    });
     if (manner !== "hangs") response.writeHead(acknowledged ? 204 : 500).end();
   });
   const port = await freePort();
   await once(server.listen(port, LOOPBACK), "listening");
 
   return {
+    app,
     url: `http://${LOOPBACK}:${port}/webhook`,
     secret,
     behave(next: Manner) {

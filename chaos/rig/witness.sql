@@ -9,6 +9,8 @@ create table witness.writes (
   at timestamptz not null default clock_timestamp(),
   kind text not null,
   attempt_id uuid,
+  verification_id uuid,
+  user_id bigint,
   before text,
   after text,
   expires_at timestamptz
@@ -29,6 +31,12 @@ begin
     when 'lease' then
       insert into witness.writes (kind, attempt_id, before, after)
       values ('lease', new.aggregate_id, old.lease_owner, new.lease_owner);
+    when 'closing' then
+      insert into witness.writes (kind, verification_id, before, after) values ('closing', new.id, old.state, new.state);
+    -- As digests, since the checker searches the whole dump for addresses.
+    when 'address' then
+      insert into witness.writes (kind, user_id, before, after)
+      values ('address', new.id, md5(old.verified_email), md5(new.verified_email));
   end case;
   return null;
 end $$;
@@ -38,8 +46,14 @@ create trigger witness_attempt after insert on postproof.verification_attempts
 create trigger witness_outbox after insert on postproof.email_outbox
   for each row execute function witness.note('outbox');
 create trigger witness_job after insert on postproof_queue.job
-  for each row when (new.name = 'mail') execute function witness.note('job');
+  for each row when (split_part(new.name, '/', 1) = 'mail') execute function witness.note('job');
 create trigger witness_move after update of status on postproof.verification_attempts
   for each row execute function witness.note('move');
 create trigger witness_lease after update of lease_owner on postproof.email_outbox
   for each row execute function witness.note('lease');
+create trigger witness_closing after update of state on postproof.verifications
+  for each row execute function witness.note('closing');
+create trigger witness_first_address after insert on postproof.users
+  for each row when (new.verified_email is not null) execute function witness.note('address');
+create trigger witness_address after update on postproof.users
+  for each row when (old is distinct from new) execute function witness.note('address');

@@ -1,15 +1,13 @@
-import { type Evidence, index, personOf, type Story } from "../evidence.ts";
-import { asksForMail, type Breach, eventsOf, isUndecided, offersProof, originOf } from "../rule.ts";
-
-export const callThatMade = (story: Story, { callsOf }: Evidence) =>
-  originOf(story, callsOf(personOf(story.verification.email)));
+import { type Evidence, personOf } from "../evidence.ts";
+import type { Call } from "../history.ts";
+import { type Breach, callThatMade, eventsOf, mayHaveWorked } from "../rule.ts";
 
 export function* allOrNothing(evidence: Evidence): Iterable<Breach> {
-  const { calls, stories, writes, byRequestId, erased } = evidence;
+  const { calls, stories, writes, byRequestId, isErased } = evidence;
   const everStored = new Set(writes.filter((write) => write.kind === "attempt").map((write) => write.after));
-  for (const { status, body, person } of calls) {
+  for (const { status, body, app, person } of calls) {
     const requestId = body.request_id ?? "";
-    if (status === 202 && !(erased.has(person) ? everStored : byRequestId).has(requestId)) {
+    if (status === 202 && !(isErased(app, person) ? everStored : byRequestId).has(requestId)) {
       yield { what: `${requestId} was accepted, and is not in the database`, person };
     }
   }
@@ -26,7 +24,7 @@ export function* allOrNothing(evidence: Evidence): Iterable<Breach> {
         yield { what: `its ${name} did not commit with it`, story };
     }
     const call = callThatMade(story, evidence);
-    if (!call || (call.status !== 202 && !isUndecided(call))) {
+    if (story.verification.purpose !== "notice" && !(call && mayHaveWorked(call))) {
       yield {
         what: `it is stored, though its call was ${call ? `answered ${call.status}` : "never made"}`,
         story,
@@ -39,68 +37,21 @@ export function* allOrNothing(evidence: Evidence): Iterable<Breach> {
     }
   }
   for (const id of evidence.users.keys()) {
-    if (evidence.storiesOfUser(id).length === 0) yield { what: `user ${id} has no attempt` };
+    if (evidence.storiesOfUser(id).length + evidence.addressWritesOf(id).length === 0)
+      yield { what: `user ${id} has no attempt and no address` };
   }
 }
 
+const keyOf = (call?: Call) => call?.idempotencyKey && `${call.idempotencyKey} of ${call.app}`;
+
 export function* oneKeyOneAttempt(evidence: Evidence): Iterable<Breach> {
   const accepted = evidence.calls.filter((call) => call.status === 202 && call.idempotencyKey);
-  for (const [key, calls] of Map.groupBy(accepted, (call) => call.idempotencyKey)) {
+  for (const [key, calls] of Map.groupBy(accepted, keyOf)) {
     if (new Set(calls.map((call) => `${call.body.request_id} ${call.email}`)).size > 1) {
       yield { what: `${key} was accepted with two request IDs or two bodies`, person: calls[0]?.person };
     }
   }
-  for (const [key, made] of Map.groupBy(
-    evidence.stories,
-    (one) => callThatMade(one, evidence)?.idempotencyKey,
-  )) {
+  for (const [key, made] of Map.groupBy(evidence.stories, (one) => keyOf(callThatMade(one, evidence)))) {
     if (key && made.length > 1) yield { what: `${key} made ${made.length} attempts`, story: made[1] };
-  }
-}
-
-export function* budgetsHold(evidence: Evidence): Iterable<Breach> {
-  const { calls, stories, setup, storiesOfVerification, targetOf, erased } = evidence;
-  const { budgets } = setup;
-  const kindOf = (story: Story) =>
-    `mail_per_address_${callThatMade(story, evidence)?.ip ? "without" : "with"}_key`;
-  const charged = index(evidence.budgets, (row) => `${row.kind} ${row.subject}`);
-  for (const [id, made] of Map.groupBy(stories, (one) => `${kindOf(one)} ${one.verification.address_key}`)) {
-    const [story] = made as [Story];
-    const used = charged(id)[0]?.used;
-    if (made.length > budgets.mail) yield { what: `its address got ${made.length} attempts`, story };
-    // Neither a repeat nor a refused call may spend anything.
-    if (used !== made.length && !erased.has(personOf(story.verification.email))) {
-      yield { what: `its address has ${made.length} attempts, and was charged for ${used}`, story };
-    }
-  }
-  for (const made of storiesOfVerification.groups.values()) {
-    if (made.length > 1 + budgets.resend)
-      yield { what: `it was resent ${made.length - 1} times`, story: made[0] };
-  }
-  const publicMail = stories.filter((story) => !story.verification.begun_with_key).length;
-  if (publicMail > budgets.publicMail) yield { what: `${publicMail} attempts were begun without a key` };
-
-  const served = calls.filter((call) => call.status !== 429 && !isUndecided(call));
-  for (const [person, own] of Map.groupBy(served, (call) => call.person)) {
-    const codes = Map.groupBy(own, (call) => call.code && targetOf(call)?.verification.email);
-    const counts: [string, number, number][] = [
-      [
-        "requests of one /64",
-        own.filter((call) => call.ip && asksForMail(call)).length,
-        budgets.requestPerIp,
-      ],
-      [
-        "confirmations of one /64",
-        own.filter((call) => call.ip && offersProof(call)).length,
-        budgets.confirmPerIp,
-      ],
-      [
-        "codes for one address",
-        Math.max(0, ...[...codes].map(([email, tried]) => (email ? tried.length : 0))),
-        budgets.code,
-      ],
-    ];
-    for (const [what, count, limit] of counts)
-      if (count > limit) yield { what: `${count} ${what} were served`, person };
   }
 }

@@ -1,6 +1,15 @@
 import { type Evidence, personOf, type Story } from "../evidence.ts";
 import type { Event } from "../rows.ts";
-import { type Breach, eventsOf, FINAL, isWithdrawn, MAX_COPIES, movesTo } from "../rule.ts";
+import {
+  type Breach,
+  contestOf,
+  eventsOf,
+  FINAL,
+  isWithdrawn,
+  MAX_COPIES,
+  movesTo,
+  rivalsOf,
+} from "../rule.ts";
 
 const ENDS_A_TRY = ["delivery.sent", "delivery.retried", "delivery.uncertain"];
 
@@ -9,14 +18,14 @@ const isAboutMailbox = ({ reason, detail }: Event) =>
 
 /** Whether something that really happened accounts for an attempt that the relay never took. */
 function isExcused(story: Story, evidence: Evidence) {
-  const { storiesOfUser, refused } = evidence;
+  const { refused } = evidence;
   const { email } = story.verification;
   const [revocation] = movesTo(story, "revoked");
   if (revocation) return isWithdrawn(story, evidence, revocation);
   const failure = eventsOf(story, "delivery.failed").at(-1)?.reason;
   if (failure !== "outcome_unknown") return Boolean(failure) && refused.has(email);
   const uncertain = eventsOf(story, "delivery.uncertain").length;
-  return uncertain >= (storiesOfUser(story.user_id).at(-1) === story ? MAX_COPIES : 1);
+  return uncertain >= (rivalsOf(story, evidence).at(-1) === story ? MAX_COPIES : 1);
 }
 
 export function* everyRequestEnds(evidence: Evidence): Iterable<Breach> {
@@ -65,8 +74,8 @@ export function* duplicatesAreVisible({ stories, mailsOf }: Evidence): Iterable<
   }
 }
 
-export function* orderPerUser({ storiesOfUser }: Evidence): Iterable<Breach> {
-  for (const own of storiesOfUser.groups.values()) {
+export function* orderPerUser({ stories }: Evidence): Iterable<Breach> {
+  for (const own of Map.groupBy(stories, contestOf).values()) {
     for (const [place, story] of own.entries()) {
       const withdrawnAt = Math.min(
         own[place + 1]?.born ?? Number.POSITIVE_INFINITY,
@@ -78,7 +87,7 @@ export function* orderPerUser({ storiesOfUser }: Evidence): Iterable<Breach> {
       if (story.mails.length > claims.length) yield { what: "a mail left without a claim", story };
     }
     const leases = own.flatMap((story) => story.writes.filter((write) => write.kind === "lease"));
-    const held = new Set<string>();
+    const held = new Set<unknown>();
     for (const { attempt_id, after } of leases.sort((a, b) => a.id - b.id)) {
       if (after) held.add(attempt_id);
       else held.delete(attempt_id);

@@ -1,14 +1,15 @@
-import { type Evidence, linesOf, personOf } from "../evidence.ts";
+import { type Evidence, personOf } from "../evidence.ts";
+import { linesOf } from "../files.ts";
 import { FILES } from "../history.ts";
+import { HOLDS_ADDRESSES } from "../rows.ts";
 import { type Breach, isUndecided } from "../rule.ts";
 
 const ADDRESS = /person\d+[ab]/;
+const ACTION = /Delete the workspace/;
 const CREDENTIAL = /the-server-secret|the-relay-password|whsec_|pp_[0-9a-f]{48}/;
 const UUID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 // Six digits that are no part of a time, an ID or a counter.
 const SIX_DIGITS = /(?<![\w.-]|":|_id":")\d{6}(?![\w-])/g;
-/** The rows that exist to hold an address. */
-const HOLDS_ADDRESSES = /^\{"table" : "postproof\.(users|verifications)"/;
 
 /** Finds a mailed token in any line, and a mailed code in a line that names its attempt. */
 function createSecretFinder({ mails, mailsOf, seen }: Evidence) {
@@ -59,12 +60,13 @@ export async function* redaction(evidence: Evidence): AsyncIterable<Breach> {
   let logged = 0;
   for await (const line of linesOf(evidence.folder, FILES.logs)) {
     if (line.includes('"attempt_id"')) logged++;
-    const breach = findSecret(line) ?? leakIn(line, ADDRESS) ?? leakIn(line, /req_[0-9a-f]{32}/);
+    const breach =
+      findSecret(line) ?? leakIn(line, ADDRESS) ?? leakIn(line, ACTION) ?? leakIn(line, /req_[0-9a-f]{32}/);
     if (breach) yield breach;
   }
   if (logged === 0) yield { what: "the logs hold no event, so they prove nothing" };
   for await (const line of linesOf(evidence.folder, FILES.dump)) {
-    const breach = HOLDS_ADDRESSES.test(line) ? undefined : leakIn(line, ADDRESS);
+    const breach = HOLDS_ADDRESSES.test(line) ? undefined : (leakIn(line, ADDRESS) ?? leakIn(line, ACTION));
     if (breach) yield breach;
   }
   for (const story of evidence.stories) {
@@ -92,19 +94,29 @@ export function* nothingToEnumerate({ calls }: Evidence): Iterable<Breach> {
   }
 }
 
-export async function* erasureIsWhole({ folder, calls, callsOf }: Evidence): AsyncIterable<Breach> {
+export async function* erasureIsWhole(evidence: Evidence): AsyncIterable<Breach> {
+  const { folder, calls, callsOf, storiesOfPerson, isErased } = evidence;
   // An earlier call whose fate is open may land after the erasure, as a new request.
   const erasures = calls.filter(
     (call) => call.operation === "erase" && call.status < 300 && !callsOf(call.person).some(isUndecided),
   );
-  const gone = new Set(erasures.map((call) => call.person));
+  // Whoever is also a user of the other app rightly stays in that app's rows.
+  const gone = new Set(
+    erasures
+      .map(({ person }) => person)
+      .filter((person) => callsOf(person).every(({ app }) => isErased(app, person))),
+  );
   for await (const line of linesOf(folder, FILES.dump)) {
     const person = Number(/(?:person|"user-)(\d+)/.exec(line)?.[1]);
     if (gone.has(person)) yield { what: `an erased user is still in: ${line}`, person };
   }
-  for (const { person, at } of erasures) {
-    if (callsOf(person).some((call) => call.began > at && call.status === 200)) {
-      yield { what: "a link worked after its user's erasure", person };
+  for (const { app, person, at } of erasures) {
+    const story = storiesOfPerson(person).find(({ verification }) => verification.app === app);
+    if (story) yield { what: "it outlived its user's erasure", story };
+    if (
+      callsOf(person).some((call) => call.app === app && !call.ip && call.began > at && call.status === 200)
+    ) {
+      yield { what: "a link or user was found after the erasure", person };
     }
   }
 }

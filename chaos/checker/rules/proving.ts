@@ -1,11 +1,18 @@
-import { type Evidence, personOf, type Story } from "../evidence.ts";
-import { type Breach, eventsOf, FINAL, isUndecided, movesTo, offersProof } from "../rule.ts";
-import { callThatMade } from "./accepting.ts";
-
-const confirmedAt = (story: Story) => movesTo(story, "confirmed")[0]?.id;
+import { type Evidence, personOf } from "../evidence.ts";
+import {
+  type Breach,
+  callThatMade,
+  cancels,
+  eventsOf,
+  FINAL,
+  hasEndedBy,
+  movesTo,
+  rivalsOf,
+} from "../rule.ts";
 
 export function* oneSuccess(evidence: Evidence): Iterable<Breach> {
-  const { stories, storiesOfUser, storiesOfVerification } = evidence;
+  const { stories, successes, storiesOfVerification } = evidence;
+  const successesBy = Map.groupBy(successes, ({ spent }) => spent);
   for (const story of stories) {
     for (const { before, after } of story.moves) {
       if (FINAL.includes(before ?? "")) yield { what: `it went from ${before} to ${after}`, story };
@@ -15,24 +22,18 @@ export function* oneSuccess(evidence: Evidence): Iterable<Breach> {
     if (Date.parse(success.tx_began) > Date.parse(success.expires_at ?? "")) {
       yield { what: "it was confirmed after it had expired", story };
     }
-    const offers = evidence.callsOf(personOf(story.verification.email)).filter(offersProof);
-    const own = offers.filter((call) => evidence.targetOf(call)?.verification === story.verification);
-    if (!own.some((call) => call.status < 400 || isUndecided(call))) {
-      yield { what: "it was confirmed, though every link and code that was offered was rejected", story };
-    }
-    if (story.verification.state !== "verified") yield { what: "its verification is not verified", story };
-    for (const other of storiesOfUser(story.user_id).filter(
-      (one) => one !== story && one.born < success.id,
-    )) {
-      const end = other.moves.find((move) => FINAL.includes(move.after ?? ""));
-      if (!end || (end.id > success.id && end.tx !== success.tx)) {
+    const proven = successesBy.get(story)?.length ?? 0;
+    if (proven !== 1) yield { what: `it proved ${proven} verifications`, story };
+    for (const other of rivalsOf(story, evidence).filter((one) => one.born < success.id)) {
+      if (!hasEndedBy(other, success, evidence))
         yield { what: "it outlived the success of another attempt of its user", story: other };
-      }
     }
   }
-  for (const own of storiesOfVerification.groups.values()) {
-    const successes = own.flatMap((story) => movesTo(story, "confirmed")).length;
-    if (successes > 1) yield { what: `its verification succeeded ${successes} times`, story: own[0] };
+  for (const { verification, closing, spent } of successes) {
+    const [story] = storiesOfVerification(verification.id);
+    if (closing.before !== "open")
+      yield { what: `its verification succeeded when it was ${closing.before}`, story };
+    if (!spent) yield { what: "its verification succeeded, and no attempt was confirmed", story };
   }
   yield* answersAreTrue(evidence);
 }
@@ -47,20 +48,20 @@ function* answersAreTrue({ calls, targetOf, storiesOfVerification }: Evidence): 
     const wasMailed = Boolean(call.token) || mails.some((mail) => mail.code === call.code);
     if (call.operation === "confirm" && call.status === 200) {
       if (answered.has(id)) yield { what: "two callers were told that they verified it", story };
-      // A guess can hit the code of a mail that never left, but not without that attempt being confirmed.
-      if (!wasMailed && story.mails.length > 0 && story.status === "confirmed") {
-        yield { what: "a code that was never mailed verified it", story };
-      }
       answered.set(id, call.at);
     }
     if (
-      (call.body.status === "verified" || call.body.reason === "used" || call.status === 303) &&
+      (call.body.status === "verified" ||
+        call.body.reason === "used" ||
+        (call.status === 303 && call.operation !== "renew")) &&
       state !== "verified"
     ) {
       yield { what: `a caller was told that it is verified, and it is ${state}`, story };
     }
     if (call.body.status === "cancelled" && state === "verified")
       yield { what: "it was cancelled and verified", story };
+    if (cancels(call, story) && call.status === 200 && state === "open")
+      yield { what: "it is open after a cancel", story };
     if (call.operation === "status" && call.status === 200 && call.body.status !== "verified") {
       if (call.began > (answered.get(id) ?? call.began))
         yield { what: "its status lags behind its success", story };
@@ -82,7 +83,11 @@ export function* resendPolicy(evidence: Evidence): Iterable<Breach> {
       const call = callThatMade(story, evidence);
       if (story.attempt_number !== place + 1)
         yield { what: `it is number ${place + 1} of its verification`, story };
-      if (call?.operation === "resend" && evidence.targetOf(call)?.verification !== story.verification) {
+      if (
+        call &&
+        call.operation !== "request" &&
+        evidence.targetOf(call)?.verification !== story.verification
+      ) {
         yield { what: "a resend joined another verification", story };
       }
       const mayHaveArrived = story.mails.length + eventsOf(story, "delivery.uncertain").length > 0;
@@ -97,61 +102,60 @@ export function* resendPolicy(evidence: Evidence): Iterable<Breach> {
 }
 
 export function* linkProvesItsAddress(evidence: Evidence): Iterable<Breach> {
-  const { stories, storiesOfUser, storiesOfVerification, users, calls, targetOf } = evidence;
+  const { stories, storiesOfVerification, closingOf, users, calls, targetOf } = evidence;
   for (const story of stories) {
-    const { email, id } = story.verification;
+    const { email, id, purpose } = story.verification;
     const call = callThatMade(story, evidence);
     if (story.mails.some((mail) => mail.to.join() !== email))
       yield { what: "its mail went elsewhere", story };
     if (call?.operation === "request") {
-      const isOwn = call.email === email && (call.userId ?? null) === users.get(story.user_id)?.external_id;
+      const isOwn =
+        (call.email ?? email) === email &&
+        (call.purpose ?? "signup") === purpose &&
+        (call.userId ?? null) === users.get(story.user_id)?.external_id;
       if (!isOwn || story.attempt_number > 1)
         yield { what: "a request did not start its own verification", story };
     }
     const begun = storiesOfVerification(id)[0]?.born ?? 0;
-    const change = storiesOfUser(story.user_id).find(
+    const change = rivalsOf(story, evidence).find(
       (one) => one.born > begun && one.verification.email !== email,
     );
-    if (change && Math.max(story.born, confirmedAt(story) ?? 0) > change.born) {
+    const closing = closingOf(story.verification);
+    if (change && Math.max(story.born, closing?.after === "verified" ? closing.id : 0) > change.born) {
       yield { what: "it was resent or confirmed after its user asked for another address", story };
-    }
-  }
-  for (const [id, user] of users) {
-    const proofs = storiesOfUser(id).filter(confirmedAt);
-    const last = proofs.toSorted((a, b) => Number(confirmedAt(a)) - Number(confirmedAt(b))).at(-1);
-    if (user.verified_email !== (last?.verification.email ?? null)) {
-      yield {
-        what: `its user's proven address is ${user.verified_email}`,
-        story: last ?? storiesOfUser(id)[0],
-      };
     }
   }
   for (const call of calls) {
     const story = targetOf(call);
-    if (story && call.body.email && call.body.email !== story.verification.email) {
-      yield { what: `it was reported as ${call.body.email}`, story };
+    const { email, purpose } = call.body;
+    if (story && email && (email !== story.verification.email || purpose !== story.verification.purpose)) {
+      yield { what: `it was reported as a ${purpose} of ${email}`, story };
     }
   }
 }
 
-export function* webhooksArrive({ stories, webhooks, byRequestId, erased }: Evidence): Iterable<Breach> {
+export function* webhooksArrive(evidence: Evidence): Iterable<Breach> {
+  const { successes, webhooks, byRequestId, isErased } = evidence;
   const announced = webhooks.filter((webhook) => webhook.type === "verification.verified");
   const byVerification = Map.groupBy(
     announced,
     ({ data }) => byRequestId.get(data.request_id ?? "")?.verification,
   );
-  for (const story of stories.filter(confirmedAt)) {
-    const own = byVerification.get(story.verification) ?? [];
+  for (const { verification, spent: story } of successes) {
+    const own = byVerification.get(verification) ?? [];
     if (!own.some((webhook) => webhook.acknowledged))
       yield { what: "its success never reached the endpoint", story };
     if (new Set(own.map((webhook) => webhook.id)).size > 1)
       yield { what: "its success has two webhook IDs", story };
   }
   for (const [verification, own] of byVerification) {
-    for (const { data } of own) {
+    for (const { app, data } of own) {
       const person = personOf(data.email ?? "");
-      const isTrue = verification?.state === "verified" && verification.email === data.email;
-      if (!isTrue && !erased.has(person))
+      const isTrue =
+        verification?.state === "verified" &&
+        verification.email === data.email &&
+        verification.purpose === data.purpose;
+      if (!isTrue && !isErased(app, person))
         yield { what: `${data.email} was announced, and is not proven`, person };
     }
   }

@@ -8,14 +8,19 @@ const ANSWERS: Record<Intent["operation"], number[]> = {
   confirm: [200, 400, 429],
   open: [200, 400],
   press: [303, 400, 429],
+  renew: [200, 303, 410, 429],
+  correct: [200, 303, 410, 429],
   status: [200],
   cancel: [200],
   erase: [200, 204, 404],
+  readUser: [200, 404],
+  setUser: [200],
 };
 
-export function* staysUp({ calls, seen, mails }: Evidence): Iterable<Breach> {
-  for (const call of calls) {
-    const isRefusedWrongly = call.status === 422 && call.body.code === "invalid_input";
+export function* staysUp({ calls, seen, mails, isForeign }: Evidence): Iterable<Breach> {
+  // Other rules judge the answers to another app's key, and the refusal of a reverify.
+  for (const call of calls.filter((one) => !isForeign(one))) {
+    const isRefusedWrongly = call.body.code === "invalid_input" && call.purpose !== "reverify";
     if (isRefusedWrongly || !(isUndecided(call) || ANSWERS[call.operation].includes(call.status))) {
       yield {
         what: `${call.correlationId} (${call.operation}) was answered ${call.status}`,
