@@ -1,9 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { scratchFolder } from "../test/support/files.ts";
-import { readEvidence } from "./checker/evidence.ts";
-import { FILES } from "./checker/history.ts";
+import { breachesIn } from "../test/support/campaign-evidence.ts";
 import { goodMailArrives, triesNameTheirRoute } from "./checker/rules/arriving.ts";
 import { othersAreSpared, recovers } from "./checker/rules/running.ts";
 
@@ -25,18 +21,13 @@ const mail = (attemptId, route = "default") => ({ is: "mail", attemptId, route, 
 
 /** What a rule says of one attempt with these further rows, each written in a transaction of its own. */
 async function breachesOf(rule, rows, seen = []) {
-  const folder = scratchFolder();
   const verification = ["postproof.verifications", { id: "v", email: EMAIL, address_key: "digest" }];
   const dump = [verification, ...attempt("first"), ...rows].map(([table, row], id) => ({
     table,
     tx: id,
     row: { id, ...row },
   }));
-  const write = (file, lines) =>
-    writeFileSync(join(folder, file), lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
-  write(FILES.dump, dump);
-  write(FILES.history, seen);
-  return [...rule(await readEvidence(folder))].length;
+  return (await breachesIn(rule, dump, seen)).length;
 }
 
 const SUPPRESSION = ["postproof.suppressions", { address_key: "digest" }];

@@ -26,7 +26,7 @@ async function makeNextRelease() {
   const folder = await mkdtemp(join(tmpdir(), "postproof-next-release-"));
   for (const path of ["package.json", "dist/cli", "drizzle"])
     await cp(join(ROOT, path), join(folder, path), { recursive: true });
-  await symlink(join(ROOT, "node_modules"), join(folder, "node_modules"));
+  for (const path of ["node_modules", "lib"]) await symlink(join(ROOT, path), join(folder, path));
 
   const journalFile = join(folder, "drizzle/meta/_journal.json");
   const journal = JSON.parse(await readFile(journalFile, "utf8"));
