@@ -100,6 +100,7 @@ test.each([
   expect(builtInLanguage(tag).duration(seconds)).toBe(words);
 });
 
-test("only Arabic runs right to left", () => {
-  expect(["ar", "ja", "en"].map((tag) => builtInLanguage(tag).direction)).toEqual(["rtl", "ltr", "ltr"]);
+test("Arabic and Urdu run right to left", () => {
+  const directions = ["ar", "ur", "ja", "en"].map((tag) => builtInLanguage(tag).direction);
+  expect(directions).toEqual(["rtl", "rtl", "ltr", "ltr"]);
 });
