@@ -106,7 +106,7 @@ test("a bad row is named by its line, and costs no other", async () => {
     "8,Hal,h@example.test,false",
     "9,Ivy,ivy,t",
     '10,"Jo,j@example.test,t',
-    "11,Kim,k@example.test,1",
+    "11,Kim\0,k@example.test,1",
   ];
   expect(await read(lines.join("\n"))).toEqual([
     "2 1 a@example.test undefined",
@@ -143,6 +143,7 @@ test("bytes that are not UTF-8 are never stored, and a file that cannot be read 
   await expect(read("1,a@example.test")).rejects.toThrow(/no header.*user_id and email/);
   await expect(read("")).rejects.toThrow(/no header/);
   await expect(read("user_id,email,Email")).rejects.toThrow(/email twice/);
+  await expect(read(Buffer.from("user_id,email\n", "utf16le"))).rejects.toThrow(/utf-16le/);
   await expect(read("PK\x03\x04\0\0")).rejects.toThrow(/as CSV/);
 });
 

@@ -39,14 +39,14 @@ function headerIn<Name extends string>(line: string, columns: Columns<Name>) {
 async function findHeader<Name extends string>(file: TextFile, columns: Columns<Name>) {
   const head: string[] = [];
   for await (const lines of linesOf(file)) if (head.push(...lines) > MAX_TITLE_LINES) break;
+  for (const [index, text] of head.slice(0, MAX_TITLE_LINES).entries()) {
+    const header = !text.includes("\0") && headerIn(text, columns);
+    if (header) return { ...header, line: index + 1 };
+  }
   if (head.some((line) => line.includes("\0"))) {
     throw new OperatorError(
       `${file.path} is not text. Save a workbook as CSV; for UTF-16 without a byte-order mark, add --encoding utf-16le.`,
     );
-  }
-  for (const [index, text] of head.slice(0, MAX_TITLE_LINES).entries()) {
-    const header = headerIn(text, columns);
-    if (header) return { ...header, line: index + 1 };
   }
   const needed = Object.keys(columns).filter((name) => columns[name as Name].required);
   throw new OperatorError(
