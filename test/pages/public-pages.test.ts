@@ -99,6 +99,21 @@ describe("a link", () => {
   });
 });
 
+test("the pages of a change say that it is confirmed only while its address stands", async () => {
+  const redirectUrl = "https://app.acme.example/done";
+  const { token, requestId } = await system.mailed({ externalId: "moving", purpose: "change", redirectUrl });
+  expect((await visit(`/v/${token}`)).title).toBe("Confirm your new email address");
+  await system.confirm({ token });
+  expect((await visit(`/v/${token}`)).text).toContain("Your new email address is confirmed");
+
+  await api("PUT", "/users/moving", { email: uniqueEmail() });
+  const [link, waiting] = await Promise.all(
+    [`/v/${token}`, `/r/${requestId}`].map((path) => visit(path, undefined, { accept: "text/html" })),
+  );
+  for (const { title } of [link, waiting]) expect(title).toBe("This request is no longer open");
+  expect(waiting.headers.refresh).toBe(`0; url=${redirectUrl}?request_id=${requestId}`);
+});
+
 test("the reference of each page finds the attempt", async () => {
   const { attemptId: id, token, requestId } = await mailed();
   const pages = [

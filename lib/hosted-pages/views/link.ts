@@ -2,7 +2,9 @@ import { html } from "hono/html";
 import { withRequestId } from "../../http/redirect-url.ts";
 import { WORDS_OF_PURPOSE } from "../../i18n/purposes.ts";
 import type { Located } from "../../verifications/locate.ts";
+import type { Standing } from "../../verifications/status.ts";
 import type { Page, Reader } from "../page.ts";
+import { closedPage } from "./inbox.ts";
 import {
   actionLine,
   appLink,
@@ -28,19 +30,22 @@ ${buttonForm(say(words.linkSubmit), { intent: "confirm" })}
 
 export function verifiedPage(
   reader: Reader,
-  { redirectUrl, requestId, purpose }: Located,
+  { redirectUrl, requestId, purpose, current }: Standing,
   when: "now" | "before",
 ): Page {
   const { say } = reader.language;
   const words = WORDS_OF_PURPOSE[purpose];
   const label = sayWithApp(reader, "verified.continue");
   const target = redirectUrl ? withRequestId(redirectUrl, requestId) : undefined;
+  const movesOnTo = when === "now" ? target : undefined;
+  // The address is no longer the user's. Someone on their way to the host app goes on, and hears it there.
+  if (!current && purpose !== "reverify") return { ...closedPage(reader), movesOnTo };
   const onward = target
     ? html`<a class="button" href="${target}">${label}</a>`
     : hasAppUrl(reader) && appLink(reader, label, "button");
   return {
     icon: "done",
-    movesOnTo: when === "now" ? target : undefined,
+    movesOnTo,
     title: say(when === "now" ? words.doneTitle : "verified.alreadyTitle"),
     body: html`<p>${say(words.doneBody)}</p>${onward}`,
   };
