@@ -5,14 +5,22 @@ import { wholeNumber } from "../../lib/config/setting-types.ts";
 import type { SuppressionReason } from "../../lib/contract/states.ts";
 import { type ListedAddress, suppressListed } from "../../lib/deliveries/suppressions/import.ts";
 import { DAYS_SETTING } from "../../lib/deliveries/suppressions/suppress.ts";
+import { bounceReason } from "../../lib/providers/bounce-reason.ts";
 import { type ImportOptions, importedCount, runImport } from "./run.ts";
 import { plain } from "./table.ts";
 import { EMAIL_COLUMN, readAddress } from "./user-rows.ts";
 
-/** In our words or a provider's. Whoever has only unsubscribed, or had a full mailbox once, must still get a code. */
+/**
+ * In our words, a provider's, or the reply of the recipient's server. Whoever has only unsubscribed, or had a full
+ * mailbox once, must still get a code.
+ */
 function reasonOf(text: string): SuppressionReason | undefined {
   if (/^(complain(t|ed)|spam(complaint|report)?|abuse)$/.test(plain(text))) return "complaint";
-  return /^(mailboxunknown|(hard)?bounced?|invalid|)$/.test(plain(text)) ? "mailbox_unknown" : undefined;
+  const isDead =
+    !text ||
+    /^(mailboxunknown|(hard)?bounced?|invalid)$/.test(plain(text)) ||
+    bounceReason(text) === "mailbox_unknown";
+  return isDead ? "mailbox_unknown" : undefined;
 }
 
 export function importSuppressions(path: string, options: ImportOptions & { days?: string }) {
@@ -30,7 +38,10 @@ export function importSuppressions(path: string, options: ImportOptions & { days
         const address = readAddress(cells.email);
         if ("fault" in address) return address;
         const reason = reasonOf(cells.reason);
-        if (!reason) return { fault: "reason is neither bounce nor complaint" };
+        if (!reason)
+          return {
+            fault: "reason is not bounce, complaint or a reply that says that there is no such mailbox",
+          };
         const days = given.data ?? appOf(settings, caller.app)[DAYS_SETTING[reason]];
         if (days === 0) return { fault: `${DAYS_SETTING[reason]} is 0: add --days` };
         return { addressKey: addressKeyOf(caller.app, address), reason, days };

@@ -57,6 +57,16 @@ test("--app takes the users to that app alone", async () => {
   expect(await userOf("9")).toBeUndefined();
 });
 
+test("a reason that is a server's reply suppresses only a mailbox that does not exist", async () => {
+  const file = `email,reason
+gone@example.test,"550 5.1.1 <gone@example.test>: user unknown"
+full@example.test,452 4.2.2 over quota
+blocked@example.test,554 5.7.1 Client host blocked using a block list`;
+  const { stdout, stderr } = await importFile("suppressions", file, "--dry-run");
+  expect(stdout).toMatch(/^To import: 1\nBad rows: 2/);
+  expect(stderr.match(/Line \d/g)).toEqual(["Line 3", "Line 4"]);
+});
+
 test("an imported suppression withholds mail for its reason's days", async () => {
   const file =
     "Email Address,Reason\nDead@example.test,HardBounce\nangry@example.test,COMPLAINT\nbored@example.test,unsubscribe\n";
