@@ -25,6 +25,11 @@ const { api } = await addWeb({ ...system, runtime: { ...runtime, operations } })
 // Opens the connection.
 await api("POST", "/verifications", { email: uniqueEmail() });
 
+const SENDING = `select from postproof.verification_attempts a join postproof.verifications v on v.id = a.verification_id
+  where v.email = $1 and a.status = 'sending'`;
+/** Waits until the worker has recorded a mail that has arrived, and so no longer needs its user. */
+const leftAlone = (email) => expect.poll(() => system.sql(SENDING, [email])).toEqual([]);
+
 describe.each(["with", "without"])("a lone call %s an API key takes three round trips", (access) => {
   async function roundTripsOf(path, body, status, headers = {}) {
     // A new API key is one that the process must look up.
@@ -71,13 +76,19 @@ describe.each(["with", "without"])("a lone call %s an API key takes three round 
       const [email, client_ip] = [uniqueEmail(), "2001:db8::1"];
       expect(await request({ email, user_id: externalId, purpose: "change", client_ip })).toBe(3);
       const { code } = await system.mailTo(email);
-      const status = () =>
-        system.sql(
-          "select a.status from postproof.verification_attempts a join postproof.verifications v on v.id = a.verification_id where v.email = $1",
-          [email],
-        );
-      await expect.poll(status).toEqual([{ status: "sent" }]);
+      await leftAlone(email);
       expect(await confirm({ [by]: { email, user_id: externalId }[by], code, client_ip })).toBe(3);
+    });
+
+  if (access === "with")
+    test("to confirm a reverify, whose request takes one more to read the address", async () => {
+      const user_id = randomUUID();
+      const { email, token } = await system.mailed({ externalId: user_id });
+      await system.confirm({ token });
+      expect(await request({ user_id, purpose: "reverify" })).toBe(4);
+      const { code } = await system.mailTo(email, 2);
+      await leftAlone(email);
+      expect(await confirm({ user_id, code, purpose: "reverify" })).toBe(3);
     });
 
   test.each([
