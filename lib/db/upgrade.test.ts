@@ -4,39 +4,40 @@ import { migrateAsFirstRelease } from "../../bench/first-release.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { administer } from "../../test/support/administer.ts";
 import { asBlog, BLOG } from "../../test/support/apps.ts";
-import { hostApp } from "../../test/support/callers.ts";
+import { hostApp, stranger } from "../../test/support/callers.ts";
+import { browserAt } from "../../test/support/console.ts";
 import { createDatabase, otherConnection } from "../../test/support/database.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
+import STORED from "../../test/support/stored-by-0.1.0.json" with { type: "json" };
 import { systemForTest } from "../../test/support/system.ts";
+import { addWeb } from "../../test/support/web.ts";
 import { SCOPES } from "../contract/scopes.ts";
 import { search } from "../history/search/search.ts";
 import { openDatabase } from "./database.ts";
 import { migrate } from "./migrate.ts";
 import { requireRecentRelease } from "./release.ts";
 
-const read = (file) => readFileSync(file, "utf8");
 const connect = (DATABASE_URL) => otherConnection({ environment: { DATABASE_URL } });
 
-// User 7 has proven an address, and that webhook has failed once. A second mail is sent, and a third waits.
-// dead@example.test is suppressed.
-const STORED = {
-  at: Date.parse("2027-01-04T05:23:32Z"),
-  apiKey: "pp_8b36e1af76ff23cde0868a935bd72cc69bbc5292798bcf71",
-  token: "2342095fca372c2731d8ade91702cef08e8ed3df",
-  code: "034361",
-  requestId: "req_70bd7ad51490dadac39e70c1d1115cf4",
+// scripts/store-first-release.ts tells the story of these rows.
+const DUMP = readFileSync("test/support/stored-by-0.1.0.sql", "utf8");
+const STOPPED_MS_AGO = 60_000;
+
+const RENAMED = {
+  digest: "secret_digest",
+  locale: "requested_locale",
+  metadata: "host_metadata",
+  token: "session_token",
 };
 
-const RENAMED = { digest: "secret_digest", locale: "requested_locale", metadata: "host_metadata" };
-
-/** As if release 0.1.0 had just been stopped. */
+/** As if release 0.1.0 had been stopped a minute ago. */
 async function databaseOfFirstRelease() {
   const { url, drop } = await createDatabase({ empty: true });
   onTestFinished(drop);
   await migrateAsFirstRelease(url);
 
-  const since = Date.now() - STORED.at;
-  const rows = read("test/support/stored-by-0.1.0.sql").replace(/2027-[\d-]+ [\d:.]+\+00/g, (time) =>
+  const since = Date.now() - Date.parse(STORED.at) - STOPPED_MS_AGO;
+  const rows = DUMP.replace(/\d{4}-\d\d-\d\d [\d:.]+\+00/g, (time) =>
     new Date(Date.parse(time) + since).toISOString(),
   );
   await administer(url, rows);
@@ -45,23 +46,7 @@ async function databaseOfFirstRelease() {
 
 test("what 0.1.0 stored is all there after the migration, and its work goes on", async () => {
   const url = await databaseOfFirstRelease();
-  const tables = [
-    "api_keys",
-    "audit_log",
-    "budgets",
-    "users",
-    "verifications",
-    "verification_attempts",
-  ].concat([
-    "email_outbox",
-    "events",
-    "staff",
-    "staff_accounts",
-    "tallies",
-    "tally_totals",
-    "suppressions",
-    "webhook_outbox",
-  ]);
+  const tables = DUMP.match(/(?<=^INSERT INTO postproof\.)\w+/gm);
   const rows = () =>
     Promise.all(tables.map((table) => administer(url, `select * from postproof.${table} order by 1, 2, 3`)));
   const before = await rows();
@@ -76,14 +61,24 @@ test("what 0.1.0 stored is all there after the migration, and its work goes on",
     app: "default",
     scopes: SCOPES,
   });
-  expect(await app.event()).toMatchObject({ type: "verification.verified", data: { user_id: "7" } });
-  expect(await system.request("mailed@example.test", { idempotencyKey: "once" })).toMatchObject({
-    requestId: STORED.requestId,
+  expect(await system.runtime.operations.findApiKey(STORED.revokedKey)).toBeUndefined();
+  expect(await app.event()).toMatchObject({
+    type: "verification.verified",
+    data: { user_id: "7", metadata: { plan: "café" } },
   });
-  for (const token of [STORED.token, (await system.mailTo("waiting@example.test")).token]) {
+  expect(await system.request("mailed@example.test", { idempotencyKey: "once" })).toMatchObject({
+    requestId: STORED.mailed.requestId,
+  });
+  const waiting = await Promise.all(
+    ["waiting", "bulk", "deferred", "claimed"].map((name) => system.mailTo(`${name}@example.test`)),
+  );
+  expect(waiting[0].html).toContain('lang="de"');
+  for (const { token } of [STORED.mailed, STORED.resent, ...waiting]) {
     expect(await system.confirm({ token })).toMatchObject({ outcome: "verified" });
   }
-  expect(system.mails).toHaveLength(1);
+  expect(await system.confirm({ token: STORED.proven.token })).toMatchObject({ reason: "used" });
+  expect(await system.confirm({ token: STORED.cancelled.token })).toMatchObject({ reason: "revoked" });
+  expect(system.mails).toHaveLength(waiting.length);
 });
 
 test("its codes, users, budgets, suppressions and history are the app default's, and no other's", async () => {
@@ -94,7 +89,7 @@ test("its codes, users, budgets, suppressions and history are the app default's,
     ...BLOG,
     POSTPROOF_LIMIT_MAIL_PER_ADDRESS: "1/24h",
   });
-  const { requestId, code } = STORED;
+  const { requestId, code } = STORED.mailed;
   const readUser = (caller) => system.runtime.operations.readUser({ caller, externalId: "7" });
   const found = async (app) => (await search(system.runtime, [app], { q: "proven@example.test" })).rows;
 
@@ -105,9 +100,17 @@ test("its codes, users, budgets, suppressions and history are the app default's,
     undefined,
   ]);
   expect([await found("default"), await found("blog")]).toMatchObject([[{ status: "confirmed" }], []]);
+  expect((await search(system.runtime, ["default"], { q: "the-proof" })).rows).toHaveLength(1);
+  expect((await search(system.runtime, ["default"], { q: "cancelled@example.test" })).refusals).toMatchObject(
+    [{ reason: "not_resendable" }],
+  );
+  const browser = browserAt((await addWeb(system)).url);
+  await browser.signIn(STORED.staff.email, STORED.staff.password);
+  expect((await browser.send("POST", "search", { q: "7" })).body.rows).toHaveLength(1);
   expect(await system.request("proven@example.test")).toMatchObject({ outcome: "rate_limited" });
   expect(await system.request("proven@example.test", asBlog())).toMatchObject({ outcome: "accepted" });
-  await system.attemptOnce((await system.request("dead@example.test")).requestId, { reason: "suppressed" });
+  const { requestId: toDead } = await system.request("dead@example.test", { caller: stranger() });
+  await system.attemptOnce(toDead, { reason: "suppressed" });
   await system.request("dead@example.test", asBlog());
   await system.mailTo("dead@example.test");
 });
