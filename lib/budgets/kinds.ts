@@ -28,7 +28,7 @@ export const isBudgetKind = (text: string): text is BudgetKind =>
 
 /** One use of one budget, under the limits of `app`. Signing in belongs to no app. */
 export type Charge = { subject: string } & (
-  | { kind: keyof typeof SETTING_OF_KIND | "bulk_mail"; app: string }
+  | { kind: keyof typeof SETTING_OF_KIND | "bulk_mail"; app: string; part?: number }
   | { kind: keyof typeof SIGN_IN_SETTING; app?: undefined }
 );
 
@@ -43,17 +43,25 @@ const BULK_WINDOW_SECONDS = 2 * 3600;
 // The rest of the cap is left to single requests.
 const BULK_SHARE = 0.9;
 
-/** Batches are held to what the first route's cap lets it send in time. */
-function bulkLimits({ routes: [{ POSTPROOF_MAILS_PER_SECOND: cap }] }: App) {
+/** Batches are held to what the first route's cap lets it send in time, or to a `part` of that. */
+function bulkLimits({ routes: [{ POSTPROOF_MAILS_PER_SECOND: cap }] }: App, part = 1) {
   return cap
-    ? [{ count: Math.floor(cap * BULK_WINDOW_SECONDS * BULK_SHARE), seconds: BULK_WINDOW_SECONDS }]
+    ? [{ count: Math.floor(cap * BULK_WINDOW_SECONDS * BULK_SHARE * part), seconds: BULK_WINDOW_SECONDS }]
     : [];
+}
+
+/** The cap is the route's. Where other apps send by it too, one gets half, so that its batches cannot shut theirs out. */
+function bulkCharges(settings: Settings, app: string): Charge[] {
+  const [route] = appOf(settings, app).routes;
+  const whole: Charge = { app, kind: "bulk_mail", subject: route.name };
+  const isAlone = settings.apps.values().every((one) => one.name === app || one.routes[0] !== route);
+  return isAlone ? [whole] : [whole, { ...whole, subject: `${route.name}/${app}`, part: 0.5 }];
 }
 
 export function limitsOf(settings: Settings, charge: Charge) {
   if (charge.app === undefined) return settings[SIGN_IN_SETTING[charge.kind]];
   const app = appOf(settings, charge.app);
-  return charge.kind === "bulk_mail" ? bulkLimits(app) : app[SETTING_OF_KIND[charge.kind]];
+  return charge.kind === "bulk_mail" ? bulkLimits(app, charge.part) : app[SETTING_OF_KIND[charge.kind]];
 }
 
 /** Its row is in constant use by several processes. Whoever needs it queues for it, since one who came back later could starve. */
@@ -91,8 +99,7 @@ export function mailCharges(
   ];
   if (call.resend) charges.push({ app, kind: "resend", subject: verification.id });
   if (!verification.begunWithKey) charges.push({ app, kind: "public_mail", subject: subjectIn(app, "all") });
-  // The cap is the route's, whichever apps send by it.
-  if (call.bulk) charges.push({ app, kind: "bulk_mail", subject: appOf(settings, app).routes[0].name });
+  if (call.bulk) charges.push(...bulkCharges(settings, app));
   return charges;
 }
 

@@ -37,6 +37,18 @@ test("one app's backlog, of batches or of single requests, does not go before an
   expect(system.mails.slice(0, 4).filter(({ to }) => to[0].endsWith("reader.test"))).toHaveLength(2);
 });
 
+test("one app's batches cannot use up what a capped route can send in time", async () => {
+  const system = await systemForTest({ ...BLOG, POSTPROOF_MAILS_PER_SECOND: "1" }, { worker: false });
+  const bulk = async (more = {}) => (await system.request(uniqueEmail(), { bulk: true, ...more })).outcome;
+  await bulk();
+  await system.sql("update postproof.budgets set used = 3239 where kind = 'bulk_mail'");
+  expect([await bulk(), await bulk(), await bulk(asBlog())]).toEqual([
+    "accepted",
+    "rate_limited",
+    "accepted",
+  ]);
+});
+
 test("a route that refuses one app's sender rests for that app alone, and takes its mail once it relents", async () => {
   let refuses = true;
   const onMailFrom = ({ address }, _session, done) =>
