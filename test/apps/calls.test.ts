@@ -69,9 +69,12 @@ async function blogReader() {
   };
   await system.confirm(asBlog({ token: (await system.mailed(ask)).token }));
   const { email, requestId, token, code, attemptId } = await system.mailed(ask);
+  const withoutUser = await system.request(email, asBlog());
+  await system.attemptOnce(withoutUser.requestId, { status: "sent" }, "blog");
   const state = async () => [
     await system.story(requestId, "blog"),
     await system.runtime.operations.readUser(asBlog({ externalId: user_id })),
+    await system.story(withoutUser.requestId, "blog"),
   ];
   const ids = { request_id: requestId, token, code, email, user_id, correlation_id };
   return { ids, state, attemptId, hidden: [attemptId, secret, (await state())[1].email] };
@@ -97,7 +100,7 @@ test.each(calls)("$method $path neither reads nor changes another app's records"
   const others = await system.sql("select from postproof.verifications where app = 'blog' and email = $1", [
     ids.email,
   ]);
-  expect(isSeen || isChanged || others.length > 1 || call.operationId === "eraseAddress").toBe(true);
+  expect(isSeen || isChanged || others.length > 2).toBe(true);
 });
 
 test.each(SCOPES)("a key with the scope %s alone is forbidden every other call", async (scope) => {

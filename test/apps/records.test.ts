@@ -10,6 +10,7 @@ import { systemForFile, systemForTest, uniqueEmail } from "../support/system.ts"
 const system = await systemForFile({
   ...BLOG,
   POSTPROOF_LIMIT_MAIL_PER_ADDRESS: "1/1h",
+  POSTPROOF_LIMIT_MAIL_PER_INBOX: "3/1h",
   BLOG__POSTPROOF_LIMIT_MAIL_PER_ADDRESS: "2/1h",
   BLOG__POSTPROOF_LIMIT_CODE_PER_ADDRESS: "1/1m",
 });
@@ -26,6 +27,40 @@ test("the same user ID and idempotency key in two apps are two people", async ()
   expect(await operations.readUser(asBlog({ externalId: "42" }))).toMatchObject({ email: blog.email });
 });
 
+test("a code, a proven address and its notice count in their own app alone", async () => {
+  const externalId = "43";
+  const first = await system.mailed(asBlog({ externalId }));
+  const ofShop = await system.request(first.email, { externalId });
+  const { code } = first;
+  for (const by of [
+    { externalId },
+    { address: parseAddress(first.email) },
+    { requestId: ofShop.requestId },
+  ]) {
+    expect(await system.confirm({ ...by, code })).toMatchObject({ reason: "wrong_code" });
+  }
+  expect(await system.confirm(asBlog({ externalId, code }))).toMatchObject({ outcome: "verified" });
+  expect(await operations.request({ caller: hostApp(), externalId, purpose: "reverify" })).toEqual({
+    outcome: "no_proven_address",
+  });
+
+  await system.attemptOnce(ofShop.requestId, { status: "sent" });
+  const { token } = await system.mailed(asBlog({ externalId, purpose: "change" }));
+  await system.confirm({ token, caller: stranger() });
+  expect(String((await system.mailTo(first.email, 3)).raw)).toSatisfy(
+    (notice) => notice.includes("Oak Blog") && !/acme/i.test(notice.replace(/^Message-ID:.*/im, "")),
+  );
+  expect(await system.story(ofShop.requestId)).toMatchObject([{ status: "sent" }]);
+});
+
+test("the spellings of an inbox share a budget within an app, and not beyond it", async () => {
+  const outcomes = [];
+  for (const [tag, more] of [{}, {}, {}, {}, asBlog()].entries()) {
+    outcomes.push((await system.request(`jo+${tag}@example.test`, more)).outcome);
+  }
+  expect(outcomes).toEqual(["accepted", "accepted", "accepted", "rate_limited", "accepted"]);
+});
+
 test("an address has each app's own budget", async () => {
   const email = uniqueEmail();
   const outcomes = [];
@@ -36,6 +71,7 @@ test("an address has each app's own budget", async () => {
 });
 
 test("a guess without a key counts under the limits of the app that it finds, and leaves no other row", async () => {
+  await system.sql("delete from postproof.budgets");
   const { requestId, code } = await system.mailed(asBlog());
   const guess = () =>
     system.confirm({ requestId, code: code === "000000" ? "000001" : "000000", caller: stranger() });
