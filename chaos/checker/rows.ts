@@ -81,6 +81,8 @@ export async function readTables(folder: string) {
     const { table, tx, row } = JSON.parse(line);
     if (!tables.has(table)) tables.set(table, []);
     row.tx ??= tx;
+    // An app other than `default` stores it behind its name.
+    row.correlation_id &&= row.correlation_id.split("/").at(-1);
     tables.get(table)?.push(row);
   }
   const rowsOf = <Row>(table: string) => (tables.get(table) ?? []) as Row[];

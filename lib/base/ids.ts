@@ -37,6 +37,12 @@ export const CORRELATION_ID = /^[A-Za-z0-9._:-]{1,128}$/;
 export const correlationIdFrom = (given: unknown): string =>
   typeof given === "string" && CORRELATION_ID.test(given) ? given : randomUUID();
 
+/** As attempts and events store it, so that a search by one app reads no other's rows. No ID holds a slash itself. */
+export const correlationIn = (app: string, id: string) => (app === DEFAULT_APP ? id : `${app}/${id}`);
+
+/** SQL that gives a stored one back as the caller gave it. */
+export const correlationAsGiven = (stored: string) => `split_part(${stored}, '/', -1)`;
+
 /** A short, fixed-length stand-in for text that is only ever compared. */
 export const digestOf = (text: string) => hash("sha256", text).slice(0, 32);
 

@@ -1,7 +1,8 @@
 import type { Caller } from "../base/caller.ts";
+import { correlationAsGiven, correlationIn } from "../base/ids.ts";
 import { a, v } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
-import { columnsOf, int, keysOf, namesOf, nullable, omit, pick, type RowOf } from "../db/fields.ts";
+import { columnsOf, int, keysOf, like, namesOf, nullable, omit, pick, type RowOf } from "../db/fields.ts";
 import { events as eventsTable } from "../db/schema/history.ts";
 import { recordset, statement } from "../db/statement.ts";
 import type { Services } from "../services.ts";
@@ -36,7 +37,11 @@ export type EventType =
   | "webhook.failed";
 
 /** What names an attempt in its history and in the log. None of it is secret. */
-export const attemptRef = { ...pick(a, "id", "userId", "correlationId"), ...pick(v, "app", "domain") };
+export const attemptRef = {
+  ...pick(a, "id", "userId"),
+  ...pick(v, "app", "domain"),
+  correlationId: like(a.correlationId, correlationAsGiven("a.correlation_id")),
+};
 export type AttemptRef = RowOf<typeof attemptRef>;
 
 export type NewEvent = {
@@ -84,7 +89,10 @@ export function recordEvents(services: Services, tx: Transaction, events: NewEve
   const rows = events.map(({ attempt, type, caller, reason, detail, route }) => ({
     attemptId: attempt.id,
     type,
-    correlationId: caller?.correlationId === attempt.correlationId ? undefined : caller?.correlationId,
+    correlationId:
+      caller && caller.correlationId !== attempt.correlationId
+        ? correlationIn(attempt.app, caller.correlationId)
+        : undefined,
     reason,
     detail,
     route,

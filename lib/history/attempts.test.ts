@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { BLOG } from "../../test/support/apps.ts";
+import { hostApp } from "../../test/support/callers.ts";
 import { seed } from "../../test/support/seed.ts";
 import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
 import { findAttempts } from "./attempts.ts";
@@ -6,7 +8,7 @@ import { findPage } from "./search/find.ts";
 import { search } from "./search/search.ts";
 
 const COUNT = 3000;
-const system = await systemForFile({}, { worker: false });
+const system = await systemForFile(BLOG, { worker: false });
 const { db } = system.runtime;
 
 // A host app has begun to send one correlation ID with every call, and the statistics do not know it yet.
@@ -42,21 +44,45 @@ test("paging by correlation ID reaches every attempt once, by its own or by an e
   );
 });
 
+async function rowsRead(tx) {
+  const [{ rows }] =
+    await tx.query(`select sum(pg_stat_get_xact_tuples_returned(oid))::int as rows from pg_class
+    where relnamespace = 'postproof'::regnamespace`);
+  return rows;
+}
+
 test.each(["oldest first", "newest first"])("a page %s reads little more than it gives", async (order) => {
   const query = { apps: ["default"], terms: [{ kind: "correlation ID", value: "same" }], order };
   const { next_cursor } = await db.transaction((tx) => findPage(tx, { ...query, size: 900 }));
   for (const cursor of [undefined, next_cursor]) {
     await db.transaction(async (tx) => {
-      const rowsRead = async () =>
-        (
-          await tx.query(`select sum(pg_stat_get_xact_tuples_returned(oid))::int as rows from pg_class
-            where relnamespace = 'postproof'::regnamespace`)
-        )[0].rows;
-      const before = await rowsRead();
+      const before = await rowsRead(tx);
       expect((await findPage(tx, { ...query, cursor, size: 10 })).ids).toHaveLength(10);
-      expect((await rowsRead()) - before).toSatisfy((rows) => rows >= 10 && rows < 200);
+      expect((await rowsRead(tx)) - before).toSatisfy((rows) => rows >= 10 && rows < 200);
     });
   }
+});
+
+test("an app that uses the same correlation ID finds its own attempts without reading the other's", async () => {
+  const as = (correlationId) => ({ caller: hostApp({ app: "blog", correlationId }) });
+  await system.request(uniqueEmail(), as("same"));
+  const { requestId } = await system.request(uniqueEmail(), as("other"));
+  await system.runtime.operations.cancel({ requestId, ...as("same") });
+  const query = { apps: ["blog"], terms: [{ kind: "correlation ID", value: "same" }], order: "oldest first" };
+  await db.transaction(async (tx) => {
+    const before = await rowsRead(tx);
+    expect((await findPage(tx, { ...query, size: 10 })).ids).toHaveLength(2);
+    expect((await rowsRead(tx)) - before).toBeLessThan(50);
+  });
+  const filter = { by: "correlationId", value: "same" };
+  const { attempts } = await findAttempts(system.runtime, { app: "blog" }, filter);
+  expect(
+    attempts.map(({ correlation_id, events }) => [correlation_id, events.at(-1).correlation_id]),
+  ).toEqual([
+    ["same", "same"],
+    ["other", "same"],
+  ]);
+  expect(system.logs.join()).not.toContain("blog/");
 });
 
 test("the API takes only a whole request ID", async () => {

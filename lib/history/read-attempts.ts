@@ -1,26 +1,32 @@
 import { maskAddress } from "../base/address.ts";
 import type { AppScope } from "../base/caller.ts";
+import { correlationAsGiven } from "../base/ids.ts";
 import type { AttemptEntry } from "../contract/attempts.ts";
 import { OUTBOX_EVENT_TYPE } from "../contract/states.ts";
 import { a, e, o, v } from "../db/aliases.ts";
 import type { Sql } from "../db/database.ts";
 import { like, listOf, pick, type RowOf, rowsOf } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
+import { attemptRef } from "../events/record.ts";
 import { isSpent } from "./diagnosis/budget-use.ts";
 import { circumstances } from "./diagnosis/circumstances.ts";
 import { diagnose, isWaiting } from "./diagnosis/diagnose.ts";
 import { type Routing, readRoutesOfApps } from "./installation.ts";
 
 const stored = {
-  ...pick(a, "id", "verificationId", "requestId", "correlationId", "attemptNumber", "status", "reason"),
+  ...pick(a, "id", "verificationId", "requestId", "attemptNumber", "status", "reason"),
   ...pick(a, "providerMessageId", "createdAt", "expiresAt"),
   ...pick(o, "aggregateId", "payload", "tries", "sentAt"),
   ...pick(v, "app", "email", "purpose"),
+  correlationId: attemptRef.correlationId,
   outboxId: o.id,
   events: rowsOf(
     {
       ...pick(e, "type", "at"),
-      correlation_id: like(a.correlationId, "coalesce(e.correlation_id, a.correlation_id)"),
+      correlation_id: like(
+        a.correlationId,
+        correlationAsGiven("coalesce(e.correlation_id, a.correlation_id)"),
+      ),
       ...pick(e, "reason", "detail", "route"),
     },
     "from postproof.events e where e.attempt_id = a.id",

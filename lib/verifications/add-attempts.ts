@@ -1,5 +1,5 @@
 import { isPublic } from "../base/caller.ts";
-import { digestOf, newRequestId, newRowId, randomHex } from "../base/ids.ts";
+import { correlationIn, digestOf, newRequestId, newRowId, randomHex } from "../base/ids.ts";
 import { mailCharges, type RateLimited } from "../budgets/kinds.ts";
 import { reserveBudgets } from "../budgets/spend.ts";
 import type { Settings } from "../config/settings.ts";
@@ -111,7 +111,7 @@ export async function addAttempts(
         attempt: {
           id: row.id,
           userId: user.id,
-          correlationId: row.correlationId,
+          correlationId: call.caller.correlationId,
           app: verification.app,
           domain: verification.domain,
         },
@@ -151,7 +151,7 @@ function newAttemptRow(
     verificationId: verification.id,
     attemptNumber,
     requestId: newRequestId(),
-    correlationId: call.caller.correlationId,
+    correlationId: correlationIn(verification.app, call.caller.correlationId),
     idempotencyKey: idempotencyKey === undefined ? undefined : digestOf(idempotencyKey),
     fingerprint: idempotencyKey === undefined ? undefined : fingerprint(),
     askedWithKey: !isPublic(call.caller),

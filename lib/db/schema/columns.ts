@@ -7,6 +7,12 @@ export const postproof = pgSchema("postproof");
 /** Text that is compared byte for byte: its indexes are quicker, and survive an upgrade of the C library. */
 export const identifier = customType<{ data: string }>({ dataType: () => 'text collate "C"' });
 
+/** Written by `correlationIn`. The builder gives it back without its app, and a statement uses `correlationAsGiven`. */
+export const storedCorrelation = customType<{ data: string; driverData: string }>({
+  dataType: () => 'text collate "C"',
+  fromDriver: (stored) => stored.slice(stored.indexOf("/") + 1),
+});
+
 /** The name of the app that a row belongs to. Apps live in the settings, so no table lists them. */
 export const owningApp = () => identifier().notNull().default(DEFAULT_APP);
 

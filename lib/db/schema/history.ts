@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigint, index, integer, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import { identifier, instant, owningApp, postproof, writtenAt } from "./columns.ts";
+import { identifier, instant, owningApp, postproof, storedCorrelation, writtenAt } from "./columns.ts";
 import { attempts } from "./verifications.ts";
 
 export const events = postproof.table(
@@ -13,7 +13,7 @@ export const events = postproof.table(
     type: text().notNull(),
     at: writtenAt(),
     /** Null where it is the attempt's own, which keeps most events out of the index. */
-    correlationId: identifier(),
+    correlationId: storedCorrelation(),
     reason: text(),
     /** Already scrubbed: an SMTP reply, for one. */
     detail: text(),

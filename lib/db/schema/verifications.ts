@@ -8,7 +8,7 @@ import {
   METHODS,
   VERIFICATION_STATES,
 } from "../../contract/states.ts";
-import { identifier, instant, isOneOf, owningApp, postproof, writtenAt } from "./columns.ts";
+import { identifier, instant, isOneOf, owningApp, postproof, storedCorrelation, writtenAt } from "./columns.ts";
 
 export const users = postproof.table(
   "users",
@@ -92,7 +92,7 @@ export const attempts = postproof.table(
     userId: bigint({ mode: "bigint" }).notNull(),
     attemptNumber: integer().notNull(),
     requestId: identifier().notNull().unique("attempts_request_id_unique"),
-    correlationId: identifier().notNull(),
+    correlationId: storedCorrelation().notNull(),
     /** A digest, since callers put addresses into their keys. */
     idempotencyKey: identifier(),
     /** A digest of what was asked, to tell a repeat from a reused key. */

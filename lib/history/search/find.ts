@@ -1,4 +1,5 @@
 import type { AppScope } from "../../base/caller.ts";
+import { correlationIn } from "../../base/ids.ts";
 import { ATTEMPT_STATUSES, type AttemptStatus } from "../../contract/states.ts";
 import { a, v } from "../../db/aliases.ts";
 import type { Transaction } from "../../db/database.ts";
@@ -95,8 +96,13 @@ const CANDIDATES = Object.entries(ATTEMPT_SOURCES).flatMap(([kind, sources]) =>
 );
 
 /** What to look up in an index, and which filters are then left to check row by row. */
-function planOf({ terms, status, domain }: Query) {
-  if (terms) return { lookups: terms, status, domain };
+function planOf({ apps, terms, status, domain }: Query) {
+  const lookups = terms?.flatMap(({ kind, value }): Term | Term[] =>
+    kind === "correlation ID"
+      ? apps.map((app) => ({ kind, value: correlationIn(app, value) }))
+      : { kind, value },
+  );
+  if (lookups) return { lookups, status, domain };
   if (domain) return { lookups: [{ kind: "domain", value: domain }], status };
   return { lookups: (status ? [status] : ATTEMPT_STATUSES).map((value) => ({ kind: "status", value })) };
 }
