@@ -227,6 +227,6 @@ test("an admin limits a person to one app, where there are several", async ({ pa
   for (const name of ["Overview", "Abuse"]) {
     await page.getByRole("link", { name }).click();
     await expectPage(page, name);
-    await expect(page.getByText("The other figures sum all apps")).toBeVisible();
+    await expect(page.getByText(/^(Queue depth|Spent budgets)$/).first()).toBeVisible();
   }
 });

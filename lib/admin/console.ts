@@ -3,7 +3,6 @@ import type { AppScope } from "../base/caller.ts";
 import type { AuditInput, Range, SearchInput } from "../contract/console.ts";
 import type { Role } from "../contract/roles.ts";
 import { readAbuse } from "../history/dashboards/abuse.ts";
-import { readAbuseOfApps, readOverviewOfApps } from "../history/dashboards/of-apps.ts";
 import { readOverview } from "../history/dashboards/overview.ts";
 import { exportCsv } from "../history/search/export.ts";
 import { narrowScope, search } from "../history/search/search.ts";
@@ -24,6 +23,7 @@ import { addStaff, changeRole, listStaff, removeStaff, resetStaff } from "./staf
 export type Console = ReturnType<typeof createConsole>;
 
 type By<Input> = Input & { actor: string; apps: AppScope };
+type View = { range: Range; app?: string };
 type Person = { email: string };
 type Access = Person & { role: Role; limit_to?: AppLimit };
 
@@ -48,7 +48,8 @@ export function createConsole(services: Services) {
     link: passwordLink(settings.defaultApp.PUBLIC_URL, token),
     hours: LINK_HOURS,
   });
-  const seesAll = (apps: AppScope) => apps.length === settings.apps.size;
+  const onlyOf = ({ apps, app }: By<View>) =>
+    apps.length === settings.apps.size && !app ? undefined : narrowScope(apps, app);
 
   return {
     ...createActions(services),
@@ -90,14 +91,8 @@ export function createConsole(services: Services) {
       return story;
     },
 
-    overview: ({ apps, app, range }: By<{ range: Range; app?: string }>) =>
-      seesAll(apps) && !app
-        ? readOverview(services, range)
-        : readOverviewOfApps(services, narrowScope(apps, app), range),
-    abuse: ({ apps, app, range }: By<{ range: Range; app?: string }>) =>
-      seesAll(apps) && !app
-        ? readAbuse(services, range)
-        : readAbuseOfApps(services, narrowScope(apps, app), range),
+    overview: (view: By<View>) => readOverview(services, view.range, onlyOf(view)),
+    abuse: (view: By<View>) => readAbuse(services, view.range, onlyOf(view)),
     audit: (input: AuditInput, me: Staff) => readAudit(db, me.apps, input),
 
     listStaff: async (me: Staff) =>

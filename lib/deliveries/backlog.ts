@@ -1,4 +1,5 @@
-import { count, eq, isNotNull, sql } from "drizzle-orm";
+import { count, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import type { AppScope } from "../base/caller.ts";
 import type { Sql } from "../db/database.ts";
 import { attempts, verifications } from "../db/schema/verifications.ts";
 
@@ -23,9 +24,15 @@ function waitingMail({ orm }: Sql) {
   return { waiting, figures: { depth: count(), oldestSeconds } };
 }
 
-export async function readBacklog(db: Sql): Promise<Backlog> {
+/** That of all apps, or of `only` some. */
+export async function readBacklog(db: Sql, only?: AppScope): Promise<Backlog> {
   const { waiting, figures } = waitingMail(db);
-  const [backlog] = await db.orm.select(figures).from(waiting);
+  const all = db.orm.select(figures).from(waiting);
+  const [backlog] = await (only
+    ? all
+        .innerJoin(verifications, eq(verifications.id, waiting.verificationId))
+        .where(inArray(verifications.app, [...only]))
+    : all);
   return { depth: backlog?.depth ?? 0, oldestSeconds: backlog?.oldestSeconds ?? 0 };
 }
 

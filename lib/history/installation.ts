@@ -1,3 +1,4 @@
+import type { AppScope } from "../base/caller.ts";
 import type { SETTING_OF_KIND } from "../budgets/kinds.ts";
 import type { Limit } from "../config/limits.ts";
 import type { Database, Sql } from "../db/database.ts";
@@ -17,14 +18,22 @@ export type Routing = Routes & {
 /** As much of `Services` as reading the history takes. */
 export type Installation = { db: Database; settings: Routing };
 
-export const readRoutes = (sql: Sql, { routes }: Routing) =>
-  readRouteStates(
-    sql,
-    routes.map(({ name }) => name),
-  );
+/** All routes, or those of `only` some apps. One that refuses the sender of each of these rests for them. */
+export async function readRoutes(sql: Sql, routing: Routing, only?: AppScope): Promise<RouteState[]> {
+  if (!only)
+    return readRouteStates(
+      sql,
+      routing.routes.map(({ name }) => name),
+    );
+  const ofEach = only.flatMap(await readRoutesOfApps(sql, routing, only));
+  return [...Map.groupBy(ofEach, ({ name }) => name)].map(([name, states]) => ({
+    name,
+    rest: states.every(({ rest }) => rest) ? states[0]?.rest : undefined,
+  }));
+}
 
 /** Each app's routes in its order. One that refuses the app's sender rests for that app alone. */
-export async function readRoutesOfApps(sql: Sql, routing: Routing, apps: string[]) {
+export async function readRoutesOfApps(sql: Sql, routing: Routing, apps: AppScope) {
   const namesOf = (app: string) => routing.apps.get(app)?.routes.map(({ name }) => name) ?? [];
   const names = apps.flatMap((app) => namesOf(app).flatMap((name) => [name, senderStateName(name, app)]));
   const states = names.length > 0 ? await readRouteStates(sql, names) : [];

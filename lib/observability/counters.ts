@@ -32,6 +32,10 @@ const ADD = statement(
     ), totals as (
       insert into postproof.tally_totals as t (app, name, label, count) select * from sorted
       on conflict (app, name, label) do update set count = t.count + excluded.count
+    ), by_app as (
+      insert into postproof.tallies_by_app as t (minute, app, name, label, count)
+      select date_trunc('minute', now()), * from sorted
+      on conflict (app, minute, name, label) do update set count = t.count + excluded.count
     )
     insert into postproof.tallies as t (minute, name, label, count)
     select date_trunc('minute', now()), name, label, sum(amount) from sorted group by name, label order by name, label
@@ -39,7 +43,7 @@ const ADD = statement(
 );
 
 /**
- * Counts per minute, and each app's in all, over all processes. They gather in memory, because one shared row in every
+ * Counts per minute and in all, over all processes. They gather in memory, because one shared row in every
  * transaction would make all commits take turns. A crash loses the counts since the last flush.
  */
 export function createCounters(db: Database): Counters {

@@ -2,7 +2,7 @@ import { and, lt, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Settings } from "../config/settings.ts";
 import { budgets } from "../db/schema/budgets.ts";
-import { counters, refusals } from "../db/schema/history.ts";
+import { appCounters, counters, refusals } from "../db/schema/history.ts";
 import { reportTokens, suppressions } from "../db/schema/providers.ts";
 import { auditLog, staffChallenges, staffSessions } from "../db/schema/staff.ts";
 import type { Purge } from "./purge.ts";
@@ -62,6 +62,7 @@ export const PURGES: Record<string, Purge> = {
   suppressions: olderThan(suppressions.expiresAt, atOnce),
   report_tokens: olderThan(reportTokens.expiresAt, atOnce),
   tallies: olderThan(counters.minute, longestRetention(MIN_COUNTER_DAYS)),
+  tallies_by_app: olderThan(appCounters.minute, () => MIN_COUNTER_DAYS),
   staff_sessions: olderThan(staffSessions.expiresAt, atOnce),
   staff_challenges: olderThan(staffChallenges.expiresAt, atOnce),
   audit_log: olderThan(auditLog.at, longestRetention(MIN_AUDIT_DAYS), { risingId: auditLog.id }),

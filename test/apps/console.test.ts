@@ -27,7 +27,20 @@ const [{ id }] = await keyOfBlog();
 const state = async () => [await system.story(requestId, "blog"), await keyOfBlog()];
 const [[{ verification_id }]] = await state();
 
-const FIELDS = { attempt_id: attemptId, id, reason: "asked", range: "1h", name: "wider", email };
+const FIELDS = {
+  attempt_id: attemptId,
+  id,
+  reason: "asked",
+  range: "1h",
+  name: "wider",
+  email,
+  role: "viewer",
+  language: "en",
+  purpose: "signup",
+  method: "both",
+  token: "x",
+  password: "x",
+};
 const VARIANTS = [
   {},
   { app: "blog" },
@@ -46,7 +59,9 @@ async function answersTo(browser, { method, path }) {
     const fields = { ...FIELDS, ...variant };
     const first = await send(fields);
     for (const { field } of first.body.errors ?? []) delete fields[field];
-    answers.push(first.text, (await send(fields)).text);
+    const second = await send(fields);
+    expect(second.body.errors, "give FIELDS what this call needs").toBeUndefined();
+    answers.push(first.text, second.text);
   }
   return answers.join("\n");
 }
@@ -68,6 +83,9 @@ test("the same tries do reach that app for staff who have it", async () => {
     ["POST", "search"],
     ["POST", "export"],
     ["GET", "keys"],
+    ["GET", "apps"],
+    ["GET", "apps/mail"],
+    ["GET", "apps/preview"],
   ]) {
     expect(await answersTo(whole, { method, path }), path).toMatch(TELLTALE);
   }

@@ -52,11 +52,6 @@ test("a limited admin reads all of their own app, and nothing of another", async
     }
   }
   expect((await blog.send("GET", `audit?attempt_id=${theirs.id}`)).body.entries).toEqual([]);
-  expect(Object.keys((await blog.send("GET", "overview?range=1h")).body)).toEqual([
-    "domains",
-    "funnel",
-    "sample_size",
-  ]);
 });
 
 test("another app's attempt and key are unknown to every call", async () => {

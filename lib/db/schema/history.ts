@@ -71,6 +71,23 @@ export const counters = postproof.table(
   (row) => [primaryKey({ name: "tallies_pkey", columns: [row.minute, row.name, row.label] })],
 );
 
+/** The same for each app. They are kept apart, so that the view of all apps costs no more for many. */
+export const appCounters = postproof.table(
+  "tallies_by_app",
+  {
+    /** Empty for what the installation itself counts. */
+    app: identifier().notNull(),
+    minute: instant().notNull(),
+    name: identifier().notNull(),
+    label: identifier().notNull(),
+    count: bigint({ mode: "number" }).notNull(),
+  },
+  (row) => [
+    primaryKey({ name: "tallies_by_app_pkey", columns: [row.app, row.minute, row.name, row.label] }),
+    index("tallies_by_app_by_minute").on(row.minute),
+  ],
+);
+
 /** The sums of all counters ever, purged ones included. */
 export const counterTotals = postproof.table(
   "tally_totals",

@@ -8,7 +8,15 @@ import {
   METHODS,
   VERIFICATION_STATES,
 } from "../../contract/states.ts";
-import { identifier, instant, isOneOf, owningApp, postproof, storedCorrelation, writtenAt } from "./columns.ts";
+import {
+  identifier,
+  instant,
+  isOneOf,
+  owningApp,
+  postproof,
+  storedCorrelation,
+  writtenAt,
+} from "./columns.ts";
 
 export const users = postproof.table(
   "users",

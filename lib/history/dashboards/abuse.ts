@@ -1,3 +1,4 @@
+import type { AppScope } from "../../base/caller.ts";
 import { isBudgetKind } from "../../budgets/kinds.ts";
 import type { Range } from "../../contract/console.ts";
 import type { Services } from "../../services.ts";
@@ -11,15 +12,17 @@ const BURST_FACTOR = 5;
 
 export type Abuse = Awaited<ReturnType<typeof readAbuse>>;
 
-export async function readAbuse({ db, settings }: Services, range: Range) {
+export async function readAbuse({ db, settings }: Services, range: Range, only?: AppScope) {
   const perCaller = [...settings.apps.values()].flatMap((app) => [
     ...app.POSTPROOF_LIMIT_REQUEST_PER_IP,
     ...app.POSTPROOF_LIMIT_CONFIRM_PER_IP,
   ]);
   const callerSeconds = Math.max(...perCaller.map((limit) => limit.seconds));
   const [counters, busiest] = await Promise.all([
-    readCounters(db, range),
-    db.transaction((tx) => readBusiest(tx, [...settings.apps.keys()], secondsOf(range), callerSeconds)),
+    readCounters(db, range, only),
+    db.transaction((tx) =>
+      readBusiest(tx, only ?? [...settings.apps.keys()], secondsOf(range), callerSeconds),
+    ),
   ]);
   const rejected =
     (...labels: string[]) =>

@@ -1,6 +1,7 @@
 import { and, desc, gt, inArray, lte, max, sql } from "drizzle-orm";
 import { maskAddress } from "../../base/address.ts";
 import type { AppScope } from "../../base/caller.ts";
+import { appOfSubject } from "../../budgets/kinds.ts";
 import type { Transaction } from "../../db/database.ts";
 import { columnsOf, int, listOf, pick } from "../../db/fields.ts";
 import { budgets } from "../../db/schema/budgets.ts";
@@ -88,13 +89,15 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
       ...refused.map(({ domain }) => ({ subject: domain, refused: 1, search: domain })),
     ]),
     callers: rank([
-      ...uses.map(({ ipDigest, used }) => ({ subject: ipDigest, calls: used ?? 0 })),
+      ...uses
+        .filter(({ ipDigest }) => apps.includes(appOfSubject(ipDigest)))
+        .map(({ ipDigest, used }) => ({ subject: ipDigest, calls: used ?? 0 })),
       // A call that was refused for another cause has used the caller's budget, but did not get through.
       ...ofCallers.map(({ callerKey, detail }) => ({
         subject: callerKey,
         refused: 1,
         calls: PER_IP.includes(detail ?? "") ? 0 : -1,
       })),
-    ]).map((caller) => ({ ...caller, name: caller.name.slice(0, 12) })),
+    ]).map((caller) => ({ ...caller, name: caller.name.replace(/(\w{12})\w*$/, "$1") })),
   };
 }

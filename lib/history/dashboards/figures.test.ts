@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { BLOG } from "../../../test/support/apps.ts";
 import { stranger } from "../../../test/support/callers.ts";
-import { systemForTest } from "../../../test/support/system.ts";
+import { systemForTest, uniqueEmail } from "../../../test/support/system.ts";
 import { parseAddress } from "../../base/address.ts";
+import { ipDigestOf } from "../../budgets/ip-digest.ts";
 import { readAbuse } from "./abuse.ts";
 import { readOverview } from "./overview.ts";
 
@@ -46,4 +48,25 @@ test("the overview counts each verification once at each stage, and remembers a 
     { domain: "dead.test", failed: 1 },
     { domain: "slow.test", delayed: 1 },
   ]);
+});
+
+test("the figures of one app are its own", async () => {
+  const system = await systemForTest(BLOG, { worker: false });
+  const { operations, counters, settings } = system.runtime;
+  for (const app of ["blog", "default", "default"]) {
+    const caller = stranger({ app, ipDigest: ipDigestOf(settings, app, "192.0.2.1") });
+    await operations.admit("request_per_ip", caller, () => ({}));
+    await system.request(uniqueEmail(), { caller });
+    await system.confirm({ token: "made up", caller });
+  }
+  await counters.flush();
+  async function figuresOf(only) {
+    const { mail, queue } = await readOverview(system.runtime, "1h", only);
+    const { callers, bad_tokens } = await readAbuse(system.runtime, "1h", only);
+    const sum = (rows, name) => rows.reduce((total, row) => total + row[name], 0);
+    return [sum(mail, "requested"), queue.depth, sum(callers, "calls"), sum(bad_tokens, "made_up")];
+  }
+  expect(await figuresOf(["blog"])).toEqual([1, 1, 1, 1]);
+  expect(await figuresOf(["default"])).toEqual([2, 2, 2, 2]);
+  expect(await figuresOf(undefined)).toEqual([3, 3, 3, 3]);
 });

@@ -1,3 +1,4 @@
+import type { AppScope } from "../../base/caller.ts";
 import { DURATION_BOUNDS } from "../../base/durations.ts";
 import type { Range } from "../../contract/console.ts";
 import type { AttemptStatus } from "../../contract/states.ts";
@@ -12,7 +13,7 @@ import { readCounters, secondsOf } from "./series.ts";
 
 const DELAYS = ["delivery.retried", "delivery.uncertain", "provider.deferred"];
 
-export function worstDomains(latest: LatestAttempt[]) {
+function worstDomains(latest: LatestAttempt[]) {
   const rows = [...Map.groupBy(latest, (attempt) => attempt.domain)].map(([domain, own]) => {
     const count = (wanted: AttemptStatus) => own.filter(({ status }) => status === wanted).length;
     const delayed = own.filter(
@@ -55,15 +56,16 @@ function spreadOf(totals: { label: string; count: number }[]) {
 
 export type Overview = Awaited<ReturnType<typeof readOverview>>;
 
-export async function readOverview({ db, settings }: Installation, range: Range) {
+/** The figures of all apps, or of `only` some. */
+export async function readOverview({ db, settings }: Installation, range: Range, only?: AppScope) {
   const [counters, routes, [backlog, workers, latest]] = await Promise.all([
-    readCounters(db, range),
-    readRoutes(db, settings),
+    readCounters(db, range, only),
+    readRoutes(db, settings, only),
     db.transaction((tx) =>
       Promise.all([
-        readBacklog(tx),
+        readBacklog(tx, only),
         liveWorkers(tx),
-        readLatestAttempts(tx, [...settings.apps.keys()], secondsOf(range)),
+        readLatestAttempts(tx, only ?? [...settings.apps.keys()], secondsOf(range)),
       ]),
     ),
   ]);

@@ -1,9 +1,11 @@
-import { gte, sql, sum } from "drizzle-orm";
+import { and, gte, inArray, sql, sum } from "drizzle-orm";
+import type { AppScope } from "../../base/caller.ts";
 import type { Range } from "../../contract/console.ts";
 import type { Sql } from "../../db/database.ts";
 import { timestamp } from "../../db/fields.ts";
-import { counters as countersTable } from "../../db/schema/history.ts";
+import { appCounters, counters as countersTable } from "../../db/schema/history.ts";
 import { statement } from "../../db/statement.ts";
+import { NO_APP } from "../../observability/counters.ts";
 
 const RANGES: Record<Range, { steps: number; stepSeconds: number }> = {
   "1h": { steps: 60, stepSeconds: 60 },
@@ -18,21 +20,22 @@ export type Counter = { at: number; name: string; label: string; count: number }
 
 const CLOCK = statement({ gives: { now: timestamp("now()") } }, (_, columns) => `select ${columns}`);
 
-/** The range's counters. Their number depends on the range, and not on the traffic. */
-export async function readCounters(db: Sql, range: Range) {
+/** The range's counters, of all apps or of `only` some and the installation itself. Their number depends on the range, and not on the traffic. */
+export async function readCounters(db: Sql, range: Range, only?: AppScope) {
   const { steps, stepSeconds } = RANGES[range];
   const [clock] = await db.run(CLOCK, {});
   const now = Number(clock?.now);
   const stepMs = stepSeconds * 1000;
   const first = (Math.floor(now / stepMs) - steps + 1) * stepMs;
-  const { minute, name, label, count } = countersTable;
+  const table = only ? appCounters : countersTable;
+  const { minute, name, label, count } = table;
   const start = sql`floor(date_part('epoch', ${minute}) / ${stepSeconds}) * ${stepMs}`
     .mapWith(Number)
     .as("at");
   const counters: Counter[] = await db.orm
     .select({ at: start, name, label, count: sum(count).mapWith(Number) })
-    .from(countersTable)
-    .where(gte(minute, new Date(first)))
+    .from(table)
+    .where(and(gte(minute, new Date(first)), only && inArray(appCounters.app, [NO_APP, ...only])))
     .groupBy(({ at }) => [at, name, label]);
   const byStep = Map.groupBy(counters, (counter) => counter.at);
 

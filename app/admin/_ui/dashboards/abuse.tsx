@@ -1,11 +1,10 @@
 "use client";
 import { formatDuration } from "../../../../lib/base/durations.ts";
 import type { Abuse } from "../../../../lib/history/dashboards/abuse.ts";
-import type { AbuseOfApps } from "../../../../lib/history/dashboards/of-apps.ts";
 import { Card, formatCount, Moment, searchPath, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { TimeChart } from "./charts.tsx";
-import { OfSomeApps, Watched } from "./watched.tsx";
+import { Watched } from "./watched.tsx";
 
 const BUDGETS: Record<string, string> = {
   mail_per_address_with_key: "Mail to one address, with a key",
@@ -17,6 +16,7 @@ const BUDGETS: Record<string, string> = {
   request_per_ip: "Requests from one caller",
   confirm_per_ip: "Confirmations from one caller",
   public_mail: "All mail without a key",
+  bulk_mail: "Batches on a capped route",
   sign_in: "Staff sign-ins, one caller on one account",
   sign_in_total: "Staff sign-ins, one caller or one account",
 };
@@ -52,7 +52,11 @@ const BURST_COLUMNS = {
   "Made up or wrong": (burst: Abuse["bursts"][number]) => formatCount(burst.count),
 };
 
-function Recipients({ addresses, domains, sample_size }: AbuseOfApps) {
+function Recipients({
+  addresses,
+  domains,
+  sample_size,
+}: Pick<Abuse, "addresses" | "domains" | "sample_size">) {
   const sample = `Of the latest ${formatCount(sample_size)} mails and refusals`;
   return (
     <>
@@ -113,15 +117,7 @@ function Figures({ bad_tokens, bursts, budgets, callers, ...more }: Abuse) {
 }
 
 export const AbusePage = () => (
-  <Watched<Abuse | AbuseOfApps> title="Abuse" path="abuse">
-    {(abuse) =>
-      "bursts" in abuse ? (
-        <Figures {...abuse} />
-      ) : (
-        <OfSomeApps>
-          <Recipients {...abuse} />
-        </OfSomeApps>
-      )
-    }
+  <Watched<Abuse> title="Abuse" path="abuse">
+    {(abuse) => <Figures {...abuse} />}
   </Watched>
 );

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import type { OverviewOfApps } from "../../../../lib/history/dashboards/of-apps.ts";
+import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
 import { Card, formatCount, searchPath, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 
-type Stages = OverviewOfApps["funnel"]["domains"][number];
+type Stages = Overview["funnel"]["domains"][number];
 type Props = { by: string; rows: Stages[]; note: string; nameOf(row: Stages): ReactNode };
 
 const StagesBy = ({ by, rows, note, nameOf }: Props) => (
@@ -25,7 +25,7 @@ const StagesBy = ({ by, rows, note, nameOf }: Props) => (
   </Card>
 );
 
-export function Funnel({ funnel, sample_size }: OverviewOfApps) {
+export function Funnel({ funnel, sample_size }: Pick<Overview, "funnel" | "sample_size">) {
   const note = `Verifications begun among the latest ${formatCount(sample_size)} mails`;
   return (
     <>

@@ -1,13 +1,12 @@
 "use client";
 import { DURATION_BOUNDS, formatDuration } from "../../../../lib/base/durations.ts";
-import type { OverviewOfApps } from "../../../../lib/history/dashboards/of-apps.ts";
 import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
 import { Age, Card, formatCount, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { Histogram, TimeChart } from "./charts.tsx";
 import { Funnel } from "./funnel.tsx";
 import { NoRoute, Routes } from "./routes.tsx";
-import { OfSomeApps, Watched } from "./watched.tsx";
+import { Watched } from "./watched.tsx";
 
 // Mail normally leaves within a second, and greylisting clears within this.
 const LONG_WAIT_SECONDS = 15 * 60;
@@ -53,7 +52,7 @@ const WORKER_COLUMNS = {
   Started: (worker: Overview["workers"][number]) => <Age at={worker.started_at} />,
 };
 
-const WorstDomains = ({ domains, sample_size }: OverviewOfApps) => (
+const WorstDomains = ({ domains, sample_size }: Pick<Overview, "domains" | "sample_size">) => (
   <Card title="Worst recipient domains" note={`Of the latest ${formatCount(sample_size)} mails`}>
     <Table
       label="Worst recipient domains"
@@ -138,16 +137,7 @@ function Figures({ mail, failures, queue, routes, workers, ...more }: Overview) 
 }
 
 export const OverviewPage = () => (
-  <Watched<Overview | OverviewOfApps> title="Overview" path="overview">
-    {(overview) =>
-      "mail" in overview ? (
-        <Figures {...overview} />
-      ) : (
-        <OfSomeApps>
-          <Funnel {...overview} />
-          <WorstDomains {...overview} />
-        </OfSomeApps>
-      )
-    }
+  <Watched<Overview> title="Overview" path="overview">
+    {(overview) => <Figures {...overview} />}
   </Watched>
 );

@@ -52,10 +52,3 @@ export function Watched<Data>({
     </>
   );
 }
-
-export const OfSomeApps = ({ children }: { children: ReactNode }) => (
-  <>
-    <p className="muted">The other figures sum all apps, and show only in the view of all.</p>
-    <div className="grid">{children}</div>
-  </>
-);
