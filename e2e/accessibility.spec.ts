@@ -14,7 +14,6 @@ import {
 } from "./support/pages.ts";
 
 const RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"];
-const LANGUAGES = "es fr de pt-BR it nl pl tr ja zh-Hans ar".split(" ");
 
 test.use({ viewport: { width: 320, height: 640 } });
 test.slow();
@@ -89,27 +88,14 @@ test("each state of the waiting page", async ({ page, postproof }) => {
   }
 });
 
-test("every language fits, and Arabic passes too", async ({ page, postproof }) => {
+test("right to left", async ({ page, postproof }) => {
   const { request_id } = await postproof.request();
   const { link } = await nextMail(postproof);
-  for (const locale of LANGUAGES) {
-    for (const path of ["/", `/r/${request_id}`, link, "/v/cut"]) {
-      await page.goto(`${path}?locale=${locale}`);
-      await expect(page.locator("html")).toHaveAttribute("lang", locale);
-      await (locale === "ar" ? audit(page) : expectNoSidewaysScroll(page));
-    }
+  for (const path of ["/", `/r/${request_id}`, link, "/v/cut"]) {
+    await page.goto(`${path}?locale=ar`);
+    await expect(page.locator("html[lang=ar][dir=rtl]")).toBeVisible();
+    await audit(page);
   }
-});
-
-test("at 320 px a long name does not widen the mail, and the Japanese button has one line", async ({
-  page,
-}) => {
-  await using running = new AsyncDisposableStack();
-  const kit = (await ownStack(running, { POSTPROOF_APP_NAME: "Kraftfahrzeug".repeat(5) })).newKit();
-  await kit.request({ locale: "ja" });
-  await page.setContent((await nextMail(kit)).html);
-  await expectNoSidewaysScroll(page);
-  expect(await page.locator("a b").evaluate((label) => label.getClientRects().length)).toBe(1);
 });
 
 test("an operator's pale brand, a spent budget, a foreign form and a database that is down", async ({

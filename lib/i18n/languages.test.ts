@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { TYPE } from "@formatjs/icu-messageformat-parser";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -6,7 +7,7 @@ import { offlineSettings } from "../../test/support/offline-settings.ts";
 import { checkMessage, placeholdersOf } from "./check-message.ts";
 import { builtInLanguage, createLanguageChooser } from "./languages.ts";
 import { builtInMessages } from "./messages.ts";
-import { TAGS } from "./tags.ts";
+import { findTag, TAGS } from "./tags.ts";
 
 /** For each key, the names that its message uses and the branches of each select. */
 const shapeOf = (tag) =>
@@ -29,15 +30,18 @@ describe.each(TAGS)("%s", (tag) => {
     expect(messages.flatMap(([key, message]) => checkMessage(key, message, tag) ?? [])).toEqual([]);
   });
 
-  test("has CLDR's plural form for every count up to 1,000", () => {
+  test("has CLDR's plural form for every count up to 1,000, and no form that CLDR lacks", () => {
     const rules = new Intl.PluralRules(tag);
     const needed = new Set(Array.from({ length: 1000 }, (_, index) => rules.select(index + 1)));
     const plurals = messages
       .flatMap(([, message]) => placeholdersOf(message))
       .filter(({ type }) => type === TYPE.plural);
     expect(plurals).not.toEqual([]);
-    for (const { options } of plurals)
-      expect(Object.keys(options)).toEqual(expect.arrayContaining([...needed]));
+    for (const { options } of plurals) {
+      const forms = Object.keys(options);
+      expect(forms).toEqual(expect.arrayContaining([...needed]));
+      expect(rules.resolvedOptions().pluralCategories).toEqual(expect.arrayContaining(forms));
+    }
   });
 });
 
@@ -55,7 +59,25 @@ describe("choosing a language", () => {
     ["pt_BR", "pt-BR"],
     ["pt", "pt-BR"],
     ["ZH-cn", "zh-Hans"],
+    ["zh", "zh-Hans"],
+    ["zh-SG", "zh-Hans"],
+    ["zh-Hans-HK", "zh-Hans"],
+    ["zh-TW", "zh-Hant"],
+    ["zh-HK", "zh-Hant"],
+    ["zh_MO", "zh-Hant"],
+    ["pt-AO", "pt-PT"],
+    ["no", "nb"],
+    ["no_NO.UTF-8", "nb"],
+    ["nb-NO", "nb"],
+    ["nn", "nb"],
+    ["iw-IL", "he"],
+    ["in", "id"],
+    ["mo", "ro"],
+    ["fa-AF", "fa"],
+    ["sr-Latn", "sr"],
+    ["hr-BA", "hr"],
     ["es-419", "es"],
+    ["be,uk;q=0.5", "uk"],
     ["cy-GB,cy;q=0.9,nl;q=0.7,de;q=0.8", "de"],
     ["ta,de;q=0.5", "de"],
     ["de;q=0,it", "it"],
@@ -66,6 +88,30 @@ describe("choosing a language", () => {
     [null, "en"],
   ])("%j finds %s", (preference, tag) => {
     expect(tagFor(preference)).toBe(tag);
+  });
+
+  test("no region turns a language into another", () => {
+    const languageOf = (tag) => tag?.split("-")[0];
+    for (const language of new Set(TAGS.map(languageOf))) {
+      const found = [
+        "BA",
+        "BE",
+        "CH",
+        "DK",
+        "FI",
+        "HR",
+        "ID",
+        "IN",
+        "MD",
+        "MY",
+        "NO",
+        "RS",
+        "SG",
+        "UA",
+        "US",
+      ].map((region) => findTag(`${language}-${region}`));
+      expect(new Set(found.map(languageOf))).toEqual(new Set([language]));
+    }
   });
 
   test("any text finds a language", () => {
@@ -96,11 +142,27 @@ test.each([
   ["pl", 120, "2 minuty"],
   ["pl", 1800, "30 minut"],
   ["ar", 7200, "ساعتين"],
+  ["he", 7200, "שעתיים"],
+  ["ru", 1260, "21 минуту"],
+  ["ru", 660, "11 минут"],
+  ["ro", 600, "10 minute"],
+  ["ro", 1800, "30 de minute"],
+  ["fa", 1800, "۳۰ دقیقه"],
 ])("in %s, %d seconds read as %s", (tag, seconds, words) => {
   expect(builtInLanguage(tag).duration(seconds)).toBe(words);
 });
 
-test("Arabic and Urdu run right to left", () => {
-  const directions = ["ar", "ur", "ja", "en"].map((tag) => builtInLanguage(tag).direction);
-  expect(directions).toEqual(["rtl", "rtl", "ltr", "ltr"]);
+test("four languages run right to left, and keep a name in its own direction", () => {
+  const rightToLeft = TAGS.filter((tag) => builtInLanguage(tag).direction === "rtl");
+  expect(rightToLeft).toEqual(["ar", "fa", "he", "ur"]);
+  expect(["he", "ja"].map((tag) => builtInLanguage(tag).embed("Acme!"))).toEqual([
+    "\u2068Acme!\u2069",
+    "Acme!",
+  ]);
+});
+
+test("there are 50 languages, and the manual lists each", () => {
+  expect(new Set(TAGS.map((tag) => new Intl.Locale(tag).language)).size).toBe(50);
+  const manual = readFileSync("docs/pages-and-mail.md", "utf8");
+  expect(TAGS.filter((tag) => !manual.includes(`\`${tag}\``))).toEqual([]);
 });

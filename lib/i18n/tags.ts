@@ -32,7 +32,9 @@ export function findTag(text: string): string | undefined {
   if (TAGS.includes(text)) return text;
   const wanted = knownLocale(text);
   if (!wanted) return undefined;
-  const found = match([wanted.baseName], TAGS, NO_MATCH);
+  // Among all of them, the region can outweigh the language: Croatian in Bosnia would get Bosnian.
+  const variants = TAGS.filter((tag) => tag.split("-")[0] === wanted.language);
+  const found = match([wanted.baseName], variants.length > 0 ? variants : TAGS, NO_MATCH);
   if (found === NO_MATCH) return undefined;
   // CLDR also guesses second languages, such as English for Tamil. Those match one way only, and must
   // not come before the person's own second choice, or the app's default.

@@ -43,7 +43,7 @@ test.each([
   [{ "subject.hbs": Buffer.from("Grüße", "latin1") }, /subject\.hbs: save it as UTF-8/],
   [{ "html.hbs": "x".repeat(200_000) }, /larger than 100 KB/],
   [{ "de/body.html": "" }, /body\.html: name it subject\.hbs, text\.hbs or html\.hbs/],
-  [{ "german/subject.hbs": "Hallo" }, /german: name the folder after one of ar, de/],
+  [{ "german/subject.hbs": "Hallo" }, /german: name the folder after one of .* de,/],
   [{ "de/subject.hbs": "Hallo", "de-AT/subject.hbs": "Servus" }, /are for the same language/],
 ])("a broken template stops start-up: %#", (files, message) => {
   expect(() => rendererOf(files)).toThrow(OperatorError);
