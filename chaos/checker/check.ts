@@ -15,7 +15,7 @@ import { statusTellsOfMail } from "./rules/telling.ts";
 import { lastAddressStands } from "./rules/users.ts";
 
 /** Under the names that docs/guarantees.md gives them. */
-const RULES = {
+export const RULES = {
   "All or nothing": allOrNothing,
   "One key, one attempt": oneKeyOneAttempt,
   "No secret at rest": noSecretAtRest,
