@@ -59,26 +59,26 @@ export async function provesAgain(person: Account) {
   await Promise.all([person.resend(requestId), person.readUser()]);
 }
 
-/** Types the first mail's code where the second request waits. Only the same request, made twice, may take it. */
-export async function typesEarlierCode(person: Account) {
-  const reverify = { purpose: "reverify" } as const;
-  const [first, second] = person.random.pick<Partial<Intent>[]>([
-    [{}, {}],
-    [{ metadata: { plan: "pro" } }, { metadata: { plan: "pro" } }],
-    [person.withoutKey(), person.withoutKey()],
-    [{ metadata: { plan: "free" } }, { metadata: { plan: "pro" } }],
-    [{}, { action: ACTION }],
-    [{}, { purpose: "change" }],
-    [{ userId: undefined }, person.withoutKey()],
-    [reverify, reverify],
-  ]);
-  if (first === reverify) await getsAddress(person);
+/** Types the first mail's code where the second request waits. */
+async function typesEarlierCode(person: Account, first: Partial<Intent>, second = first) {
   const earlier = await person.ask(first);
   const requestId = await person.request(second);
   if (!requestId || !earlier.mail) return;
   await person.call({ operation: "confirm", requestId, code: earlier.mail.code });
   for (const id of [requestId, earlier.requestId]) await person.call({ operation: "status", requestId: id });
 }
+
+/** In the first three, the same request is made twice, and may take the code. In the others it may not. */
+export const ASKS_TWICE: ((person: Account) => Promise<unknown>)[] = [
+  (person) => typesEarlierCode(person, {}),
+  (person) => typesEarlierCode(person, { metadata: { plan: "pro" } }),
+  (person) => typesEarlierCode(person, person.withoutKey()),
+  (person) => typesEarlierCode(person, { metadata: { plan: "free" } }, { metadata: { plan: "pro" } }),
+  (person) => typesEarlierCode(person, {}, { action: ACTION }),
+  (person) => typesEarlierCode(person, {}, { purpose: "change" }),
+  (person) => typesEarlierCode(person, { userId: undefined }, person.withoutKey()),
+  (person) => getsAddress(person).then(() => typesEarlierCode(person, { purpose: "reverify" })),
+];
 
 export async function isSetByHostApp(person: Account) {
   const { mail, requestId } = await person.ask();

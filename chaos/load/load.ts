@@ -39,6 +39,13 @@ export function createLoad(rig: Rig, { largestBatch = 100, onAnswer }: Options =
   let persons = 0;
   const newPerson = (domain?: string, app = FIRST_APP) => createPerson(world, ++persons, app, domain);
 
+  // Dealt and not drawn, so that even a short run has every story.
+  const deck: typeof STORIES = [];
+  function nextStory() {
+    if (deck.length === 0) deck.push(...random.shuffled(STORIES));
+    return deck.pop() as (typeof STORIES)[number];
+  }
+
   function arrive() {
     const isBatch = random.chance(BATCH_SHARE);
     const app = random.pick(APPS);
@@ -47,7 +54,7 @@ export function createLoad(rig: Rig, { largestBatch = 100, onAnswer }: Options =
     );
     const story = isBatch
       ? importUsers(world, people, random.chance(0.2) ? 20 : 0)
-      : random.pick(STORIES)(people[0] as Person);
+      : nextStory()(people[0] as Person);
     underWay.add(story);
     void story.then(() => {
       underWay.delete(story);

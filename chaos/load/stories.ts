@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Fault } from "../../lib/testing/faults.ts";
 import {
+  ASKS_TWICE,
   changesAddress,
   floodsInboxes,
   isRefusedInBothApps,
   isSetByHostApp,
   isTriedByOtherApp,
   provesAgain,
-  typesEarlierCode,
 } from "./life-stories.ts";
 import type { Account, Person } from "./person.ts";
 import { together } from "./together.ts";
@@ -180,7 +180,7 @@ const IN_ONE_APP = weighted([
   [hasTroubledMailbox, 7],
   [changesAddress, 8],
   [provesAgain, 10],
-  [typesEarlierCode, 10],
+  ...ASKS_TWICE.map((story): [Story<Account>, number] => [story, 1]),
   [isSetByHostApp, 3],
   [floodsInboxes, 1],
 ]);

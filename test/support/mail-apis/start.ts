@@ -42,7 +42,7 @@ export async function startMailApi(provider, { delayMs = 0, onMail = undefined, 
     return answer;
   }
 
-  /** Gives an answer, "hang" or "drop". */
+  /** Gives an answer, "hang", "drop" or "down". */
   async function answerTo(call) {
     const playing = fault && (fault.times ?? 1) > 0 ? fault : undefined;
     if (!vendor.isSigned(call) || playing?.kind === "auth") return vendor.refusals.auth;
@@ -76,7 +76,8 @@ export async function startMailApi(provider, { delayMs = 0, onMail = undefined, 
       bytes,
     });
     if (answer === "hang") return;
-    if (answer === "drop") return request.socket.destroy();
+    // A call that was under way when the API went down is dropped too.
+    if (answer === "drop" || answer === "down") return request.socket.destroy();
     const [status, body = "", headers = {}] = typeof answer === "function" ? answer() : answer;
     const isText = typeof body === "string";
     response.writeHead(status, { "content-type": isText ? "text/plain" : "application/json", ...headers });
