@@ -13,7 +13,8 @@ export async function startRig(running: AsyncDisposableStack) {
 
   function connect(url: string) {
     const pool = new pg.Pool({ connectionString: url, max: 2 });
-    running.defer(() => pool.end());
+    // `end` resolves before its sockets have closed, so they can still hear PostgreSQL stop.
+    running.defer(() => pool.on("error", () => {}).end());
     return async <Row = Record<string, unknown>>(text: string, values?: unknown[]) =>
       (await pool.query(text, values)).rows as Row[];
   }

@@ -13,7 +13,7 @@ const HEAP_FLAGS = [
   // Its clean-up after some idle seconds makes the next burst of calls cost a third more.
   "--no-memory-reducer",
 ];
-const isServer = ["web", "worker", "serve", "local"].includes(command);
+const runsLong = ["web", "worker", "serve", "local", "users", "suppressions"].includes(command);
 const withHeapFlags = [...HEAP_FLAGS, ...process.execArgv, ...process.argv.slice(1)];
 
 /** Only the install step and the stacks for development download a runtime. */
@@ -37,7 +37,7 @@ function relaunch(node: string) {
 
 if (Number.parseInt(process.versions.node, 10) >= OLDEST_MAJOR) {
   if (
-    isServer &&
+    runsLong &&
     process.platform !== "win32" &&
     !HEAP_FLAGS.every((flag) => process.execArgv.includes(flag))
   ) {
