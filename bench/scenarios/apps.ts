@@ -25,6 +25,14 @@ async function spreadOverApps(postproof: Postproof): Promise<Postproof> {
   return { ...postproof, enrol };
 }
 
+/** PostgreSQL may not have counted those of the last seconds yet. */
+async function transactionsOf({ sql }: Postproof) {
+  const [row] = await sql<{ count: number }>(
+    "select xact_commit::int as count from pg_stat_database where datname = current_database()",
+  );
+  return row?.count ?? 0;
+}
+
 /** Start-up, memory and the main job with 50 apps, in turns with one app. */
 export async function run(rig: Rig) {
   const all = [
@@ -32,7 +40,9 @@ export async function run(rig: Rig) {
     await startPostproof(rig, { settings: SETTINGS }),
     await spreadOverApps(await startPostproof(rig, { settings: SETTINGS })),
   ];
+  const startCosts = all.map(({ web, workers }) => web.cpuMs() + (workers[0]?.cpuMs() ?? 0));
   const rounds = await medianRounds(all, Number(process.env.BENCH_ROUND ?? 4000));
+  const transactions = await Promise.all(all.map(transactionsOf));
   const starts: number[] = [];
   for (const { addWorker } of all) starts.push(await medianMs(3, async () => (await addWorker()).stop()));
   printTable(
@@ -45,6 +55,8 @@ export async function run(rig: Rig) {
       ["Peak memory of the worker, MB", ...all.map(({ workers }) => workers[0]?.peakMemoryMb() ?? 0)],
       ["Processor time of web, ms", ...all.map(({ web }) => web.cpuMs())],
       ["Processor time of the worker, ms", ...all.map(({ workers }) => workers[0]?.cpuMs() ?? 0)],
+      ["Transactions", ...transactions],
+      ["Processor time of starting both, ms", ...startCosts],
       ["A worker's start and stop, median ms", ...starts],
     ],
   );

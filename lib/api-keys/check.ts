@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNull, sql } from "drizzle-orm";
+import { and, inArray, isNull, sql } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
 import type { ApiKey } from "../base/caller.ts";
 import { digestOf } from "../base/ids.ts";
@@ -12,40 +12,55 @@ export const TRUST_MS = 500;
 
 const useIsOld = sql<boolean>`(${apiKeys.lastUsedAt} > now() - interval '1 minute') is not true`;
 
-type Found = (ApiKey & { app: string }) | undefined;
+type Found = ApiKey & { app: string };
+
+const MAX_KEYS = 1000;
 
 /** Gives the function that finds a live key by its secret. It notes a key's use at most once a minute. */
-export function createKeyCheck({ orm }: Sql): (apiKey: string) => Promise<Found> {
-  const answers = new LRUCache<string, Promise<Found>>({ max: 1000, ttl: TRUST_MS, ttlResolution: 0 });
+export function createKeyCheck({ orm }: Sql): (apiKey: string) => Promise<Found | undefined> {
+  const cache = <Value extends {}>(ttl: number) =>
+    new LRUCache<string, Value>({ max: MAX_KEYS, ttl, ttlResolution: 0 });
+  const looks = cache<Promise<Map<string | undefined, Found>>>(TRUST_MS);
+  const busy = cache<true>(TRUST_MS);
 
-  function noteUse(id: string) {
+  function noteUse(ids: string[]) {
     const free = orm
       .select({ id: apiKeys.id })
       .from(apiKeys)
-      .where(and(eq(apiKeys.id, id), useIsOld))
+      .where(and(inArray(apiKeys.id, ids), useIsOld))
       .for("no key update", { skipLocked: true });
     return orm.update(apiKeys).set({ lastUsedAt: sql`now()` }).where(inArray(apiKeys.id, free));
   }
 
-  async function find(apiKey: string): Promise<Found> {
+  async function find(secrets: string[]) {
+    const secretOf = new Map(secrets.map((secret) => [digestOf(secret), secret]));
     const { id, name, app, scopes, digest, revokedAt } = apiKeys;
-    const [found] = await orm
-      .select({ id, name, app, scopes, useIsOld })
+    const live = await orm
+      .select({ id, name, app, scopes, digest, useIsOld })
       .from(apiKeys)
-      .where(and(eq(digest, digestOf(apiKey)), isNull(revokedAt)));
-    if (!found) return undefined;
+      .where(and(inArray(digest, [...secretOf.keys()]), isNull(revokedAt)));
+    const unnoted = live.flatMap((key) => (key.useIsOld ? key.id : []));
     // No call waits for the note or fails by it. One that is lost is written at the next look.
-    if (found.useIsOld) noteUse(found.id).catch(() => {});
-    return { id: found.id, name: found.name, app: found.app, scopes: found.scopes ?? SCOPES };
+    if (unnoted.length > 0) noteUse(unnoted).catch(() => {});
+    return new Map(
+      live.map(({ id, name, app, scopes, digest }) => [
+        secretOf.get(digest),
+        { id, name, app, scopes: scopes ?? SCOPES },
+      ]),
+    );
   }
 
-  return (apiKey) => {
-    if (!API_KEY.test(apiKey)) return Promise.resolve(undefined);
-    let answer = answers.get(apiKey);
-    if (!answer) {
-      answer = find(apiKey);
-      answers.set(apiKey, answer);
+  return async (apiKey) => {
+    if (!API_KEY.test(apiKey)) return undefined;
+    let look = looks.get(apiKey);
+    if (!look) {
+      // Busy keys share one look, so that those of many apps cost no more than one.
+      const secrets = busy.has(apiKey) ? [apiKey, ...busy.keys()] : [apiKey];
+      look = find(secrets);
+      for (const secret of secrets) looks.set(secret, look);
     }
-    return answer;
+    const found = (await look).get(apiKey);
+    if (found) busy.set(apiKey, true);
+    return found;
   };
 }
