@@ -7,7 +7,8 @@ x-postproof: &postproof
   read_only: true
   cap_drop: [ALL]
   # Any other setting goes in .env, those of further apps and routes too: POSTPROOF_APPS, BLOG__MAIL_FROM.
-  # A setting that is read from a file (SMTP_PASSWORD_FILE) needs that file mounted here.
+  # A setting that is read from a file (SMTP_PASSWORD_FILE) needs that file mounted here. Those below cannot also
+  # come from a file: take their line out first.
   env_file:
     - path: .env
       required: false

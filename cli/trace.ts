@@ -63,13 +63,15 @@ const diagnosisLines = ({ title, explanation, next_step, reply }: Diagnosis) => 
 
 const columns = (...cells: (string | null | false)[]) => cells.filter(Boolean).join("  ");
 
+const appCell = (app: string) => app !== DEFAULT_APP && `app ${app}`;
+
 function storyLines({ diagnosis, masked_email, verification, attempts, timeline, suppression }: Story) {
   return [
     ...diagnosisLines(diagnosis),
     "",
     columns(
       masked_email,
-      verification.app !== DEFAULT_APP && `app ${verification.app}`,
+      appCell(verification.app),
       verification.purpose,
       verification.user_id && `user ${verification.user_id}`,
       `verification ${verification.id}`,
@@ -93,9 +95,9 @@ function storyLines({ diagnosis, masked_email, verification, attempts, timeline,
   ];
 }
 
-const refusalLines = ({ diagnosis, at, masked_email, correlation_id }: Refusal) => [
+const refusalLines = ({ diagnosis, at, app, masked_email, correlation_id }: Refusal) => [
   ...diagnosisLines(diagnosis),
-  columns(`  Refused at ${at}`, masked_email, correlation_id),
+  columns(`  Refused at ${at}`, masked_email, appCell(app), correlation_id),
 ];
 
 export async function trace(typed: string, { json }: { json?: boolean }) {

@@ -214,6 +214,8 @@ test("a status can be read from its own app's origins alone", async () => {
 
 test("trace finds another app's person with no setting but the database's", async () => {
   const { email } = await system.mailed(asBlog());
+  await api("POST", "/verifications", { email, method: "post" }, { key: blogKey });
   const { stdout } = await runCommand(["trace", email], { DATABASE_URL: system.environment.DATABASE_URL });
-  expect(stdout).toContain("app blog");
+  expect(stdout).toMatch(/app blog .* verification /);
+  expect(stdout).toMatch(/Refused at .* app blog/);
 });

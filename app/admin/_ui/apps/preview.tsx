@@ -58,7 +58,11 @@ export function Preview({ app }: { app: AppView }) {
     onChange: ({ target }: ChangeEvent<HTMLSelectElement>) =>
       setShown({ page, ...mail, [name]: target.value }),
   });
-  const languages = Object.fromEntries(app.languages.map((tag) => [tag, LANGUAGE_NAMES.of(tag) ?? tag]));
+  const languages = Object.fromEntries(
+    app.languages
+      .map((tag) => [tag, LANGUAGE_NAMES.of(tag) ?? tag] as const)
+      .sort(([, one], [, other]) => one.localeCompare(other)),
+  );
   const isNotice = mail.purpose === "notice";
   return (
     <Card title="What the person sees" note="Samples, whose links and buttons do nothing">
