@@ -2,8 +2,8 @@ import AxeBuilder from "@axe-core/playwright";
 import { expect } from "../../lib/testing/index.ts";
 import { test as base } from "./pages.ts";
 
-// A whole address other than a member of staff's, a token, a whole request ID, or a code as a value of its own.
-const LEAK = /[\w+'-]@(?:[\w-]+\.)*example\.test|\b[0-9a-f]{40}\b|req_[0-9a-f]{32}|"\d{6}"/;
+// A whole address other than the sender's or a member of staff's, a token, a whole request ID, or a code as a value of its own.
+const LEAK = /[\w+'-](?<!\bverify)@(?:[\w-]+\.)*example\.test|\b[0-9a-f]{40}\b|req_[0-9a-f]{32}|"\d{6}"/;
 
 /** Every test fails if any answer that the console gave holds a secret. */
 export const test = base.extend({
