@@ -13,7 +13,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 
 const EXPORTS = {
@@ -110,13 +110,18 @@ async function buildExports() {
   await run("tsc --project tsconfig.exports.json");
   await buildLibrary("dist", EXPORTS, ["lib/testing"]);
   for (const folder of globSync("packages/*")) {
-    await buildLibrary(`${folder}/dist`, { index: `${folder}/src/index.ts` }, [folder]);
+    const { exports } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+    const names = Object.values<{ import?: { default: string } }>(exports).flatMap((entry) =>
+      entry.import ? basename(entry.import.default, ".js") : [],
+    );
+    const entryPoints = Object.fromEntries(names.map((name) => [name, `${folder}/src/${name}.ts`]));
+    await buildLibrary(`${folder}/dist`, entryPoints, [folder]);
   }
   rmSync(TYPES, { recursive: true });
 }
 
 const serverSide = ["app/**", "lib/*", "lib/!(testing)/**"];
-const exported = ["lib/{base,contract,testing}/**", "packages/*/src/**"];
+const exported = ["lib/{base,contract,testing}/**", "packages/*/{package.json,src/**}"];
 const STEPS = {
   pages: () => step("the pages", ".next/.built", [...serverSide, "next.config.ts"], buildPages),
   scripts: () => step("the pages' scripts", "dist/pages/.built", ["lib/hosted-pages/**"], buildPageScripts),

@@ -1,0 +1,56 @@
+import type { BetterAuthPlugin, User } from "better-auth";
+import { createAuthMiddleware, isAPIError } from "better-auth/api";
+import type { Postproof } from "./options.ts";
+import type { createOutbox } from "./outbox.ts";
+import { spendReverification } from "./reverification.ts";
+import { issueTicket, readWaiting, startWaiting, stopWaiting } from "./visitor.ts";
+
+export function createHooks(
+  postproof: Postproof,
+  outbox: ReturnType<typeof createOutbox>,
+): NonNullable<BetterAuthPlugin["hooks"]> {
+  // The callback is set for each call, since Better Auth gives it no headers when the app's own server calls.
+  const takeOverMail = createAuthMiddleware(async (ctx) => {
+    outbox.sweepNowAndThen(ctx.context);
+    const sendVerificationEmail = ({ user, url }: { user: User; url: string }) =>
+      outbox.sendMail(ctx, user, new URLSearchParams(url.split("?")[1]).get("callbackURL"));
+    return { context: { context: { options: { emailVerification: { sendVerificationEmail } } } } };
+  });
+
+  const guards = Object.entries(postproof.options.reverify ?? {}).map(([path, action]) => ({
+    matcher: (ctx: { path?: string }) => ctx.path === path,
+    handler: createAuthMiddleware((ctx) => spendReverification(postproof, ctx, action)),
+  }));
+
+  const afterSignUp = createAuthMiddleware(async (ctx) => {
+    const { user, token } = ctx.context.returned as { user?: User; token?: string | null };
+    if (!user || token) return;
+    const dontRemember = ctx.body.rememberMe === false;
+    const waiting = { userId: user.id, email: user.email, signedUp: true, dontRemember };
+    await issueTicket(ctx.context, waiting);
+    await startWaiting(ctx, waiting);
+  });
+
+  const afterSignIn = createAuthMiddleware(async (ctx) => {
+    const { returned, internalAdapter } = ctx.context;
+    if (!isAPIError(returned) || returned.body?.code !== "EMAIL_NOT_VERIFIED") return;
+    const user = (await internalAdapter.findUserByEmail(ctx.body.email))?.user;
+    if (!user) return;
+    const before = await readWaiting(ctx);
+    await startWaiting(ctx, {
+      ...(before?.userId === user.id && before),
+      userId: user.id,
+      email: user.email,
+      knowsPassword: true,
+    });
+  });
+
+  return {
+    before: [{ matcher: () => true, handler: takeOverMail }, ...guards],
+    after: [
+      { matcher: (ctx) => ctx.path === "/sign-up/email", handler: afterSignUp },
+      { matcher: (ctx) => ctx.path === "/sign-in/email", handler: afterSignIn },
+      { matcher: (ctx) => Boolean(ctx.context.newSession), handler: createAuthMiddleware(stopWaiting) },
+    ],
+  };
+}

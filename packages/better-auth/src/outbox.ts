@@ -1,0 +1,160 @@
+import { type AuthContext, getCurrentAdapter, type User } from "better-auth";
+import { PostproofConnectionError } from "../../client/src/index.ts";
+import { type Call, callsIn, DAY, fromNow, MINUTE } from "./calls.ts";
+import { isProblem, logFailure } from "./errors.ts";
+import type { Postproof } from "./options.ts";
+import { shareAddress } from "./proofs.ts";
+import { type Asking, mailRequest, sendRequest } from "./requests.ts";
+
+// Longer than a try takes. After it, the call of a process that died is due again.
+const LEASE = MINUTE;
+// After a day, a person no longer expects the mail. An erasure is repeated until it works.
+const MAIL_WAITS = DAY;
+// Postproof's own pages can revive a verification for a week after it expired.
+const PROOF_MAY_COME = 30 * DAY;
+
+const ended = () => ({ state: "ended", request: null, dueAt: fromNow(PROOF_MAY_COME) }) as const;
+
+const isAboutTheAddress = (error: unknown) =>
+  isProblem(error, "domain_not_allowed") ||
+  (isProblem(error, "invalid_input") && error.problem.errors?.some(({ field }) => field === "email"));
+
+/**
+ * Better Auth swallows the errors of a mail callback, and an error for some addresses alone would tell which have
+ * accounts. So each call is stored first, and repeated under one idempotency key until Postproof has taken it.
+ */
+export function createOutbox(postproof: Postproof) {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let lastSweep = 0;
+
+  async function erase(auth: AuthContext, call: Call) {
+    const calls = callsIn(auth.adapter);
+    // A later hook has refused the deletion.
+    if (await auth.internalAdapter.findUserById(call.userId)) return calls.take(call);
+    for (const kind of ["signup", "change", "reverify"] as const)
+      await calls.remove({ userId: call.userId, kind });
+    await postproof.client.eraseUser(call.userId);
+    return calls.take(call);
+  }
+
+  async function mail(auth: AuthContext, call: Call) {
+    const { userId, key } = call;
+    const calls = callsIn(auth.adapter);
+    const isChange = call.kind === "change";
+    const user = await (isChange
+      ? shareAddress(postproof, auth, userId)
+      : auth.internalAdapter.findUserById(userId));
+    if (
+      !user ||
+      (!isChange && user.email !== call.email) ||
+      (user.email === call.email && user.emailVerified)
+    ) {
+      return calls.take(call);
+    }
+    const { request_id } = await sendRequest(postproof, JSON.parse(call.request ?? ""), key);
+    const made = {
+      state: "made",
+      requestId: request_id,
+      request: null,
+      dueAt: fromNow(PROOF_MAY_COME),
+    } as const;
+    if (await calls.update({ key }, made)) return;
+    // The user may have been deleted while the request was on its way.
+    await calls.add({ userId, kind: "erase", dueAt: new Date() });
+    return wakeUp(auth);
+  }
+
+  /** Gives false where Postproof could not be reached. */
+  async function attempt(auth: AuthContext, call: Call) {
+    const { key, kind, tries, userId } = call;
+    const calls = callsIn(auth.adapter);
+    if (!(await calls.update({ key, tries, state: "waiting" }, { tries: tries + 1, dueAt: fromNow(LEASE) })))
+      return true;
+    try {
+      await (kind === "erase" ? erase(auth, call) : mail(auth, call));
+      return true;
+    } catch (error) {
+      const what = `the ${kind === "erase" ? "erasure" : "mail"} of user ${userId}`;
+      if (kind !== "erase" && (isAboutTheAddress(error) || call.createdAt < fromNow(-MAIL_WAITS))) {
+        logFailure(auth, `${what} is given up`, error);
+        await calls.update({ key }, ended());
+        return true;
+      }
+      logFailure(auth, `${what} waits, and will be tried again`, error);
+      const asked = isProblem(error, "rate_limited") ? error.retryAfterSeconds : undefined;
+      await calls.update(
+        { key, state: "waiting" },
+        { dueAt: fromNow(1000 * (asked ?? Math.min(2 ** tries, 60))) },
+      );
+      await wakeUp(auth);
+      return !(error instanceof PostproofConnectionError);
+    }
+  }
+
+  /** Sets the timer for the next call that waits. */
+  async function wakeUp(auth: AuthContext) {
+    const next = await callsIn(auth.adapter).nextWaiting();
+    clearTimeout(timer);
+    if (!next) return;
+    timer = setTimeout(() => sweepQuietly(auth), Math.max(1000, next.dueAt.getTime() - Date.now()));
+    // It must not keep a script alive. Edge runtimes have no such method.
+    timer.unref?.();
+  }
+
+  async function sweep(auth: AuthContext) {
+    lastSweep = Date.now();
+    const calls = callsIn(auth.adapter);
+    const start = new Date();
+    await calls.removeOld();
+    for (
+      let call = await calls.nextWaiting();
+      call && call.dueAt <= start;
+      call = await calls.nextWaiting()
+    ) {
+      if (!(await attempt(auth, call))) break;
+    }
+    await wakeUp(auth);
+  }
+
+  const sweepQuietly = (auth: AuthContext) =>
+    sweep(auth).catch((error) => logFailure(auth, "waiting calls could not be read", error));
+
+  return {
+    sweep,
+
+    /** Any request finds what another process left behind. */
+    sweepNowAndThen(auth: AuthContext) {
+      if (Date.now() - lastSweep > MINUTE) auth.runInBackground(sweepQuietly(auth));
+    },
+
+    /** `user.email` is the address to prove: the account's own, or the one that it is to have. */
+    async sendMail(ctx: Asking, user: User, callbackURL: string | null) {
+      const auth = ctx.context;
+      const calls = callsIn(auth.adapter);
+      const stored = await auth.internalAdapter.findUserById(user.id);
+      if (!stored) return;
+      const kind = stored.email === user.email ? "signup" : "change";
+      const key = crypto.randomUUID();
+      const request = JSON.stringify(mailRequest(postproof, ctx, user, { key, kind }, callbackURL));
+      // A person who presses "send again" through an outage gets one mail.
+      await calls.update({ userId: user.id, kind, state: "waiting" }, ended());
+      const boundTo = kind === "change" ? stored.email : null;
+      const call = { key, kind, userId: user.id, email: user.email, boundTo, request } as const;
+      await attempt(auth, await calls.add({ ...call, dueAt: fromNow(LEASE) }));
+    },
+
+    /** Runs in the transaction that deletes the user, so that no crash loses the erasure. */
+    async noteErasure(auth: AuthContext, userId: string) {
+      await callsIn(await getCurrentAdapter(auth.adapter)).add({
+        userId,
+        kind: "erase",
+        dueAt: fromNow(LEASE),
+      });
+    },
+
+    async eraseNow(auth: AuthContext, userId: string) {
+      for (const call of await callsIn(auth.adapter).find({ userId, kind: "erase" }))
+        await attempt(auth, call);
+    },
+  };
+}
