@@ -40,7 +40,7 @@ const strict = await addApp({
   emailAndPassword: { requireEmailVerification: true },
   emailVerification: { autoSignInAfterVerification: true },
   advanced: { database: { generateId: "serial" } },
-  plugin: { reverify: { "/delete-user": DELETE } },
+  plugin: { reverify: { "/delete-user": DELETE, "/change-email": "Move" } },
 });
 
 const codeOf = ({ error }) => error?.code;
@@ -217,11 +217,32 @@ describe("without requireEmailVerification", () => {
       expect((await client.user(jo.id)).email).toBe(email);
     });
 
+    test.each([
+      ["running", (work) => work()],
+      ["stopped", whileStopped],
+    ])("that is cancelled while Postproof is %s cannot be finished by a stranger", async (_, during) => {
+      const jo = await verified();
+      const { mail } = await askChange(jo);
+      await during(() => jo.client.postproof.cancelChange());
+      const proof = await client.confirm({ token: mail.token }).catch(() => undefined);
+      expect(Boolean(proof)).toBe(during === whileStopped);
+      if (proof) await passOn(await webhookFor(proof.email));
+      expect((await jo.client.postproof.check()).data).toEqual({
+        email: jo.email,
+        verified: true,
+        signedIn: true,
+        mail: null,
+      });
+      expect((await client.user(jo.id)).email).toBe(jo.email);
+    });
+
     test("to another account's address is answered like any other, and sends nothing", async () => {
       const [jo, other] = [await verified(), await verified()];
       const answers = [];
       for (const newEmail of [other.email, uniqueEmail()]) {
-        answers.push([await jo.client.changeEmail({ newEmail }), await jo.client.postproof.check()]);
+        const answer = [await jo.client.changeEmail({ newEmail }), await jo.client.postproof.check()];
+        expect(answer[1].data.newEmail).toBe(newEmail);
+        answers.push(JSON.stringify(answer).replace(newEmail, ""));
       }
       expect(answers[0]).toEqual(answers[1]);
       expect(await attemptsOf(jo.id)).toHaveLength(2);
@@ -423,6 +444,18 @@ describe("with requireEmailVerification", () => {
       expect([await strict.account(pending.id), await strict.account(proven.id)]).not.toContain(undefined);
     },
   );
+
+  test("a guarded change can be sent again, but not to another address", async () => {
+    const [jo, newEmail] = [await verified(), uniqueEmail()];
+    const change = async (to) => codeOf(await jo.client.changeEmail({ newEmail: to }));
+    expect(await change(newEmail)).toBe("REVERIFICATION_REQUIRED");
+    await jo.client.postproof.reverify({ action: "Move" });
+    await jo.useLink(await system.mailTo(jo.email, 2));
+    expect([await change(newEmail), await change(newEmail)]).toEqual([undefined, undefined]);
+    expect(await change(uniqueEmail())).toBe("REVERIFICATION_REQUIRED");
+    await jo.useLink(await system.mailTo(newEmail, 2));
+    expect((await strict.account(jo.id)).email).toBe(newEmail);
+  });
 
   test("a guarded path names its action, and goes ahead after the proof", async () => {
     const jo = await verified();

@@ -9,7 +9,7 @@ export type Call = {
   key: string;
   userId: string;
   kind: "signup" | "change" | "reverify" | "erase";
-  /** `ended`: given up, or overtaken by a newer one. A try whose answer was lost may still have worked. */
+  /** `ended`: given up, overtaken by a newer one, or never to be made. A try whose answer was lost may still have worked. */
   state: "waiting" | "made" | "ended";
   tries: number;
   /** When a waiting call is tried next, and any other is deleted. */
@@ -48,6 +48,10 @@ export const schema = {
 export const MINUTE = 60_000;
 export const DAY = 24 * 60 * MINUTE;
 export const fromNow = (ms: number) => new Date(Date.now() + ms);
+
+// Postproof's own pages can revive a verification for a week.
+export const PROOF_MAY_COME = 7 * DAY;
+export const ended = () => ({ state: "ended", request: null, dueAt: fromNow(PROOF_MAY_COME) }) as const;
 
 type Match = { [Field in keyof Call]?: NonNullable<Call[Field]> };
 type Adapter = Omit<AuthContext["adapter"], "transaction">;

@@ -10,7 +10,11 @@ export const postproofClient = () =>
   ({
     id: "postproof",
     $InferServerPlugin: {} as ReturnType<typeof postproof>,
-    pathMethods: { "/postproof/check": "POST", "/postproof/withdraw-sign-up": "POST" },
+    pathMethods: {
+      "/postproof/check": "POST",
+      "/postproof/cancel-change": "POST",
+      "/postproof/withdraw-sign-up": "POST",
+    },
     atomListeners: [
       {
         matcher: (path: string) => path === "/postproof/check" || path === "/postproof/confirm-code",

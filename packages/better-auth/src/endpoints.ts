@@ -1,7 +1,8 @@
 import { HIDE_METADATA } from "better-auth";
-import { APIError, createAuthEndpoint, originCheck } from "better-auth/api";
+import { APIError, createAuthEndpoint, originCheck, sessionMiddleware } from "better-auth/api";
 import { z } from "zod";
 import { verifyWebhook, WebhookError, type WebhookEvent } from "../../client/src/index.ts";
+import { cancelChanges } from "./changes.ts";
 import { isFromPostproof, logFailure, orUnavailable } from "./errors.ts";
 import type { Postproof } from "./options.ts";
 import type { createOutbox } from "./outbox.ts";
@@ -41,6 +42,15 @@ export const createEndpoints = (postproof: Postproof, outbox: ReturnType<typeof 
     await stopWaiting(ctx);
     return { status: true };
   }),
+
+  cancelChange: createAuthEndpoint(
+    "/postproof/cancel-change",
+    { ...forPages, use: [sessionMiddleware] },
+    async (ctx) => {
+      await cancelChanges(postproof, ctx.context, ctx.context.session.user.id);
+      return { status: true };
+    },
+  ),
 
   reverify: createAuthEndpoint(
     "/postproof/reverify",

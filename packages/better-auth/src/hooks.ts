@@ -1,9 +1,22 @@
-import type { BetterAuthPlugin, User } from "better-auth";
-import { createAuthMiddleware, isAPIError } from "better-auth/api";
+import type { BetterAuthPlugin, GenericEndpointContext, User } from "better-auth";
+import { createAuthMiddleware, getAuthoritativeSessionFromCtx, isAPIError } from "better-auth/api";
+import { noteChange, pendingChange } from "./changes.ts";
 import type { Postproof } from "./options.ts";
 import type { createOutbox } from "./outbox.ts";
 import { spendReverification } from "./reverification.ts";
 import { issueTicket, readWaiting, startWaiting, stopWaiting } from "./visitor.ts";
+
+const CHANGE_PATH = "/change-email";
+
+/** An unproven address has no inbox to ask, and a pending change that is asked for again was allowed before. */
+async function isNoNewChange(ctx: GenericEndpointContext) {
+  const user = ctx.path === CHANGE_PATH && (await getAuthoritativeSessionFromCtx(ctx))?.user;
+  if (!user) return false;
+  return (
+    !user.emailVerified ||
+    (await pendingChange(ctx.context, user)) === String(ctx.body?.newEmail).toLowerCase()
+  );
+}
 
 export function createHooks(
   postproof: Postproof,
@@ -19,7 +32,9 @@ export function createHooks(
 
   const guards = Object.entries(postproof.options.reverify ?? {}).map(([path, action]) => ({
     matcher: (ctx: { path?: string }) => ctx.path === path,
-    handler: createAuthMiddleware((ctx) => spendReverification(postproof, ctx, action)),
+    handler: createAuthMiddleware(async (ctx) => {
+      if (!(await isNoNewChange(ctx))) await spendReverification(postproof, ctx, action);
+    }),
   }));
 
   const afterSignUp = createAuthMiddleware(async (ctx) => {
@@ -45,11 +60,18 @@ export function createHooks(
     });
   });
 
+  const afterChange = createAuthMiddleware(async (ctx) => {
+    const { returned, session } = ctx.context;
+    if (isAPIError(returned) || !session) return;
+    await noteChange(postproof, ctx.context, session.user.id, ctx.body.newEmail.toLowerCase());
+  });
+
   return {
     before: [{ matcher: () => true, handler: takeOverMail }, ...guards],
     after: [
       { matcher: (ctx) => ctx.path === "/sign-up/email", handler: afterSignUp },
       { matcher: (ctx) => ctx.path === "/sign-in/email", handler: afterSignIn },
+      { matcher: (ctx) => ctx.path === CHANGE_PATH, handler: afterChange },
       { matcher: (ctx) => Boolean(ctx.context.newSession), handler: createAuthMiddleware(stopWaiting) },
     ],
   };

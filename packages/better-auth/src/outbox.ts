@@ -1,6 +1,6 @@
 import { type AuthContext, getCurrentAdapter, type User } from "better-auth";
 import { PostproofConnectionError } from "../../client/src/index.ts";
-import { type Call, callsIn, DAY, fromNow, MINUTE } from "./calls.ts";
+import { type Call, callsIn, DAY, ended, fromNow, MINUTE, PROOF_MAY_COME } from "./calls.ts";
 import { isProblem, logFailure } from "./errors.ts";
 import type { Postproof } from "./options.ts";
 import { shareAddress } from "./proofs.ts";
@@ -10,10 +10,6 @@ import { type Asking, mailRequest, sendRequest } from "./requests.ts";
 const LEASE = MINUTE;
 // After a day, a person no longer expects the mail. An erasure is repeated until it works.
 const MAIL_WAITS = DAY;
-// Postproof's own pages can revive a verification for a week after it expired.
-const PROOF_MAY_COME = 30 * DAY;
-
-const ended = () => ({ state: "ended", request: null, dueAt: fromNow(PROOF_MAY_COME) }) as const;
 
 const isAboutTheAddress = (error: unknown) =>
   isProblem(error, "domain_not_allowed") ||

@@ -1,6 +1,7 @@
 import type { GenericEndpointContext as Context } from "better-auth";
 import type { Proof, Status } from "../../client/src/index.ts";
 import { callsIn } from "./calls.ts";
+import { pendingChange } from "./changes.ts";
 import { isFromPostproof, isProblem, refusal, unlessNotFound } from "./errors.ts";
 import type { Postproof } from "./options.ts";
 import { applyProof, catchUp } from "./proofs.ts";
@@ -15,6 +16,8 @@ export type Progress = {
   /** Whether that address is proven or, with an `action`, whether that may go ahead. */
   verified: boolean;
   signedIn: boolean;
+  /** The address of a change that is not proven yet. */
+  newEmail?: string;
   /** What became of the mail. It is null where that would tell whether an address has an account. */
   mail: Status["mail"] | null;
 };
@@ -53,7 +56,14 @@ export async function checkProgress(postproof: Postproof, ctx: Context, action?:
     ? await ctx.context.internalAdapter.findUserById(visitor.userId)
     : (await accountOf(ctx.context, visitor))?.user;
   if (!user) return { email: visitor.email, verified: false, signedIn, mail };
-  return { email: user.email, verified: user.emailVerified, signedIn: await admit(ctx, user), mail };
+  const newEmail = signedIn ? await pendingChange(ctx.context, user) : undefined;
+  return {
+    email: user.email,
+    verified: user.emailVerified,
+    signedIn: await admit(ctx, user),
+    newEmail,
+    mail,
+  };
 }
 
 /** A spent budget reads as a wrong code, since only a real account's can be spent. */
