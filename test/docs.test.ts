@@ -6,7 +6,9 @@ import { settingsSchema } from "../lib/config/settings.ts";
 const read = (file) => readFileSync(file, "utf8");
 const withoutIndent = (code) => code.replace(/^ +/gm, "");
 const example = withoutIndent(
-  globSync(["examples/signup-app/{,tests/}*.js", "examples/test-runners/vitest/*.js"]).map(read).join("\n"),
+  globSync(["examples/*.js", "examples/signup-app/{,tests/}*.ts", "examples/test-runners/vitest/*.js"])
+    .map(read)
+    .join("\n"),
 );
 
 test.each(["docs/add-to-your-app.md", "docs/testing.md"])("the code in %s is the example's", (guide) => {

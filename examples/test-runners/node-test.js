@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { createKit, startPostproof } from "postproof/testing";
+import { createKit, startPostproof } from "postproof/kit";
 
 const stack = await startPostproof();
 after(() => stack.stop());

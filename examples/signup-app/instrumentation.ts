@@ -1,0 +1,7 @@
+/** Makes the tables at start. With a real database, run `npx auth migrate` when you deploy. */
+export async function register() {
+  if (process.env.NEXT_RUNTIME !== "nodejs") return;
+  const { getMigrations } = await import("better-auth/db/migration");
+  const { options } = await import("./lib/auth-options");
+  await (await getMigrations(options)).runMigrations();
+}

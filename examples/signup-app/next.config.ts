@@ -1,0 +1,7 @@
+import { existsSync } from "node:fs";
+import type { NextConfig } from "next";
+
+// `npm run postproof` writes its URL, key and webhook secret there. What the environment has comes first.
+if (existsSync(".postproof/env")) process.loadEnvFile(".postproof/env");
+
+export default { agentRules: false, turbopack: { root: import.meta.dirname } } satisfies NextConfig;
