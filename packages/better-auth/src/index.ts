@@ -28,7 +28,7 @@ export function postproof(options: PostproofOptions) {
       // Better Auth adds these hooks to the app's own, and takes the rest as defaults.
       options: {
         emailVerification: { sendOnSignUp: true, sendOnSignIn: true },
-        user: { changeEmail: { updateEmailWithoutVerification: true } },
+        user: { changeEmail: { enabled: false, updateEmailWithoutVerification: true } },
         databaseHooks: {
           session: { create: { after: ({ userId }) => endTicket(auth, userId) } },
           user: {
