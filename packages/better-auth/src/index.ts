@@ -11,8 +11,16 @@ import { endTicket } from "./visitor.ts";
 export type { Progress } from "./progress.ts";
 export { POSTPROOF_ERROR_CODES, type PostproofOptions };
 
+// Named, so that the declarations do not spell out Better Auth's inner types.
+type PostproofPlugin = Pick<BetterAuthPlugin, "init" | "hooks" | "rateLimit"> & {
+  id: "postproof";
+  schema: typeof schema;
+  endpoints: ReturnType<typeof createEndpoints>;
+  $ERROR_CODES: typeof POSTPROOF_ERROR_CODES;
+};
+
 /** Has Postproof send and check all of Better Auth's verification mail. */
-export function postproof(options: PostproofOptions) {
+export function postproof(options: PostproofOptions): PostproofPlugin {
   const connection = connect(options);
   const outbox = createOutbox(connection);
 
@@ -53,5 +61,5 @@ export function postproof(options: PostproofOptions) {
     // All webhooks come from a few addresses.
     rateLimit: [{ pathMatcher: (path: string) => path === WEBHOOK_PATH, window: 10, max: 10_000 }],
     $ERROR_CODES: POSTPROOF_ERROR_CODES,
-  } satisfies BetterAuthPlugin;
+  };
 }

@@ -38,6 +38,9 @@ export async function applyProof(
   const verified = mayApply ? await markVerified(auth, user, email, request) : user;
   if (!verified || !has(verified, email)) return refuse(postproof, auth, proof, verified, call);
 
+  // A newer change may have been asked for before this one was heard of.
+  if (call?.boundTo)
+    await calls.update({ userId, kind: "change", boundTo: call.boundTo }, { boundTo: email });
   const isFirst = call ? await calls.take(call) : isNews;
   for (const kind of ["signup", "change"] as const) {
     if (call && isFirst) await calls.remove({ userId, kind, email });
