@@ -6,7 +6,7 @@ import type { createOutbox } from "./outbox.ts";
 import { spendReverification } from "./reverification.ts";
 import { issueTicket, readWaiting, startWaiting, stopWaiting } from "./visitor.ts";
 
-const CHANGE_PATH = "/change-email";
+export const CHANGE_PATH = "/change-email";
 
 /** An unproven address has no inbox to ask, and a pending change that is asked for again was allowed before. */
 async function isNoNewChange(ctx: GenericEndpointContext) {

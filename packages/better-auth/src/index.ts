@@ -3,7 +3,7 @@ import { getEndpoints } from "better-auth/api";
 import { schema } from "./calls.ts";
 import { createEndpoints, WEBHOOK_PATH } from "./endpoints.ts";
 import { POSTPROOF_ERROR_CODES } from "./error-codes.ts";
-import { createHooks } from "./hooks.ts";
+import { CHANGE_PATH, createHooks } from "./hooks.ts";
 import { connect, type PostproofOptions } from "./options.ts";
 import { createOutbox } from "./outbox.ts";
 import { endTicket } from "./visitor.ts";
@@ -58,8 +58,12 @@ export function postproof(options: PostproofOptions): PostproofPlugin {
     schema,
     hooks: createHooks(connection, outbox),
     endpoints: createEndpoints(connection, outbox),
-    // All webhooks come from a few addresses.
-    rateLimit: [{ pathMatcher: (path: string) => path === WEBHOOK_PATH, window: 10, max: 10_000 }],
+    rateLimit: [
+      // All webhooks come from a few addresses.
+      { pathMatcher: (path) => path === WEBHOOK_PATH, window: 10, max: 10_000 },
+      // Twice Better Auth's limit, since a guarded change is called before its proof and after.
+      { pathMatcher: (path) => path === CHANGE_PATH && path in (options.reverify ?? {}), window: 10, max: 6 },
+    ],
     $ERROR_CODES: POSTPROOF_ERROR_CODES,
   };
 }
