@@ -13,6 +13,7 @@ import { routes } from "../lib/db/schema/routes.ts";
 import type { Refusal } from "../lib/history/search/refusals.ts";
 import { search } from "../lib/history/search/search.ts";
 import { readStory, type Story } from "../lib/history/story.ts";
+import type { UserView } from "../lib/history/users.ts";
 import { withDatabase } from "./with-database.ts";
 
 const MAX_STORIES = 10;
@@ -43,7 +44,7 @@ async function routingOf(db: Database) {
 async function read(db: Database, q: string) {
   const installation = { db, settings: await routingOf(db) };
   const apps = [...installation.settings.apps.keys()];
-  const { rows, refusals, refusal_leads, next_cursor } = await search(installation, apps, { q });
+  const { rows, refusals, users, refusal_leads, next_cursor } = await search(installation, apps, { q });
   const newestOfEach = [...Map.groupBy(rows, (row) => row.verification_id).values()].flatMap(
     ([row]) => row ?? [],
   );
@@ -51,7 +52,13 @@ async function read(db: Database, q: string) {
     newestOfEach.slice(0, MAX_STORIES).map((row) => readStory(installation, apps, row.id)),
   );
   const more = next_cursor !== null || newestOfEach.length > MAX_STORIES;
-  return { verifications: stories.filter((story) => story !== undefined), refusals, refusal_leads, more };
+  return {
+    verifications: stories.filter((story) => story !== undefined),
+    refusals,
+    users,
+    refusal_leads,
+    more,
+  };
 }
 
 const diagnosisLines = ({ title, explanation, next_step, reply }: Diagnosis) => [
@@ -65,7 +72,10 @@ const columns = (...cells: (string | null | false)[]) => cells.filter(Boolean).j
 
 const appCell = (app: string) => app !== DEFAULT_APP && `app ${app}`;
 
-function storyLines({ diagnosis, masked_email, verification, attempts, timeline, suppression }: Story) {
+const addressLine = ({ masked_email, source, verified_at }: UserView) =>
+  `  The user's address: ${masked_email}, ${source}, verified at ${verified_at}`;
+
+function storyLines({ diagnosis, masked_email, verification, user, attempts, timeline, suppression }: Story) {
   return [
     ...diagnosisLines(diagnosis),
     "",
@@ -76,6 +86,7 @@ function storyLines({ diagnosis, masked_email, verification, attempts, timeline,
       verification.user_id && `user ${verification.user_id}`,
       `verification ${verification.id}`,
     ),
+    ...(user?.source ? [addressLine(user)] : []),
     ...(suppression ? [`  Suppressed until ${suppression.until}: ${suppression.reason}`] : []),
     ...attempts.map(({ attempt_number, status, id, request_id, outbox, diagnosis: own }) =>
       columns(`  #${attempt_number}`, status, `attempt ${id}`, request_id, `tries ${outbox.tries}`, own.code),
@@ -109,6 +120,7 @@ export async function trace(typed: string, { json }: { json?: boolean }) {
   const { refusal_leads: refusalLeads, ...found } = await withDatabase((db) => read(db, typed));
   const [refused, stories] = [found.refusals.map(refusalLines), found.verifications.map(storyLines)];
   const blocks = refusalLeads ? [...refused, ...stories] : [...stories, ...refused];
+  blocks.push(...found.users.map((user) => [`User ${user.user_id} has no mail.`, addressLine(user)]));
   if (json) console.log(JSON.stringify(found, null, 2));
   if (blocks.length === 0) {
     throw new OperatorError(

@@ -14,7 +14,7 @@ test("a typed address goes into no URL, and a user ID that is one is masked", as
   const urls = [];
   page.on("request", (request) => urls.push(request.url(), request.headers().referer));
   await searchFor(page, `  ${kit.email.toUpperCase()} `);
-  await expect(page.getByRole("region", { name: "Verification" })).toContainText("User IDt***@example.test");
+  await expect(page.getByRole("region", { name: "User" })).toContainText("User IDt***@example.test");
   await expect(page.getByRole("button", { name: "Resend" })).toBeHidden();
 
   await page.getByRole("table").getByRole("link").click();
@@ -39,7 +39,7 @@ test("markup stays text, and the attempt page is accessible", async ({ page, pos
   const { id } = await kit.waitForEvent("delivery.failed");
   await signIn(page, kit, "support", `/admin/attempts/${id}`);
   await expect(page.getByRole("region", { name: "Timeline" })).toContainText(`<***@example.test> ${MARKUP}`);
-  await expect(page.getByRole("region", { name: "Verification" })).toContainText(MARKUP);
+  await expect(page.getByRole("region", { name: "User" })).toContainText(MARKUP);
   await expect(page.locator("img")).toHaveCount(0);
   await ask(page, "Resend");
   await expect(page.getByRole("region", { name: "Mail 2", exact: true })).toBeVisible();

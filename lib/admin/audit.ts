@@ -1,4 +1,4 @@
-import { and, arrayContained, desc, eq, gt, gte, inArray, isNull, lt, or, sql } from "drizzle-orm";
+import { and, arrayContained, desc, eq, gt, gte, inArray, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { AppScope } from "../base/caller.ts";
 import { maskSecrets } from "../base/pasted-secrets.ts";
 import { scrub } from "../base/redact.ts";
@@ -72,22 +72,52 @@ export async function readAudit({ orm }: Sql, limit: string[] | null, input: Aud
   const { action, person, attempt_id: attemptId, from, until, cursor } = input;
   // A search is recorded by the link that repeats it.
   const targets = ["", "address:", "user:", "verification:"].map((kind) => kind + attemptId);
-  const rows = await orm
-    .select()
-    .from(auditLog)
-    .where(
-      and(
-        limit ? arrayContained(auditLog.apps, limit) : undefined,
-        action && eq(auditLog.action, action),
-        person ? or(eq(auditLog.actor, person), eq(auditLog.target, person)) : undefined,
-        attemptId ? inArray(auditLog.target, targets) : undefined,
-        from ? gte(auditLog.at, new Date(from)) : undefined,
-        until ? lt(auditLog.at, new Date(until)) : undefined,
-        cursor ? lt(auditLog.id, Number(cursor)) : undefined,
-      ),
-    )
-    .orderBy(desc(auditLog.id))
-    .limit(PAGE_SIZE + 1);
+  // Pages go by ID, so each time also bounds the IDs. Their order follows the clock's only nearly, hence the margin.
+  const { id, at } = auditLog;
+  const margin = (time: string, sign: number) => new Date(Date.parse(time) + sign * 60_000);
+  const idBefore = (time: string) =>
+    orm
+      .select({ id })
+      .from(auditLog)
+      .where(lt(at, margin(time, -1)))
+      .orderBy(desc(at))
+      .limit(1);
+  const idAfter = (time: string) =>
+    orm
+      .select({ id })
+      .from(auditLog)
+      .where(gt(at, margin(time, 1)))
+      .orderBy(at)
+      .limit(1);
+  const newest = (subject?: SQL) =>
+    orm
+      .select()
+      .from(auditLog)
+      .where(
+        and(
+          subject,
+          limit ? arrayContained(auditLog.apps, limit) : undefined,
+          action && eq(auditLog.action, action),
+          attemptId ? inArray(auditLog.target, targets) : undefined,
+          from ? and(gte(at, new Date(from)), gt(id, sql`coalesce(${idBefore(from)}, 0)`)) : undefined,
+          until
+            ? and(
+                lt(at, new Date(until)),
+                lt(id, sql`coalesce(${idAfter(until)}, ${Number.MAX_SAFE_INTEGER})`),
+              )
+            : undefined,
+          cursor ? lt(auditLog.id, Number(cursor)) : undefined,
+        ),
+      )
+      .orderBy(desc(auditLog.id))
+      .limit(PAGE_SIZE + 1);
+  // Each half reads its own index in order, which one condition with `or` could not.
+  const rows = await (person
+    ? newest(eq(auditLog.actor, person))
+        .union(newest(eq(auditLog.target, person)))
+        .orderBy(desc(id))
+        .limit(PAGE_SIZE + 1)
+    : newest());
   const entries = rows.slice(0, PAGE_SIZE).map(({ id, at, correlationId, apps, ...entry }) => ({
     id: String(id),
     at: at.toISOString(),

@@ -65,7 +65,10 @@ export function createConsole(services: Services) {
       const found = await search(services, apps, input);
       if (input.q?.trim() || input.domain) {
         // What found nothing is not kept: it may be half an address, or a code.
-        const outcome = found.matched.join(", ") || (found.refusals[0] ? "refused call" : "nothing found");
+        const outcome =
+          found.matched.join(", ") ||
+          (found.users[0] && "user ID") ||
+          (found.refusals[0] ? "refused call" : "nothing found");
         const detail = [...(input.q?.trim() ? [outcome] : []), ...filtersOf(input)].join("; ");
         await auditRead(db, { actor, apps, action: "search", target: found.share ?? undefined, detail });
       }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { maskSecrets } from "../base/pasted-secrets.ts";
 import { cursorField } from "./attempts.ts";
 import { AUDIT_ACTIONS } from "./audit-actions.ts";
 import { optional, textField, trimmed } from "./fields.ts";
@@ -45,7 +46,10 @@ export const roleInput = personInput.extend({
   limit_to: z.array(trimmed(32), "must be a list of apps").nullish(),
 });
 export const keyInput = z.strictObject({
-  name: trimmed(100),
+  name: trimmed(100).refine(
+    (name) => maskSecrets(name) === name,
+    "looks like a code, a link or a key, and would be stored in clear",
+  ),
   app: optional(trimmed(32)),
   scopes: optional(
     z.array(z.enum(SCOPES, `must be one of ${SCOPES.join(", ")}`)).min(1, "must name a scope"),

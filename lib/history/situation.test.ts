@@ -1,9 +1,11 @@
+import { randomUUID } from "node:crypto";
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { expireNow } from "../../cli/local/expire-now.ts";
 import { hostApp, stranger } from "../../test/support/callers.ts";
 import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
 import { createActions } from "../admin/actions.ts";
+import { parseAddress } from "../base/address.ts";
 import { recordReports } from "../deliveries/record-reports.ts";
 import { search } from "./search/search.ts";
 import { readStory } from "./story.ts";
@@ -17,9 +19,13 @@ const actions = createActions(runtime);
 const APPS = ["default"];
 
 /** One person, and all that can happen to them. */
-async function newPerson() {
+async function newPerson(purpose = "signup") {
   const email = uniqueEmail();
-  const { requestId } = await system.request(email);
+  const user = { externalId: randomUUID() };
+  const setTo = (address) => () =>
+    runtime.operations.setUser({ ...user, caller: hostApp(), address: parseAddress(address) });
+  if (purpose !== "signup") await setTo(purpose === "change" ? uniqueEmail() : email)();
+  const { requestId } = await system.request(email, { ...user, purpose });
   const mails = () => system.story(requestId);
   const newest = async () => (await mails()).at(-1);
   const settle = () =>
@@ -52,6 +58,12 @@ async function newPerson() {
     bounce: report("provider.bounced", "mailbox_unknown"),
     expire: async () => expireNow(runtime.db, (await newest()).id),
     confirm: () => system.confirm({ token: system.mailsTo(email).at(-1).token }),
+    refuseNext: () =>
+      system.relay.setFault(email, { kind: "reject", reply: "550 5.1.1 No such user", times: 1 }),
+    fillMailbox: () =>
+      system.relay.setFault(email, { kind: "reject", reply: "552 5.2.2 Over quota", times: 1 }),
+    setThis: setTo(email),
+    setAnother: setTo(uniqueEmail()),
     supportResend: act("resend"),
     reset: act("resetBudgets"),
     lift: act("liftSuppression"),
@@ -59,6 +71,7 @@ async function newPerson() {
   };
   return {
     email,
+    user,
     requestId,
     story: () => readStory(runtime, APPS, id),
     async go(...names) {
@@ -80,12 +93,15 @@ const STEP_OF = {
 };
 
 /** Each claim of the diagnosis, against the timeline and the cards that stand beside it. */
-function expectNoContradiction({ diagnosis, timeline, suppression, verification, attempts }) {
+function expectNoContradiction({ diagnosis, timeline, suppression, verification, attempts, user }) {
   const { code, title, explanation, next_step, reply } = diagnosis;
   const lastAt = (what) => timeline.findLastIndex(({ type, reason }) => type === what || reason === what);
   const has = (what) => lastAt(what) >= 0;
   expect(code === "verified").toBe(has("token.consumed"));
-  expect(code === "cancelled").toBe(has("support.cancelled"));
+  expect(code === "cancelled").toBe(verification.state === "cancelled");
+  if (/address (is|already counts as) verified/.test(reply)) expect(user.has_this_address).toBe(true);
+  if (/start again/.test(reply)) expect(has("support.cancelled")).toBe(true);
+  if (/another (one|address)/i.test(explanation)) expect(user.has_this_address).toBe(false);
   if (/never opened|Nobody has opened/.test(title + explanation))
     expect([has("link.opened"), has("token.rejected")]).toEqual([false, false]);
   if (code === "opened_not_confirmed")
@@ -99,7 +115,7 @@ function expectNoContradiction({ diagnosis, timeline, suppression, verification,
   if (/resend/i.test(next_step) && !/lift/.test(next_step))
     expect([suppression, verification.state]).toEqual([null, "open"]);
   if (/does not exist/.test(reply))
-    expect(lastAt("provider.bounced")).toBeGreaterThan(
+    expect(lastAt("mailbox_unknown")).toBeGreaterThan(
       Math.max(lastAt("attempt.created"), lastAt("support.unsuppressed")),
     );
 }
@@ -113,20 +129,23 @@ test("no diagnosis contradicts its timeline, and each action that is done adds i
     "complain",
     "bounce",
     "expire",
+    "refuseNext",
+    "fillMailbox",
     "supportResend",
     "reset",
     "lift",
   );
   const history = fc.tuple(
     fc.array(name, { minLength: 3, maxLength: 7 }),
-    fc.constantFrom("confirm", "cancel"),
+    fc.shuffledSubarray(["confirm", "cancel", "setThis", "setAnother"], { minLength: 1, maxLength: 2 }),
+    fc.constantFrom("signup", "change", "reverify"),
   );
   const seen = new Set();
   await Promise.all(
-    (await fc.sample(history, { seed: 17, numRuns: 40 })).map(async ([names, ending]) => {
-      const person = await newPerson();
+    (await fc.sample(history, { seed: 17, numRuns: 400 })).map(async ([names, endings, purpose]) => {
+      const person = await newPerson(purpose);
       const done = [];
-      for (const one of [...names, ending, "reset"]) {
+      for (const one of [...names, ...endings, "reset"]) {
         const result = await person.go(one);
         if (STEP_OF[one] && result.outcome === "done") done.push(STEP_OF[one]);
         const story = await person.story();
@@ -137,19 +156,23 @@ test("no diagnosis contradicts its timeline, and each action that is done adds i
             story.timeline.map(({ type }) => type).filter((type) => Object.values(STEP_OF).includes(type)),
           ).toEqual(done);
         } catch (cause) {
-          throw new Error(`“${story.diagnosis.title}” at ${one} of ${names}`, { cause });
+          throw new Error(`“${story.diagnosis.title}” at ${one} of ${purpose}: ${names},${endings}`, {
+            cause,
+          });
         }
       }
     }),
   );
   expect(seen.size).toBeGreaterThan(9);
-}, 120_000);
+});
 
 test.each([
   ["guess", "Budget spent"],
   ["guess reset", "Wrong codes"],
   ["openFirst resend", "Opened but not confirmed"],
   ["openFirst expire resend", "Accepted, and not yet opened"],
+  ["setThis", "Set by the host app"],
+  ["confirm setAnother", "Verified, and since changed"],
   ["complain", "Reported as spam"],
   ["bounce resend lift", "No longer suppressed"],
   ["bounce lift supportResend", "Accepted but never opened"],
@@ -173,7 +196,7 @@ test("support is told that no mail would leave for a suppressed address", async 
 test("an old reference tells of the person's new request", async () => {
   const person = await newPerson();
   await person.go("expire");
-  await system.request(person.email);
+  await system.request(person.email, person.user);
   await system.confirm({ token: (await system.mailTo(person.email, 2)).token });
   expect((await person.story()).diagnosis.code).toBe("verified");
 });

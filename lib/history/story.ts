@@ -8,6 +8,7 @@ import type { Installation, Routing } from "./installation.ts";
 import { readAttempts } from "./read-attempts.ts";
 import { findLeadingAttempt } from "./situation.ts";
 import { timelineOf } from "./timeline.ts";
+import { readUser } from "./users.ts";
 import { maskUserId, readRefusalViews, viewOf } from "./views.ts";
 
 // The resend budget keeps real verifications far below it.
@@ -35,11 +36,12 @@ async function readIn(sql: Sql, routing: Routing, apps: AppScope, attemptId: str
     .orderBy(desc(eq(attempts.id, attemptId)), desc(attempts.attemptNumber))
     .limit(MAX_ATTEMPTS);
   const attemptIds = siblings.map(({ id }) => id);
-  const [entries, refusals, webhooks, [suppression]] = await Promise.all([
+  const [entries, refusals, webhooks, [suppression], user] = await Promise.all([
     readAttempts(sql, routing, apps, attemptIds),
     readRefusalViews(sql, routing, apps, [{ kind: "verification ID", value: verification.id }]),
     readWebhooks(sql, attemptIds),
     readSuppressions(sql, [verification.addressKey]),
+    userId === null ? undefined : readUser(sql, String(verification.userId), verification.addressKey),
   ]);
   const views = entries.map(viewOf);
   const own = views.find(({ id }) => id === attemptId.toLowerCase());
@@ -67,6 +69,8 @@ async function readIn(sql: Sql, routing: Routing, apps: AppScope, attemptId: str
       created_at: verification.createdAt.toISOString(),
       user_id: userId && maskUserId(userId),
     },
+    /** Null where the address itself is the user. */
+    user: user ?? null,
     attempts: views.map(({ events, ...attempt }) => attempt),
     timeline: timelineOf(views, refusals),
     webhooks: webhooks.map(({ id, attemptId, type, status, tries, nextTryAt }) => ({

@@ -5,7 +5,7 @@ import { scrub } from "../base/redact.ts";
 import type { AttemptEntry } from "../contract/attempts.ts";
 import type { Sql } from "../db/database.ts";
 import type { Routing } from "./installation.ts";
-import { findRefusals, type Refusal } from "./search/refusals.ts";
+import { findRefusals, type Refusal, type RefusalFilters } from "./search/refusals.ts";
 import type { Term } from "./search/terms.ts";
 
 // What staff may see. It is less than the API gives a key: a whole request ID lets its holder resend and try codes.
@@ -33,8 +33,9 @@ export async function readRefusalViews(
   apps: AppScope,
   terms: Term[],
   count = MAX_SHOWN_REFUSALS,
+  filters?: RefusalFilters,
 ): Promise<Refusal[]> {
-  const refusals = await findRefusals(sql, routing, apps, terms, count);
+  const refusals = await findRefusals(sql, routing, apps, terms, count, filters);
   return refusals.map((one) => ({ ...one, correlation_id: shortenRequestIds(one.correlation_id) }));
 }
 

@@ -53,6 +53,7 @@ export const refusals = postproof.table(
   (refusal) => [
     index("refusals_by_correlation").on(refusal.correlationId),
     index("refusals_by_address").on(refusal.addressKey).where(sql`${refusal.addressKey} is not null`),
+    index("refusals_by_domain").on(refusal.domain, refusal.at).where(sql`${refusal.domain} is not null`),
     index("refusals_by_user").on(refusal.userKey).where(sql`${refusal.userKey} is not null`),
     index("refusals_by_verification")
       .on(refusal.verificationId)

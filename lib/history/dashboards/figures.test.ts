@@ -36,7 +36,9 @@ test("the overview counts each verification once at each stage, and remembers a 
     await system.runtime.operations.openLink({ token, caller: stranger() });
   await system.confirm({ requestId: byCode.requestId, code: byCode.code });
   system.relay.setFault("jo@dead.test", { kind: "reject" });
-  await system.attemptOnce((await system.request("jo@dead.test")).requestId, { status: "failed" });
+  const { requestId } = await system.request("jo@dead.test");
+  await system.attemptOnce(requestId, { status: "failed" });
+  await system.confirm({ requestId, code: "123" });
   system.relay.setFault("jo@slow.test", { kind: "defer", times: 1 });
   await system.attemptOnce((await system.request("jo@slow.test")).requestId, { status: "sent" });
 

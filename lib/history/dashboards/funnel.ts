@@ -3,7 +3,7 @@ import { type LatestAttempt, RANKING_SIZE } from "./latest.ts";
 
 // Each stage shows that those before it were passed: a code is confirmed with no link opened.
 const CONFIRMED: EventType[] = ["token.consumed"];
-const OPENED: EventType[] = [...CONFIRMED, "link.opened", "token.rejected"];
+const OPENED: EventType[] = [...CONFIRMED, "link.opened"];
 const SENT: EventType[] = [...OPENED, "delivery.sent", "provider.accepted", "provider.delivered"];
 
 /** How far each verification came whose first mail is among `latest`. Its later mails are newer, so they are there too. */
@@ -17,14 +17,16 @@ export function funnelOf(latest: LatestAttempt[]) {
     }));
 
   function stagesOf(name: string, own: typeof begun) {
-    const reached = (stage: EventType[]) =>
-      own.filter(({ steps }) => steps.some((step) => stage.includes(step))).length;
+    const reached = (stage: EventType[], among = own) =>
+      among.filter(({ steps }) => steps.some((step) => stage.includes(step)));
+    const sent = reached(SENT);
     return {
       name,
       requested: own.length,
-      sent: reached(SENT),
-      opened: reached(OPENED),
-      confirmed: reached(CONFIRMED),
+      sent: sent.length,
+      // A code can also be guessed at where no mail has left.
+      opened: reached([...OPENED, "token.rejected"], sent).length,
+      confirmed: reached(CONFIRMED).length,
     };
   }
   const lost = (row: ReturnType<typeof stagesOf>) => row.requested - row.confirmed;

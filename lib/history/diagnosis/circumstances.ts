@@ -2,6 +2,7 @@ import { v } from "../../db/aliases.ts";
 import { bool, nullable, type RowOf, text } from "../../db/fields.ts";
 import { suppressionReasonOf } from "../../deliveries/suppressions/suppress.ts";
 import { ANY_WORKER_IS_LIVE } from "../../deliveries/workers.ts";
+import { ADDRESS_SINCE } from "../../verifications/read-users.ts";
 import { budgetUse } from "./budget-use.ts";
 
 /** Whether an event `e` of any attempt `sibling` of the verification meets the condition. */
@@ -18,6 +19,15 @@ export const circumstances = {
     bool(`v.state = 'replaced' and (
       select u.verified_address_key = v.address_key and u.verified_at > v.created_at
       from postproof.users u where u.id = v.user_id)`),
+  ),
+  /** The user's address has been set or proven since the verification began, and is this one or another. */
+  laterAddress: nullable(
+    text(`select case when u.verified_address_key = v.address_key then 'same' else 'another' end
+      from postproof.users u where u.id = v.user_id and ${ADDRESS_SINCE} > v.created_at`),
+  ),
+  /** The host app has since set the address itself, which ends every open verification. */
+  wasSetSince: nullable(
+    bool("select u.imported_at > v.created_at from postproof.users u where u.id = v.user_id"),
   ),
   hasExpired: bool("a.expires_at <= now()"),
   anyWorkerIsLive: bool(ANY_WORKER_IS_LIVE),

@@ -41,12 +41,16 @@ function diagnoseClosed(attempt: History, now: Circumstances): Diagnosis | undef
       return diagnosisOf("host_not_told", cause);
     }
     const proof = lastOf(attempt, "token.consumed")?.reason;
-    return diagnosisOf("verified", `The person used ${proof ? `this mail's ${proof}` : "another mail"}.`);
+    const wording = now.laterAddress === "another" ? "verified_and_changed" : "verified";
+    return diagnosisOf(wording, `The person used ${proof ? `this mail's ${proof}` : "another mail"}.`);
   }
   if (attempt.status === "confirmed") {
     return diagnosisOf("verified", "This mail's code was entered for another request that asked the same.");
   }
-  if (now.verificationState === "cancelled") return diagnosisOf("cancelled");
+  if (now.verificationState === "cancelled") {
+    if (!now.wasSetSince) return diagnosisOf("cancelled");
+    return diagnosisOf(now.laterAddress === "same" ? "set_to_this_address" : "set_to_another_address");
+  }
   if (attempt.reason === "verified" || now.provenByAnother)
     return diagnosisOf("superseded", "That one proved the address.");
   if (now.verificationState === "replaced") return diagnosisOf("replaced");

@@ -2,6 +2,7 @@ import type { AppScope } from "../../base/caller.ts";
 import { mayBePrivate } from "../../base/pasted-secrets.ts";
 import type { Transaction } from "../../db/database.ts";
 import type { Routing } from "../installation.ts";
+import { findUsers } from "../users.ts";
 import { findPage } from "./find.ts";
 import { findRefusals } from "./refusals.ts";
 import { type Term, type TermKind, termsOf } from "./terms.ts";
@@ -31,25 +32,46 @@ function readingsOf(typed: string, apps: AppScope, secrets?: readonly string[]):
   ].filter((terms) => terms.length > 0);
 }
 
-/**
- * What the text stands for: the first reading that finds anything, whatever the filters and the page.
- * `share` is a search that finds the same, and is safe in a URL and in the audit log.
- */
-export async function identify(tx: Transaction, settings: Routing, apps: AppScope, typed: string) {
+export type Identified = {
+  terms: Term[];
+  kind?: TermKind;
+  /** A search that finds the same, and is safe in a URL and in the audit log. */
+  share?: string;
+  /** Only where no mail matches. */
+  users?: Awaited<ReturnType<typeof findUsers>>;
+};
+
+/** What the text stands for: the first reading that finds anything, whatever the filters and the page. */
+export async function identify(
+  tx: Transaction,
+  settings: Routing,
+  apps: AppScope,
+  typed: string,
+): Promise<Identified> {
   for (const terms of readingsOf(typed, apps, settings.POSTPROOF_SECRET)) {
     const { ids, matched } = await findPage(tx, { apps, terms, order: "newest first", size: 1 });
     const [[id], [kind]] = [ids, matched];
-    if (id && kind) return { terms, share: await shareOf(tx, apps, kind, id, terms) };
-    const [refusal] = await findRefusals(tx, settings, apps, terms, 1);
-    if (refusal)
-      return { terms, share: mayBePrivate(refusal.correlation_id) ? null : refusal.correlation_id };
+    if (id && kind) return { terms, kind, share: await shareOf(tx, apps, kind, id, terms) };
+    const withoutMail = await identifyWithoutMail(tx, settings, apps, terms);
+    if (withoutMail) return withoutMail;
   }
-  return { terms: [], share: null };
+  return { terms: [] };
+}
+
+async function identifyWithoutMail(tx: Transaction, settings: Routing, apps: AppScope, terms: Term[]) {
+  const users = await findUsers(tx, apps, terms);
+  if (users[0]) return { terms, users, share: `user-row:${users[0].row}` };
+  for (const { kind, value } of terms) {
+    const [refusal] = await findRefusals(tx, settings, apps, [{ kind, value }], 1);
+    const share = kind === "domain" ? value : refusal?.correlation_id;
+    if (refusal && share) return { terms, kind, share: mayBePrivate(share) ? undefined : share };
+  }
+  return undefined;
 }
 
 async function shareOf(tx: Transaction, apps: AppScope, kind: TermKind, id: string, terms: Term[]) {
   if (kind === "address" || kind === "same address") return `address:${id}`;
-  if (kind === "user ID" || kind === "same user") return `user:${id}`;
+  if (kind === "user ID" || kind === "user's row" || kind === "same user") return `user:${id}`;
   if (kind === "request ID" || kind === "verification ID" || kind === "same verification")
     return `verification:${id}`;
   if (kind !== "domain" && kind !== "correlation ID") return id;

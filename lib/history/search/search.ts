@@ -6,7 +6,7 @@ import type { Installation } from "../installation.ts";
 import { readAttempts } from "../read-attempts.ts";
 import { type AttemptView, readRefusalViews, viewOf } from "../views.ts";
 import { findPage } from "./find.ts";
-import { identify } from "./identify.ts";
+import { type Identified, identify } from "./identify.ts";
 import type { Refusal } from "./refusals.ts";
 import { parseDomain } from "./terms.ts";
 
@@ -28,9 +28,11 @@ export async function search(
   if (filters.domain && !domain)
     throw new OperatorError("The domain filter takes a name such as example.com.");
   const lastSeconds = last && parseDuration(last);
-  const isPlain = !last && !Object.values(filters).some(Boolean);
   return db.transaction(async (tx) => {
-    const { terms, share = null } = q?.trim() ? await identify(tx, settings, scope, q) : {};
+    const found: Partial<Identified> = q?.trim() ? await identify(tx, settings, scope, q) : {};
+    const { terms } = found;
+    const refusedBy = terms ?? (domain ? [{ kind: "domain" as const, value: domain }] : []);
+    const { from, until, status, cursor } = filters;
     const [{ ids, matched, next_cursor }, refusals] = await Promise.all([
       findPage(tx, {
         ...filters,
@@ -42,7 +44,9 @@ export async function search(
         order: "newest first",
         size,
       }),
-      terms && isPlain ? readRefusalViews(tx, settings, apps, terms, refusalCount) : [],
+      status || cursor
+        ? []
+        : readRefusalViews(tx, settings, apps, refusedBy, refusalCount, { domain, from, until, lastSeconds }),
     ]);
     const entries = new Map(
       (await readAttempts(tx, settings, apps, ids)).map((entry) => [entry.id, viewOf(entry)]),
@@ -50,7 +54,17 @@ export async function search(
     const rows = ids
       .flatMap((id) => entries.get(id) ?? [])
       .map(({ events, outbox, ...attempt }): Row => ({ ...attempt, tries: outbox.tries }));
-    return { rows, refusals, matched, share, next_cursor, refusal_leads: leads(refusals[0], rows[0]) };
+    const isAboutOnePerson = terms !== undefined && found.kind !== "domain" && !cursor;
+    return {
+      rows,
+      refusals,
+      users: found.users?.filter((user) => apps.includes(user.app)) ?? [],
+      matched,
+      share: found.share ?? null,
+      next_cursor,
+      is_about_one_person: isAboutOnePerson,
+      refusal_leads: isAboutOnePerson && leads(refusals[0], rows[0]),
+    };
   });
 }
 

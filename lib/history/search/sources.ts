@@ -79,6 +79,7 @@ export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
   address: [verificationsWhere((value) => `v.address_key = ${value}`)],
   // The index is on verifications, so a resend stands beside the mail that it repeats.
   domain: [verificationsWhere((value) => `v.domain = ${value}`, "v.created_at")],
+  "user's row": [attemptsWhere((value) => `a.user_id = ${value}::bigint`)],
   "same address": [verificationsWhere((value) => `v.address_key = ${addressOfAttempt(value)}`)],
   "same user": [attemptsWhere((value) => `a.user_id = ${ofAttempt("user_id", value)}`)],
   "same verification": [
@@ -105,5 +106,6 @@ export const REFUSAL_SOURCES: Partial<Record<TermKind, (value: string) => string
       select id from postproof.verifications where user_id = ${userOf(value)}))))`,
   address: (value) => `address_key = ${value}`,
   "same verification": (value) => `verification_id = ${ofAttempt("verification_id", value)}`,
+  domain: (value) => `domain = ${value}`,
   "same address": (value) => `address_key = ${addressOfAttempt(value)}`,
 };

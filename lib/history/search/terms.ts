@@ -15,6 +15,7 @@ export type TermKind =
   | "Message-ID"
   | "provider's message ID"
   | "user ID"
+  | "user's row"
   | "address"
   | "domain"
   | "same address"
@@ -71,6 +72,7 @@ export function termsOf(typed: string, apps: AppScope, secrets: readonly string[
   add("domain", parseDomain(text));
   add("same address", new RegExp(`^address:(${UUID})$`).exec(lower)?.[1]);
   add("same user", new RegExp(`^user:(${UUID})$`).exec(lower)?.[1]);
+  add("user's row", /^user-row:(\d{1,18})$/.exec(lower)?.[1]);
   add("same verification", new RegExp(`^verification:(${UUID})$`).exec(lower)?.[1]);
   return [...terms.values()];
 }

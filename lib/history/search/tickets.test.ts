@@ -1,12 +1,17 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
+import { basename } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { hostApp, stranger } from "../../../test/support/callers.ts";
 import { systemForFile, uniqueEmail } from "../../../test/support/system.ts";
 import { createConsole } from "../../admin/console.ts";
+import { parseAddress } from "../../base/address.ts";
 
-const system = await systemForFile({ POSTPROOF_LIMIT_REQUEST_PER_IP: "1/10m" });
+const system = await systemForFile({
+  POSTPROOF_LIMIT_REQUEST_PER_IP: "1/10m",
+  POSTPROOF_LIMIT_MAIL_PER_INBOX: "2/15m",
+  POSTPROOF_SUPPORT_CONTACT: "help@acme.example",
+});
 const LANGUAGES_FOLDER = "lib/i18n/languages";
 const { operations } = system.runtime;
 const staff = createConsole(system.runtime);
@@ -41,11 +46,51 @@ test.each([
   expect(await idsOf({ q: share })).toEqual([mail.attemptId]);
 });
 
-test("the reference is found under its label in every language", async () => {
-  for (const file of readdirSync(LANGUAGES_FOLDER).filter((name) => name.endsWith(".json"))) {
-    const label = JSON.parse(readFileSync(join(LANGUAGES_FOLDER, file), "utf8"))["common.reference"];
-    expect(await idsOf({ q: `${label}: abc` }), file).toEqual([mail.attemptId]);
+test("a mail's reference line, and its whole footer, find it in every language", async () => {
+  const locales = readdirSync(LANGUAGES_FOLDER).map((file) => basename(file, ".json"));
+  const mails = await Promise.all(
+    locales.map((locale) => system.mailed({ locale, caller: hostApp({ correlationId: `in-${locale}` }) })),
+  );
+  for (const [index, { text, html, attemptId }] of mails.entries()) {
+    expect(html).toContain(`lang="${locales[index]}"`);
+    const footer = text.trim().split("\n").slice(-5);
+    const line = footer.find((one) => one.includes(`in-${locales[index]}`));
+    expect(footer.join()).toContain("help@acme.example");
+    for (const q of [line, footer.join(" "), footer.join("\r\n")])
+      expect(await idsOf({ q }), q).toEqual([attemptId]);
   }
+});
+
+test("an imported user is found by their ID before any mail, and only in their own app", async () => {
+  const address = parseAddress(uniqueEmail());
+  await operations.setUser({ caller: hostApp(), externalId: "old-7", address });
+  const { users, share } = await search({ q: "User ID: old-7" });
+  expect(users).toMatchObject([{ user_id: "old-7", masked_email: "p***@example.test", source: "imported" }]);
+  expect((await search({ q: share })).users).toEqual(users);
+  expect((await search({ q: share, apps: ["blog"] })).users).toEqual([]);
+  await system.request(address.email, { externalId: "old-7" });
+  expect(await search({ q: share })).toMatchObject({ users: [], rows: [{ attempt_number: 1 }] });
+});
+
+test("refusals are found by their domain, under the filters of the list", async () => {
+  const caller = stranger({ ipDigest: "campus" });
+  for (let call = 0; call < 2; call++)
+    await operations.admit("request_per_ip", caller, () => ({ email: "jo@refused.test" }));
+  const count = async (input) => (await search(input)).refusals.length;
+  expect(await search({ q: "refused.test" })).toMatchObject({ share: "refused.test", refusal_leads: false });
+  expect(await count({ domain: "refused.test", last: "1h" })).toBe(1);
+  expect(await count({ q: "jo@refused.test", last: "1h" })).toBe(1);
+  expect(await count({ q: "jo@refused.test", until: "2020-01-01T00:00:00Z" })).toBe(0);
+  expect(await count({ q: "jo@refused.test", domain: "other.test" })).toBe(0);
+});
+
+test("an inbox's budget is called spent only until it is reset", async () => {
+  for (const email of ["kim+1@inbox.test", "kim+2@inbox.test", "kim+2@inbox.test"])
+    await system.request(email);
+  const refusal = async () => (await search({ q: "kim+2@inbox.test" })).refusals[0];
+  expect(await refusal()).toMatchObject({ detail: "mail_per_inbox_with_key", has_reopened: false });
+  await staff.resetBudgets({ ...by, attempt_id: (await refusal()).attempt_id, reason: "asked" });
+  expect((await refusal()).diagnosis.title).toBe("Budget open again");
 });
 
 test("a correlation ID with a colon is not taken for a label and another person's ID", async () => {

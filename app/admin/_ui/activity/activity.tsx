@@ -46,8 +46,8 @@ export function Activity() {
       )}
       {search.isLost ? (
         <Notice title="Type the search again">
-          What you type is kept out of the URL. This search had not found anything, so there is nothing to go
-          by.
+          What you type is kept out of the URL. A search can be reloaded or shared only once it has found
+          something.
         </Notice>
       ) : (
         <Acting key={JSON.stringify(search.input)}>

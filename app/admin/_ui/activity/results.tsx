@@ -7,6 +7,7 @@ import { Loaded, Notice } from "../kit/states.tsx";
 import { Table, usePaging } from "../kit/table.tsx";
 import { useShowsApps } from "../shell.tsx";
 import { Situation, StoryView, useStory } from "../story/story.tsx";
+import { User } from "../story/user.tsx";
 import { Refusals } from "./refusals.tsx";
 import type { Search } from "./use-search.ts";
 
@@ -30,7 +31,7 @@ function Nothing({ search, more }: { search: Search; more: boolean }) {
       <Notice title="None among these attempts">Older ones may match: press Older to look further.</Notice>
     );
   if (search.isFiltered)
-    return <Notice title="Nothing passes these filters">Try another status, time or domain.</Notice>;
+    return <Notice title="Nothing passes these filters">Widen them, or take one away.</Notice>;
   if (!search.input.q) {
     return <Notice title="No mail yet">Each verification shows here as soon as your app asks for it.</Notice>;
   }
@@ -38,7 +39,7 @@ function Nothing({ search, more }: { search: Search; more: boolean }) {
     <Notice title="Nothing found">
       The request may never have arrived, the address may be spelt another way, or its record was purged or
       erased. Ask for the Reference at the foot of the mail or page. A code cannot be searched for, nor a link
-      that is cut short.
+      that is cut short. An imported user who has had no mail is found only by their user ID.
     </Notice>
   );
 }
@@ -72,21 +73,28 @@ export function Results({ search, live }: { search: Search; live: boolean }) {
 
   return (
     <Loaded query={query}>
-      {({ rows, refusals, refusal_leads, matched, share, next_cursor }) => {
+      {({
+        rows,
+        refusals,
+        users,
+        refusal_leads,
+        is_about_one_person: isAboutOnePerson,
+        matched,
+        share,
+        next_cursor,
+      }) => {
         const [newest] = rows;
-        const isAboutOnePerson = input.q && !cursor && !matched.includes("domain");
+        const hasAny = rows.length + refusals.length + users.length > 0;
         const isOneStory =
           isAboutOnePerson && rows.every((row) => row.verification_id === newest?.verification_id);
         const situationId =
           (rows.find((row) => row.purpose !== "notice") ?? newest)?.id ?? refusals[0]?.attempt_id;
         return (
           <>
-            {share && (newest || refusals.length > 0) && (
+            {share && hasAny && (
               <div className="row spread">
                 <p className="muted" role="status">
-                  {matched.length > 0
-                    ? `Matched by ${matched.join(" and ")}.`
-                    : "No mail was queued for this call."}
+                  {matched.length > 0 ? `Matched by ${matched.join(" and ")}.` : "No mail matches."}
                 </p>
                 <Copy text={search.linkTo(share)} label="Copy link" />
               </div>
@@ -94,13 +102,16 @@ export function Results({ search, live }: { search: Search; live: boolean }) {
             {situationId && isAboutOnePerson && !refusal_leads && !(newest && isOneStory) && (
               <OnlySituation id={situationId} live={live} />
             )}
+            {users.map((user) => (
+              <User key={user.row} of={user} />
+            ))}
             {refusals.length > 0 && <Refusals refusals={refusals} explains={refusal_leads} />}
             {newest && (
               <div className="card flush">
                 <Table label="Attempts" rows={rows} keyOf={(row) => row.id} columns={columns} />
               </div>
             )}
-            {!newest && refusals.length === 0 && <Nothing search={search} more={Boolean(next_cursor)} />}
+            {!hasAny && <Nothing search={search} more={Boolean(next_cursor)} />}
             {buttons(next_cursor)}
             {newest && isOneStory && <OnlyStory id={newest.id} live={live} />}
           </>

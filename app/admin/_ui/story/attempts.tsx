@@ -27,7 +27,9 @@ export const Attempts = ({ story }: { story: Story }) => (
                 Diagnosis: attempt.id !== story.diagnosed_attempt_id && attempt.diagnosis.title,
                 Reason: code(attempt.reason),
                 Requested: <Moment at={attempt.created_at} />,
-                Expires: ["sent", "expired"].includes(attempt.status) && <Moment at={attempt.expires_at} />,
+                Expires: attempt.purpose !== "notice" && ["sent", "expired"].includes(attempt.status) && (
+                  <Moment at={attempt.expires_at} />
+                ),
                 ID: code(attempt.id),
                 "Request ID": code(attempt.request_id),
                 "Correlation ID": code(attempt.correlation_id),

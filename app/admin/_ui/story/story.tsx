@@ -9,6 +9,7 @@ import { Attempts } from "./attempts.tsx";
 import { DiagnosisCard } from "./diagnosis.tsx";
 import { Suppression } from "./suppression.tsx";
 import { Timeline } from "./timeline.tsx";
+import { User } from "./user.tsx";
 import { Webhooks } from "./webhooks.tsx";
 
 export const useStory = (id: string, live = true) =>
@@ -53,7 +54,7 @@ export function Situation({ story, about = aboutOf(story) }: { story: Story; abo
       )}
       <Actions attemptId={story.attempt_id}>
         {isOpen && <Resend />}
-        <ResetBudgets />
+        {verification.purpose !== "notice" && <ResetBudgets />}
         {isOpen && <Cancel />}
       </Actions>
     </DiagnosisCard>
@@ -78,11 +79,6 @@ export function StoryView({ story }: { story: Story }) {
             Purpose: PURPOSES[verification.purpose],
             Address: <To href={searchPath(`address:${id}`)}>All mail to this address</To>,
             Domain: <To href={searchPath(verification.domain)}>{verification.domain}</To>,
-            "User ID": verification.user_id && (
-              <To href={searchPath(`user:${id}`)}>
-                <bdi>{verification.user_id}</bdi>
-              </To>
-            ),
             "Asked by":
               !isNotice &&
               (verification.begun_with_key ? "the host app, with its key" : "a visitor, without a key"),
@@ -93,6 +89,7 @@ export function StoryView({ story }: { story: Story }) {
           }}
         />
       </Card>
+      {story.user && <User of={story.user} attemptId={id} />}
     </>
   );
 }

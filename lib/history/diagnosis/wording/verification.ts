@@ -92,6 +92,34 @@ export const VERIFICATION = {
     next_step: "The person has to start again in the app.",
     reply: "This verification was cancelled. Please start again, and we will send you a new email.",
   },
+  set_to_this_address: {
+    code: "cancelled",
+    severity: "success",
+    title: "Set by the host app",
+    explanation:
+      "This verification has ended, and the host app has itself set the user's address. This address is now the verified one.",
+    next_step: "Nothing is left to do here.",
+    reply: "Your email address already counts as verified, so you do not need the link or code that we sent.",
+  },
+  set_to_another_address: {
+    code: "cancelled",
+    severity: "closed",
+    title: "Ended, and the user has another address",
+    explanation:
+      "This verification has ended, and the host app has itself set the user's address. Another address is now the verified one.",
+    next_step: "If the person wants this address, they have to ask for it again in the app.",
+    reply: "Your account now has another email address. To use this one, please change it in the app.",
+  },
+  verified_and_changed: {
+    code: "verified",
+    severity: "closed",
+    title: "Verified, and since changed",
+    explanation: "The address was proven, but the user has another one now.",
+    next_step:
+      "Look at the user's newer mail. If the person did not make the change, secure the account in the app.",
+    reply:
+      "This address was verified, and the email address of your account has since been changed. If that was not you, please tell us at once.",
+  },
   verified: {
     severity: "success",
     title: "Verified",

@@ -1,0 +1,1 @@
+CREATE INDEX "refusals_by_domain" ON "postproof"."refusals" USING btree ("domain","at") WHERE "postproof"."refusals"."domain" is not null;
