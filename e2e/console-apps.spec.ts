@@ -1,4 +1,4 @@
-import { expect } from "../lib/testing/index.ts";
+import { createKit, expect } from "../lib/testing/index.ts";
 import { expectAccessible, signIn, test } from "./support/console.ts";
 import { ownStack } from "./support/pages.ts";
 
@@ -7,7 +7,7 @@ test("staff see each app as its people do, and give it a key for one job", async
 }) => {
   test.slow();
   await using running = new AsyncDisposableStack();
-  const { newKit } = await ownStack(running, {
+  const { stack, newKit } = await ownStack(running, {
     POSTPROOF_APPS: "blog",
     BLOG__POSTPROOF_APP_NAME: "Oak Blog",
   });
@@ -20,6 +20,20 @@ test("staff see each app as its people do, and give it a key for one job", async
     await expect(page.getByTitle(title).contentFrame().locator("html[lang=de]")).toContainText("Oak Blog");
   }
   await page.screenshot({ path: `${outputDir}/apps.png`, fullPage: true });
+
+  await newKit().request({ email: "ann@shop.test" });
+  await createKit({ env: stack.env, app: "blog" }).request({ email: "bo@blog.test" });
+  const filterByBlog = async (name, table) => {
+    await page.getByRole("link", { name, exact: true }).click();
+    const rows = page.getByRole("table", { name: table }).getByRole("link");
+    await expect(rows).toHaveCount(2);
+    await page.getByLabel("App", { exact: true }).selectOption("blog");
+    await page.reload();
+    await expect(rows).toHaveText([/blog\.test/]);
+  };
+  await filterByBlog("Activity", "Attempts");
+  await filterByBlog("Overview", "Verifications by domain");
+  await filterByBlog("Abuse", "Busiest domains");
 
   await page.getByRole("link", { name: "Keys" }).click();
   await page.getByRole("button", { name: "Create a key" }).click();

@@ -3,7 +3,7 @@ import { Webhook } from "standardwebhooks";
 import { listen } from "../lib/http/listen.ts";
 import { createKit, expect } from "../lib/testing/index.ts";
 import { ask, diagnosisOn, expectDiagnosis, searchFor, signIn, test } from "./support/console.ts";
-import { anotherCode, ownStack } from "./support/pages.ts";
+import { anotherCode, ownStack, press } from "./support/pages.ts";
 
 const mailed = async (kit, body = {}) => kit.waitForMail(await kit.request(body));
 const failing = (fault, event) => async (kit) => {
@@ -33,6 +33,12 @@ const CAUSES = {
   "Outcome uncertain": failing({ kind: "drop", at: "data" }, "delivery.uncertain"),
   "Accepted but never opened": mailed,
   "Opened but not confirmed": async (kit) => fetch((await mailed(kit)).link),
+  "Accepted, and not yet opened": async (kit) => {
+    const { link, attempt } = await mailed(kit);
+    await fetch(link);
+    await kit.expire();
+    await kit.client.resend(attempt.request_id);
+  },
   "Expired before use": (kit) => mailed(kit).then(() => kit.expire()),
   "Wrong codes": (kit) => guess(kit, 2),
   Cancelled: async (kit) => kit.client.cancel((await kit.request()).request_id),
@@ -68,6 +74,8 @@ test("spent code tries are explained, and support resets them", async ({ page, p
   await expectDiagnosis(page, "Budget spent");
   await ask(page, "Reset budgets");
   await expectDiagnosis(page, "Wrong codes");
+  while (await kit.client.resend(proof.request_id).catch(() => false));
+  await expectDiagnosis(page, "Budget spent");
   await kit.client.confirm(proof);
   await expectDiagnosis(page, "Verified");
 });
@@ -125,11 +133,11 @@ test("faults of the worker, the provider and the host app are told apart", async
   await signIn(page, newKit());
   const read = (title, cause) => causeAndRead(page, newKit(), title, cause);
 
-  await read("Bounced later", async (kit) => {
+  const reported = (type) => async (kit) => {
     const { attempt } = await mailed(kit);
     const [id, now] = [randomUUID(), new Date()];
     const body = JSON.stringify({
-      type: "provider.bounced",
+      type,
       data: { attempt_id: attempt.id, email: kit.email, detail: `552 5.2.2 ${kit.email} is full` },
     });
     const signature = new Webhook(secret).sign(id, now, body);
@@ -139,7 +147,16 @@ test("faults of the worker, the provider and the host app are told apart", async
       "webhook-signature": signature,
     };
     await fetch(`${kit.url}/api/v1/provider-events/generic`, { method: "POST", headers, body });
-  });
+  };
+  await read("Bounced later", reported("provider.bounced"));
+  await read("Reported as spam", reported("provider.complained"));
+  await expect(diagnosisOn(page)).toContainText("lift the suppression, then resend");
+  await press(page, "Resend");
+  await page.getByLabel("Reason").fill("ticket 12");
+  await page.getByLabel("Reason").press("Enter");
+  await expect(page.getByRole("dialog").getByRole("alert")).toContainText("Lift the suppression first");
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("button", { name: "Resend" })).toBeFocused();
 
   await read("Verified, but the host app was not told", CAUSES.Verified);
   await expect(diagnosisOn(page)).toContainText("HTTP 500");

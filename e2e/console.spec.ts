@@ -73,7 +73,9 @@ test("the list filters, refreshes by itself, and has its loading, empty and erro
 
 test("the overview and the abuse view show what happened, accessibly", async ({ page, postproof: kit }) => {
   test.slow();
-  await kit.client.confirm({ token: (await kit.waitForMail(await kit.request())).token });
+  const { token, link } = await kit.waitForMail(await kit.request());
+  await kit.client.confirm({ token });
+  await fetch(link);
   const domain = `${kit.userId}.example.test`;
   await kit.setFault({ kind: "reject" }, `jo@${domain}`);
   for (let time = 0; time < 12; time++) await kit.request({ email: `jo@${domain}` }).catch(() => {});
@@ -90,6 +92,7 @@ test("the overview and the abuse view show what happened, accessibly", async ({ 
 
   await page.getByRole("link", { name: "Abuse" }).click();
   await expect(card("Spent budgets")).toContainText("Mail to one address, with a key");
+  await expect(card("Bad tokens")).toContainText(/Used or expired [1-9]/);
   await expect(card("Busiest addresses")).toContainText(`j***@${domain}57`);
   await expect(card("Bursts of bad tokens").getByRole("table")).toBeVisible();
   await expectAccessible(page);

@@ -112,7 +112,7 @@ function expectNoContradiction({ diagnosis, timeline, suppression, verification,
   if (code === "wrong_codes") expect(has("wrong_code") || has("code_budget_spent")).toBe(true);
   if (code === "budget_spent") expect(lastAt("code_budget_spent")).toBeGreaterThan(lastAt("budgets.reset"));
   if (/lift/.test(next_step)) expect(suppression).not.toBeNull();
-  if (/resend/i.test(next_step) && !/lift/.test(next_step))
+  if (/resend(?! would)/i.test(next_step) && !/lift/.test(next_step))
     expect([suppression, verification.state]).toEqual([null, "open"]);
   if (/does not exist/.test(reply))
     expect(lastAt("mailbox_unknown")).toBeGreaterThan(
@@ -140,7 +140,7 @@ test("no diagnosis contradicts its timeline, and each action that is done adds i
     fc.shuffledSubarray(["confirm", "cancel", "setThis", "setAnother"], { minLength: 1, maxLength: 2 }),
     fc.constantFrom("signup", "change", "reverify"),
   );
-  const seen = new Set();
+  const [seen, contradictions] = [new Set(), []];
   await Promise.all(
     (await fc.sample(history, { seed: 17, numRuns: 400 })).map(async ([names, endings, purpose]) => {
       const person = await newPerson(purpose);
@@ -156,13 +156,14 @@ test("no diagnosis contradicts its timeline, and each action that is done adds i
             story.timeline.map(({ type }) => type).filter((type) => Object.values(STEP_OF).includes(type)),
           ).toEqual(done);
         } catch (cause) {
-          throw new Error(`“${story.diagnosis.title}” at ${one} of ${purpose}: ${names},${endings}`, {
-            cause,
-          });
+          return contradictions.push(
+            `“${story.diagnosis.title}” at ${one} of ${purpose}: ${names},${endings}: ${cause.message}`,
+          );
         }
       }
     }),
   );
+  expect(contradictions).toEqual([]);
   expect(seen.size).toBeGreaterThan(9);
 });
 
