@@ -129,6 +129,7 @@ test("faults of the worker, the provider and the host app are told apart", async
   const { newKit } = await ownStack(running, {
     POSTPROOF_WEBHOOK_URL: `http://127.0.0.1:${hostApp.port}`,
     POSTPROOF_GENERIC_WEBHOOK_SECRET: secret,
+    POSTPROOF_LIMIT_REQUEST_PER_IP: "1/10m",
   });
   await signIn(page, newKit());
   const read = (title, cause) => causeAndRead(page, newKit(), title, cause);
@@ -157,6 +158,12 @@ test("faults of the worker, the provider and the host app are told apart", async
   await expect(page.getByRole("dialog").getByRole("alert")).toContainText("Lift the suppression first");
   await page.keyboard.press("Escape");
   await expect(page.getByRole("button", { name: "Resend" })).toBeFocused();
+
+  const [colleague, late] = [newKit(), newKit()];
+  await mailed(colleague, { client_ip: "203.0.113.7" });
+  await expect(late.request({ client_ip: "203.0.113.7" })).rejects.toMatchObject({ code: "rate_limited" });
+  await searchFor(page, late.email);
+  await expect(diagnosisOn(page)).toContainText(/caller's network.*Reset budgets does not lift it/);
 
   await read("Verified, but the host app was not told", CAUSES.Verified);
   await expect(diagnosisOn(page)).toContainText("HTTP 500");

@@ -40,16 +40,11 @@ test("whatever a ticket holds finds its attempt, and no box keeps a secret", asy
   await expectDiagnosis(page, "Link not recognised");
 
   const domain = `${kit.userId}.example.test`;
-  const client_ip = `2001:db8:${kit.userId.slice(-4)}:${kit.userId.slice(-8, -4)}::1`;
-  const from = (name) => kit.client.request({ email: `${name}@${domain}`, client_ip });
-  for (let count = 0; await from(`p${count}`).catch(() => false); count++);
-  await expect(from("late")).rejects.toMatchObject({ code: "rate_limited" });
-  await searchFor(page, `late@${domain}`);
-  await expectDiagnosis(page, "Budget spent");
+  for (let time = 0; time < 6; time++) await kit.request({ email: `late@${domain}` }).catch(() => {});
   await page.getByRole("searchbox").clear();
   await page.getByLabel("Domain").fill(domain);
   await page.getByLabel("Time", { exact: true }).selectOption("1h");
-  await expect(card(page, "Turned away")).toContainText("request_per_ip");
+  await expect(card(page, "Turned away")).toContainText("mail_per_address");
   const downloading = page.waitForEvent("download");
   await press(page, "Export CSV");
   expect(await readFile(await (await downloading).path(), "utf8")).toContain(

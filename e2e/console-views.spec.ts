@@ -81,4 +81,6 @@ test("a dialog keeps its reason while mail comes, and the answer keeps the focus
   await expectDiagnosis(page, "Accepted but never opened");
   await expect(answer).toHaveText("The verification was cancelled.");
   await expect(answer).toBeInViewport();
+  await page.keyboard.press("Tab");
+  await expect(page.getByRole("button", { name: "Copy link" })).toBeFocused();
 });

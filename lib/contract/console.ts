@@ -5,11 +5,9 @@ import { AUDIT_ACTIONS } from "./audit-actions.ts";
 import { optional, textField, trimmed } from "./fields.ts";
 import { ROLES } from "./roles.ts";
 import { SCOPES } from "./scopes.ts";
-import { ATTEMPT_STATUSES, MAIL_PURPOSES, METHODS } from "./states.ts";
+import { ATTEMPT_STATUSES, MAIL_PURPOSES, MAX_SEARCH_LENGTH, METHODS } from "./states.ts";
 
 // The console's own calls. They are no part of the public API.
-
-export const MAX_SEARCH_LENGTH = 1000;
 
 const moment = optional(z.iso.datetime("must be a time such as 2027-01-31T09:00:00Z"));
 

@@ -85,3 +85,5 @@ export const BOUNCE_REASONS = [
   "undetermined",
 ] as const;
 export type BounceReason = (typeof BOUNCE_REASONS)[number];
+
+export const MAX_SEARCH_LENGTH = 1000;

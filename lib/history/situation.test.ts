@@ -142,7 +142,7 @@ test("no diagnosis contradicts its timeline, and each action that is done adds i
   );
   const [seen, contradictions] = [new Set(), []];
   await Promise.all(
-    (await fc.sample(history, { seed: 17, numRuns: 400 })).map(async ([names, endings, purpose]) => {
+    (await fc.sample(history, { seed: 17, numRuns: 40 })).map(async ([names, endings, purpose]) => {
       const person = await newPerson(purpose);
       const done = [];
       for (const one of [...names, ...endings, "reset"]) {

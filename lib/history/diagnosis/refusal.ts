@@ -3,11 +3,12 @@ import type { RefusalEntry } from "../../contract/attempts.ts";
 import type { Diagnosis } from "../../contract/diagnosis.ts";
 import { diagnosisOf } from "./diagnosis-of.ts";
 
-const NOT_BY_ADDRESS = "Resetting the address's budgets does not lift this one.";
+/** Whether "Reset budgets" reopens this budget. */
+export const isResettable = (budget: string | null) => /^(mail_per_|code_per_|resend$)/.test(budget ?? "");
 
 const SPENT: Partial<Record<BudgetKind | "batch_items_per_user", string>> = {
-  bulk_mail: `Batches have asked for more mail than the route's cap lets it send in time. ${NOT_BY_ADDRESS}`,
-  batch_items_per_user: `One batch held too many items for this user. ${NOT_BY_ADDRESS}`,
+  bulk_mail: "Batches have asked for more mail than the route's cap lets it send in time.",
+  batch_items_per_user: "One batch held too many items for this user.",
   mail_per_address_with_key: "The app asked for too many mails to this address.",
   mail_per_address_without_key: "Too many mails to this address were asked for without a key.",
   mail_per_inbox_with_key:
@@ -16,9 +17,9 @@ const SPENT: Partial<Record<BudgetKind | "batch_items_per_user", string>> = {
     "Too many mails to this inbox, under any spelling, were asked for without a key.",
   resend: "This verification was resent too often.",
   code_per_address: "Too many codes were tried for this address.",
-  request_per_ip: `Too many requests came from the caller's network. ${NOT_BY_ADDRESS}`,
-  confirm_per_ip: `Too many confirmations came from the caller's network. ${NOT_BY_ADDRESS}`,
-  public_mail: `The limit on all mail that is asked for without a key is reached. ${NOT_BY_ADDRESS}`,
+  request_per_ip: "Too many requests came from the caller's network.",
+  confirm_per_ip: "Too many confirmations came from the caller's network.",
+  public_mail: "The limit on all mail that is asked for without a key is reached.",
 };
 
 const CAUSES: Record<string, string> = {
@@ -35,7 +36,11 @@ export function diagnoseRefusal({
   has_reopened,
 }: Pick<RefusalEntry, "reason" | "detail"> & { has_reopened: boolean }): Diagnosis {
   if (has_reopened) return diagnosisOf("budget_reopened");
-  if (reason === "rate_limited") return diagnosisOf("budget_spent", SPENT[detail as BudgetKind]);
+  if (reason === "rate_limited")
+    return diagnosisOf(
+      isResettable(detail) ? "budget_spent" : "shared_budget_spent",
+      SPENT[detail as BudgetKind],
+    );
   if (reason === "unknown_link")
     return diagnosisOf(
       "unknown_link",

@@ -1,3 +1,4 @@
+import { isResettable } from "../../../../lib/history/diagnosis/refusal.ts";
 import type { Refusal } from "../../../../lib/history/search/refusals.ts";
 import { Age, Card, To } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
@@ -25,11 +26,14 @@ export function Refusals({ refusals, explains }: { refusals: Refusal[]; explains
     <>
       {latest && explains && (
         <DiagnosisCard diagnosis={latest.diagnosis} about="The latest call that was turned away">
-          {latest.attempt_id && latest.diagnosis.code === "budget_spent" && !latest.has_reopened && (
-            <Actions attemptId={latest.attempt_id}>
-              <ResetBudgets />
-            </Actions>
-          )}
+          {latest.attempt_id &&
+            latest.reason === "rate_limited" &&
+            isResettable(latest.detail) &&
+            !latest.has_reopened && (
+              <Actions attemptId={latest.attempt_id}>
+                <ResetBudgets />
+              </Actions>
+            )}
         </DiagnosisCard>
       )}
       <Card title="Turned away">

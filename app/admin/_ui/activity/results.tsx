@@ -48,10 +48,12 @@ function OnlyStory({ id, live }: { id: string; live: boolean }) {
   return <Loaded query={useStory(id, live)}>{(story) => <StoryView story={story} />}</Loaded>;
 }
 
-function OnlySituation({ id, live }: { id: string; live: boolean }) {
+function OnlySituation({ id, live, isOneStory }: { id: string; live: boolean; isOneStory: boolean }) {
   return (
     <Loaded query={useStory(id, live)}>
-      {(story) => <Situation story={story} about={`Now, for ${story.masked_email}`} />}
+      {(story) => (
+        <Situation story={story} about={isOneStory ? undefined : `Now, for ${story.masked_email}`} />
+      )}
     </Loaded>
   );
 }
@@ -86,9 +88,14 @@ export function Results({ search, live }: { search: Search; live: boolean }) {
         const [newest] = rows;
         const hasAny = rows.length + refusals.length + users.length > 0;
         const isOneStory =
-          isAboutOnePerson && rows.every((row) => row.verification_id === newest?.verification_id);
+          isAboutOnePerson &&
+          newest !== undefined &&
+          rows.every((row) => row.verification_id === newest.verification_id);
         const situationId =
           (rows.find((row) => row.purpose !== "notice") ?? newest)?.id ?? refusals[0]?.attempt_id;
+        const situation = situationId && isAboutOnePerson && (
+          <OnlySituation id={situationId} live={live} isOneStory={isOneStory} />
+        );
         return (
           <>
             {share && hasAny && (
@@ -99,9 +106,7 @@ export function Results({ search, live }: { search: Search; live: boolean }) {
                 <Copy text={search.linkTo(share)} label="Copy link" />
               </div>
             )}
-            {situationId && isAboutOnePerson && !refusal_leads && !(newest && isOneStory) && (
-              <OnlySituation id={situationId} live={live} />
-            )}
+            {!refusal_leads && situation}
             {users.map((user) => (
               <User key={user.row} of={user} />
             ))}
@@ -113,7 +118,8 @@ export function Results({ search, live }: { search: Search; live: boolean }) {
             )}
             {!hasAny && <Nothing search={search} more={Boolean(next_cursor)} />}
             {buttons(next_cursor)}
-            {newest && isOneStory && <OnlyStory id={newest.id} live={live} />}
+            {refusal_leads && isOneStory && situation}
+            {isOneStory && <OnlyStory id={newest.id} live={live} />}
           </>
         );
       }}

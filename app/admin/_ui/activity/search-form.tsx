@@ -1,7 +1,7 @@
 import { type Ref, useEffect, useImperativeHandle, useRef, useState } from "react";
 import { isPlainDomain } from "../../../../lib/base/pasted-secrets.ts";
 import type { SearchInput } from "../../../../lib/contract/console.ts";
-import { ATTEMPT_STATUSES } from "../../../../lib/contract/states.ts";
+import { ATTEMPT_STATUSES, MAX_SEARCH_LENGTH } from "../../../../lib/contract/states.ts";
 import { AppChoice } from "../kit/app-choice.tsx";
 import { Choice, Field, optionsOf, type Values } from "../kit/forms.tsx";
 
@@ -45,7 +45,8 @@ const domainIn = (typed: string) => typed.replace(/.*[@＠]/s, "").trim();
 function inputOf({ q, status, domain = "", app, time, from, until }: Values): SearchInput {
   const period =
     time === "between" ? { from: fromLocal(from), until: endOfMinute(fromLocal(until)) } : { last: time };
-  return { q, status, app: app || undefined, domain: domainIn(domain), ...period } as SearchInput;
+  const given = Object.entries({ q, status, app, domain: domainIn(domain), ...period });
+  return Object.fromEntries(given.filter(([, value]) => value));
 }
 
 /** Applies what the boxes hold and gives it, unless one of them is wrong. */
@@ -79,6 +80,15 @@ export function SearchForm({ input, go, ref }: Props) {
       isSound ? "" : "Give a domain such as example.com. Anything else goes into Search.",
     );
   }, [domain]);
+
+  const isTooLong = (values.q ?? "").length > MAX_SEARCH_LENGTH;
+  useEffect(() => {
+    box.current?.setCustomValidity(
+      isTooLong
+        ? `Paste at most ${MAX_SEARCH_LENGTH} characters, such as the link or the mail's last lines.`
+        : "",
+    );
+  }, [isTooLong]);
 
   useImperativeHandle(ref, () => () => {
     if (!box.current?.form?.reportValidity()) return undefined;

@@ -1,10 +1,10 @@
 "use client";
 import { formatDuration } from "../../../../lib/base/durations.ts";
 import type { Abuse } from "../../../../lib/history/dashboards/abuse.ts";
-import { Card, formatCount, Moment, searchPath, To } from "../kit/bits.tsx";
+import { Card, formatCount, Moment } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { TimeChart } from "./charts.tsx";
-import { Watched } from "./watched.tsx";
+import { ToSearch, Watched } from "./watched.tsx";
 
 const BUDGETS: Record<string, string> = {
   mail_per_address_with_key: "Mail to one address, with a key",
@@ -36,10 +36,10 @@ const Busiest = ({ title, note, name, unit, rows }: BusiestProps) => (
       counts
       rows={rows}
       keyOf={(row) => rows.indexOf(row)}
-      empty="None in this time."
+      empty="None among these."
       columns={{
         [name]: (row) =>
-          row.search ? <To href={searchPath(row.search)}>{row.name}</To> : <code>{row.name}</code>,
+          row.search ? <ToSearch q={row.search}>{row.name}</ToSearch> : <code>{row.name}</code>,
         [unit]: (row) => formatCount(unit === "Calls" ? row.calls + row.refused : row.calls),
         Refused: (row) => formatCount(row.refused),
       }}

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
-import { Card, formatCount, searchPath, To } from "../kit/bits.tsx";
+import { Card, formatCount } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
+import { ToSearch } from "./watched.tsx";
 
 type Stages = Overview["funnel"]["domains"][number];
 type Props = { by: string; rows: Stages[]; note: string; nameOf(row: Stages): ReactNode };
@@ -13,7 +14,7 @@ const StagesBy = ({ by, rows, note, nameOf }: Props) => (
       counts
       rows={rows}
       keyOf={(row) => row.name}
-      empty="No verification began in this time."
+      empty="None among these mails."
       columns={{
         [by]: nameOf,
         Requested: (row) => formatCount(row.requested),
@@ -34,7 +35,7 @@ export function Funnel({ funnel, sample_size }: Pick<Overview, "funnel" | "sampl
         by="Domain"
         note={note}
         rows={funnel.domains}
-        nameOf={({ name }) => <To href={searchPath(name)}>{name}</To>}
+        nameOf={({ name }) => <ToSearch q={name}>{name}</ToSearch>}
       />
     </>
   );

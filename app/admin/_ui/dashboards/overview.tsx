@@ -1,12 +1,12 @@
 "use client";
 import { DURATION_BOUNDS, formatDuration } from "../../../../lib/base/durations.ts";
 import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
-import { Age, Card, formatCount, To } from "../kit/bits.tsx";
+import { Age, Card, formatCount } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { Histogram, TimeChart } from "./charts.tsx";
 import { Funnel } from "./funnel.tsx";
 import { NoRoute, Routes } from "./routes.tsx";
-import { Watched } from "./watched.tsx";
+import { ToSearch, Watched } from "./watched.tsx";
 
 // Mail normally leaves within a second, and greylisting clears within this.
 const LONG_WAIT_SECONDS = 15 * 60;
@@ -37,9 +37,7 @@ const Tile = ({ name, value, alarming }: { name: string; value: string; alarming
 );
 
 const DOMAIN_COLUMNS = {
-  Domain: ({ domain }: Overview["domains"][number]) => (
-    <To href={`/admin?${new URLSearchParams({ domain })}`}>{domain}</To>
-  ),
+  Domain: ({ domain }: Overview["domains"][number]) => <ToSearch q={domain}>{domain}</ToSearch>,
   Mails: (row: Overview["domains"][number]) => formatCount(row.mails),
   Failed: (row: Overview["domains"][number]) => formatCount(row.failed),
   Delayed: (row: Overview["domains"][number]) => formatCount(row.delayed),
@@ -59,7 +57,7 @@ const WorstDomains = ({ domains, sample_size }: Pick<Overview, "domains" | "samp
       counts
       rows={domains}
       keyOf={(row) => row.domain}
-      empty="No mail has failed, been delayed or expired."
+      empty="None of these has failed, been delayed or expired."
       columns={DOMAIN_COLUMNS}
     />
   </Card>
@@ -94,7 +92,7 @@ function Figures({ mail, failures, queue, routes, workers, ...more }: Overview) 
       </dl>
       <Routes routes={routes} />
       <div className="grid">
-        <Card title="Mail">
+        <Card title="Mail" note="Sent includes notices of a change">
           <TimeChart
             title="Mail over time"
             steps={mail}

@@ -3,7 +3,7 @@ import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { call } from "../api.ts";
 import { AppChoice } from "../kit/app-choice.tsx";
-import { Heading } from "../kit/bits.tsx";
+import { Heading, To } from "../kit/bits.tsx";
 import { Loaded } from "../kit/states.tsx";
 
 const RANGES = { "1h": "1 hour", "24h": "24 hours", "7d": "7 days" };
@@ -51,4 +51,10 @@ export function Watched<Data>({
       <Loaded query={query}>{children}</Loaded>
     </>
   );
+}
+
+/** A link to what a figure counts, in the same app. */
+export function ToSearch({ q, children }: { q: string; children: ReactNode }) {
+  const app = useSearchParams().get("app");
+  return <To href={`/admin?${new URLSearchParams({ q, ...(app && { app }) })}`}>{children}</To>;
 }

@@ -28,16 +28,17 @@ export function Acting({ children }: { children: ReactNode }) {
     setAnswer(done);
   }
   function close() {
-    if (isDone.current || !begun?.button.isConnected) answerBox.current?.focus({ preventScroll: true });
+    if (isDone.current || !begun?.button.isConnected) answerBox.current?.focus();
     setBegun(undefined);
   }
 
   return (
     <Begin value={begin}>
-      {children}
+      {/* It comes first, so that Tab leads on from it into the story. */}
       <p ref={answerBox} className="answer" role="status" aria-label="Answer to your action" tabIndex={-1}>
         {answer}
       </p>
+      {children}
       {begun && (
         <Dialog
           title={`${begun.name}?`}

@@ -3,7 +3,7 @@ import { useParams } from "next/navigation";
 import { Copy, Heading, To } from "../kit/bits.tsx";
 import { Loaded } from "../kit/states.tsx";
 import { Acting } from "./acting.tsx";
-import { StoryView, useStory } from "./story.tsx";
+import { Situation, StoryView, useStory } from "./story.tsx";
 
 export function AttemptPage() {
   const query = useStory(useParams<{ id: string }>().id);
@@ -14,7 +14,14 @@ export function AttemptPage() {
         <Copy text={location.href} label="Copy link" />
       </Heading>
       <Acting>
-        <Loaded query={query}>{(story) => <StoryView story={story} />}</Loaded>
+        <Loaded query={query}>
+          {(story) => (
+            <>
+              <Situation story={story} />
+              <StoryView story={story} />
+            </>
+          )}
+        </Loaded>
       </Acting>
     </>
   );

@@ -61,13 +61,13 @@ export function Situation({ story, about = aboutOf(story) }: { story: Story; abo
   );
 }
 
+/** What the situation is drawn from. */
 export function StoryView({ story }: { story: Story }) {
   const { verification, attempts, attempt_id: id } = story;
   const isNotice = verification.purpose === "notice";
   const showsApps = useShowsApps();
   return (
     <>
-      <Situation story={story} />
       {story.suppression && <Suppression of={story.suppression} attemptId={id} />}
       {story.webhooks.length > 0 && <Webhooks webhooks={story.webhooks} />}
       <Timeline steps={story.timeline} numbered={attempts.length > 1} />

@@ -20,7 +20,7 @@ export function User({ of: user, attemptId }: Props) {
         of={{
           App: showsApps && user.app,
           "User ID": attemptId ? <To href={searchPath(`user:${attemptId}`)}>{userId}</To> : userId,
-          "Verified address": user.masked_email ? user.masked_email + relation : "none yet",
+          "Address now": user.masked_email ? user.masked_email + relation : "none verified",
           Source: user.source && SOURCES[user.source],
           "Verified at": user.verified_at && <Moment at={user.verified_at} />,
           "Imported at": user.imported_at && <Moment at={user.imported_at} />,

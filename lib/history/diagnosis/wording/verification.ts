@@ -43,6 +43,15 @@ export const VERIFICATION = {
     reply:
       "There were too many tries in a short time, so we paused them for your safety. Please wait a little and try again.",
   },
+  shared_budget_spent: {
+    code: "budget_spent",
+    severity: "warning",
+    title: "Budget spent",
+    explanation: "The call was turned away, because a limit was reached.",
+    next_step:
+      "Wait for the limit to reopen. It is not the address's own, so Reset budgets does not lift it.",
+    reply: "We were getting too many requests just then. Please wait a little and try again.",
+  },
   budget_reopened: {
     code: "budget_spent",
     severity: "closed",
