@@ -1,4 +1,4 @@
-import { and, arrayContained, desc, eq, gt, gte, inArray, isNull, lt, type SQL, sql } from "drizzle-orm";
+import { and, arrayContained, desc, eq, gt, gte, inArray, isNull, lt, or, sql } from "drizzle-orm";
 import type { AppScope } from "../base/caller.ts";
 import { maskSecrets } from "../base/pasted-secrets.ts";
 import { scrub } from "../base/redact.ts";
@@ -67,6 +67,15 @@ export type AuditRow = Awaited<ReturnType<typeof readAudit>>["entries"][number];
 
 const PAGE_SIZE = 50;
 
+type Lookup = { column: (typeof auditLog)["actor" | "target" | "action"]; value: string };
+
+/** The index look-ups that serve the narrowest filter. */
+function lookupsOf({ action, person, attempt_id }: AuditInput, targets: string[]): Lookup[] {
+  if (attempt_id) return targets.map((value) => ({ column: auditLog.target, value }));
+  if (person) return [auditLog.actor, auditLog.target].map((column) => ({ column, value: person }));
+  return action ? [{ column: auditLog.action, value: action }] : [];
+}
+
 /** Newest first. With `limit`, only entries that tell about no other app. */
 export async function readAudit({ orm }: Sql, limit: string[] | null, input: AuditInput) {
   const { action, person, attempt_id: attemptId, from, until, cursor } = input;
@@ -89,13 +98,15 @@ export async function readAudit({ orm }: Sql, limit: string[] | null, input: Aud
       .where(gt(at, margin(time, 1)))
       .orderBy(at)
       .limit(1);
-  const newest = (subject?: SQL) =>
+  const newest = (lookup?: Lookup) =>
     orm
       .select()
       .from(auditLog)
       .where(
         and(
-          subject,
+          // With `=`, the planner may walk the whole log by ID instead. It keeps to the index for `any` and this order.
+          lookup && sql`${lookup.column} = any(array[${lookup.value}])`,
+          person ? or(eq(auditLog.actor, person), eq(auditLog.target, person)) : undefined,
           limit ? arrayContained(auditLog.apps, limit) : undefined,
           action && eq(auditLog.action, action),
           attemptId ? inArray(auditLog.target, targets) : undefined,
@@ -109,15 +120,11 @@ export async function readAudit({ orm }: Sql, limit: string[] | null, input: Aud
           cursor ? lt(auditLog.id, Number(cursor)) : undefined,
         ),
       )
-      .orderBy(desc(auditLog.id))
+      .orderBy(...(lookup ? [desc(lookup.column)] : []), desc(id))
       .limit(PAGE_SIZE + 1);
-  // Each half reads its own index in order, which one condition with `or` could not.
-  const rows = await (person
-    ? newest(eq(auditLog.actor, person))
-        .union(newest(eq(auditLog.target, person)))
-        .orderBy(desc(id))
-        .limit(PAGE_SIZE + 1)
-    : newest());
+  const lookups = lookupsOf(input, targets);
+  const found = await Promise.all(lookups.length > 0 ? lookups.map(newest) : [newest()]);
+  const rows = [...new Map(found.flat().map((row) => [row.id, row])).values()].sort((x, y) => y.id - x.id);
   const entries = rows.slice(0, PAGE_SIZE).map(({ id, at, correlationId, apps, ...entry }) => ({
     id: String(id),
     at: at.toISOString(),

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { BLOG } from "../../test/support/apps.ts";
 import { hostApp } from "../../test/support/callers.ts";
+import { rowsRead } from "../../test/support/rows-read.ts";
 import { seed } from "../../test/support/seed.ts";
 import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
 import { findAttempts } from "./attempts.ts";
@@ -43,13 +44,6 @@ test("paging by correlation ID reaches every attempt once, by its own or by an e
     oldestFirst.toReversed(),
   );
 });
-
-async function rowsRead(tx) {
-  const [{ rows }] =
-    await tx.query(`select sum(pg_stat_get_xact_tuples_returned(oid))::int as rows from pg_class
-    where relnamespace = 'postproof'::regnamespace`);
-  return rows;
-}
 
 test.each(["oldest first", "newest first"])("a page %s reads little more than it gives", async (order) => {
   const query = { apps: ["default"], terms: [{ kind: "correlation ID", value: "same" }], order };
