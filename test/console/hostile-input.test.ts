@@ -20,6 +20,7 @@ const cookie = headers
 const [{ id: attempt_id }] = await system.story((await system.request(uniqueEmail())).requestId);
 const person = { email: await newStaff(system, "viewer") };
 const action = { attempt_id, reason: "asked", idempotency_key: "once" };
+const preview = { app: "default", language: "en", purpose: "signup", method: "both" };
 const search = [{}, ["q", "status", "domain", "app", "last", "from", "until", "cursor"]];
 
 /** Each call with a sound input, and with the fields that it takes besides. */
@@ -27,6 +28,9 @@ const CALLS = {
   "GET abuse": [{ range: "1h" }, ["app"]],
   "GET overview": [{ range: "1h" }, ["app"]],
   "GET audit": [{}, ["action", "person", "attempt_id", "from", "until", "cursor"]],
+  "GET apps": [{ app: "default" }],
+  "GET apps/mail": [preview],
+  "GET apps/preview": [preview, ["page"]],
   "GET me": [{}, ["role"]],
   "GET account": [{}, ["email"]],
   "GET story": [{ attempt_id }],
