@@ -1,51 +1,36 @@
 import { ADDRESS_FAULTS } from "../../lib/base/address.ts";
-import { MAIL_STATES, METHODS, PURPOSES } from "../../lib/contract/states.ts";
+import { METHODS, PURPOSES } from "../../lib/contract/states.ts";
 import { renderPage } from "../../lib/hosted-pages/layout.ts";
+import { SAMPLE_PAGES, sampleStatus } from "../../lib/hosted-pages/sample-pages.ts";
 import { createSites } from "../../lib/hosted-pages/site.ts";
-import * as form from "../../lib/hosted-pages/views/form.ts";
-import * as inbox from "../../lib/hosted-pages/views/inbox.ts";
-import * as link from "../../lib/hosted-pages/views/link.ts";
-import * as trouble from "../../lib/hosted-pages/views/trouble.ts";
+import { formPage } from "../../lib/hosted-pages/views/form.ts";
+import { inboxPage } from "../../lib/hosted-pages/views/inbox.ts";
+import { refusedPage } from "../../lib/hosted-pages/views/trouble.ts";
 import { createRenderer } from "../../lib/mail/render.ts";
 import { sampleMail } from "../../lib/mail/sample-mail.ts";
 import { offlineSettings } from "../../test/support/offline-settings.ts";
 
-const PENDING = {
-  requestId: "sample",
-  email: "fay.lin@example.test",
-  purpose: "signup",
-  method: "both",
-  status: "pending",
-  mail: "sent",
-  earlierMailSent: true,
-  resendAfterSeconds: 0,
-  codeAfterSeconds: 0,
-};
+const statusOf = (method, purpose = "signup") =>
+  sampleStatus(sampleMail(method, "en", "default", purpose), purpose);
 
+/** The console's samples, and the remarks that they leave out. */
 const pagesFor = (reader) => [
-  form.formPage(reader, { suggestion: PENDING.email }),
-  ...[...Object.keys(ADDRESS_FAULTS), "domain_not_allowed"].map((fault) => form.formPage(reader, { fault })),
-  form.startInAppPage(reader),
-  ...MAIL_STATES.map((mail) => inbox.inboxPage(reader, { ...PENDING, mail })),
-  ...["resent", "wrong_code", "not_a_code"].map((remark) => inbox.inboxPage(reader, PENDING, remark)),
-  ...METHODS.map((method) =>
-    inbox.inboxPage(reader, { ...PENDING, method, resendAfterSeconds: 300, codeAfterSeconds: 900 }),
+  ...PURPOSES.flatMap((purpose) =>
+    Object.values(SAMPLE_PAGES).map((view) => view(reader, statusOf("both", purpose))),
   ),
-  inbox.expiredPage(reader, { ...PENDING, status: "expired" }),
-  inbox.closedPage(reader),
-  ...PURPOSES.flatMap((purpose) => [
-    link.confirmPage(reader, { ...PENDING, purpose, action: "Delete the workspace Oak" }),
-    link.verifiedPage(reader, { ...PENDING, purpose }, "now"),
-  ]),
-  link.verifiedPage(reader, PENDING, "before"),
-  link.provenByAnotherPage(reader),
-  link.deadLinkPage(reader),
-  link.notRenewedPage(reader),
-  trouble.limitPage(reader, 300, new URLSearchParams()),
-  trouble.unavailablePage(reader, "unavailable"),
-  trouble.refusedPage(reader, 403),
-  trouble.notFoundPage(reader),
+  formPage(reader, { suggestion: "fay.lin@example.test" }),
+  ...[...Object.keys(ADDRESS_FAULTS), "domain_not_allowed"].map((fault) => formPage(reader, { fault })),
+  ...["resent", "not_a_code"].map((remark) =>
+    inboxPage(reader, { ...statusOf("both"), earlierMailSent: true }, remark),
+  ),
+  ...METHODS.map((method) =>
+    inboxPage(reader, { ...statusOf(method), resendAfterSeconds: 300, codeAfterSeconds: 900 }),
+  ),
+  refusedPage(reader, 403),
 ];
+
+// Pages that differ only in their forms' random keys look the same.
+const withoutKeys = (page) => page.replaceAll(/<input type="hidden"[^>]*>/g, "");
 
 /** Renders every page and every mail of a language, with no service behind them. */
 export function createDocuments(appName) {
@@ -59,7 +44,7 @@ export function createDocuments(appName) {
   return (tag) => {
     const reader = { site, language: site.chooseLanguage(tag), reference: "sample-7f3k9q2m" };
     return {
-      pages: [...new Set(pagesFor(reader).map((page) => renderPage(reader, page).body))],
+      pages: [...new Set(pagesFor(reader).map((page) => withoutKeys(renderPage(reader, page).body)))],
       mails: [
         ...METHODS.map((method) => sampleMail(method, tag)),
         ...["change", "reverify", "notice"].map((purpose) => sampleMail("both", tag, "default", purpose)),

@@ -97,6 +97,19 @@ describe("a link", () => {
     expect(await system.story(expired.requestId)).toHaveLength(2);
     expect(await system.story(cancelled.requestId)).toHaveLength(1);
   });
+
+  test.each([
+    ["6 days", 303, 2],
+    ["8 days", 410, 1],
+  ])("that expired %s ago answers a renewal with %d, and has %d mails", async (ago, status, mails) => {
+    const { token, attemptId, requestId } = await mailed();
+    await system.sql(
+      "update postproof.verification_attempts set expires_at = now() - $2::interval where id = $1",
+      [attemptId, ago],
+    );
+    expect((await visit(`/v/${token}`, { intent: "resend" })).status).toBe(status);
+    expect(await system.story(requestId)).toHaveLength(mails);
+  });
 });
 
 test("the pages of a change say that it is confirmed only while its address stands", async () => {
@@ -244,6 +257,8 @@ describe("the waiting page", () => {
     expect((await visit(location, { code: first.code })).status).toBe(303);
     const pages = await Promise.all([location, `/r/${first.requestId}`].map((path) => visit(path)));
     expect(pages.map(({ title }) => title)).toEqual(["Email verified", "This address is confirmed"]);
+    // It was this very mail's code that did it.
+    expect((await visit(`/v/${first.token}`)).text).toContain("It was confirmed through another request.");
   });
 
   test("gives the address away only while it is pending, and takes no proof back", async () => {
