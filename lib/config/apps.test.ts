@@ -39,7 +39,7 @@ test.each([
   [{ BLOG__POSTPROOF_ROUTES: "own" }, "OWN__SMTP_URL is missing"],
   [{ BLOG__POSTPROOF_ROUTES: "blog" }, "blog is the name of a route too"],
   [{ POSTPROOF_APPS: "blog,blog" }, "POSTPROOF_APPS is wrong"],
-  [{ POSTPROOF_APPS: "my-blog" }, "POSTPROOF_APPS is wrong"],
+  [{ POSTPROOF_APPS: "my-blog" }, "(no hyphens)"],
 ])("%j is refused", (given, fault) => {
   expect(() => offlineSettings({ ...BLOG, ...given })).toThrow(fault);
 });

@@ -5,7 +5,7 @@ import { accentColor, logoFile, supportContact } from "./brand.ts";
 import { type Given, isGiven } from "./given.ts";
 import { limits } from "./limits.ts";
 import { mailbox } from "./mailbox.ts";
-import { NAME, prefixOf, readBehind } from "./prefixes.ts";
+import { NAME, NAME_RULE, prefixOf, readBehind } from "./prefixes.ts";
 import { firstWebOrigin, redirectOrigins } from "./redirect-origins.ts";
 import { type Route, routeNames } from "./routes.ts";
 import { signingSecrets } from "./secret-types.ts";
@@ -25,7 +25,7 @@ const MAX_APPS = 200;
 
 /** Gives every app's name, `default` first. */
 export const appNames = parsed(
-  `a comma list of up to ${MAX_APPS} different names of letters, digits and single underscores, such as blog,shop`,
+  `a comma list of up to ${MAX_APPS} different names, each ${NAME_RULE}, such as blog,shop`,
   (text) => {
     const names = splitList(text.toLowerCase());
     const isSound = names.every((name) => NAME.test(name)) && new Set(names).size === names.length;

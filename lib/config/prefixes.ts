@@ -3,6 +3,7 @@ import { type Given, readText } from "./given.ts";
 
 /** The name of a route or an app. It has no double underscore, so that a prefix is read in one way only. */
 export const NAME = /^(?=.{1,32}$)[a-z][a-z0-9]*(_[a-z0-9]+)*$/;
+export const NAME_RULE = "a letter and then up to 31 letters, digits and single underscores (no hyphens)";
 
 /** The route and the app `default` read the plain names. */
 export const prefixOf = (name: string) => (name === "default" ? "" : `${name.toUpperCase()}__`);

@@ -3,7 +3,7 @@ import { DEFAULT_ROUTE } from "../contract/route-reasons.ts";
 import { MAIL_PROVIDERS, type MailProvider } from "../contract/states.ts";
 import { providerRouteSettings, reportSettings } from "../providers/settings.ts";
 import { smtpSettings } from "../providers/smtp/settings.ts";
-import { NAME, prefixOf, readBehind } from "./prefixes.ts";
+import { NAME, NAME_RULE, prefixOf, readBehind } from "./prefixes.ts";
 import { faultsOfRoute } from "./route-rules.ts";
 import { dnsName, oneOf, parsed, secureUrl, splitList, wholeNumber } from "./setting-types.ts";
 
@@ -13,7 +13,7 @@ const MAX_ROUTES = 8;
 const DEFAULT_CONNECTIONS = { smtp: 10, https: 64 };
 
 export const routeNames = parsed(
-  `a comma list of up to ${MAX_ROUTES} different names of letters, digits and single underscores, such as default,backup`,
+  `a comma list of up to ${MAX_ROUTES} different names, each ${NAME_RULE}, such as default,backup`,
   (text) => {
     const [first, ...more] = splitList(text.toLowerCase());
     if (!first) return undefined;
