@@ -36,6 +36,11 @@ export async function startRelay(
   const faults = new Map<string, Fault>();
   const tries = new Map<string, number>();
   const socketsByPort = new Map<number | undefined, Socket>();
+  // STARTTLS takes every listener off a socket, so none tells us that it has closed.
+  function openConnections() {
+    for (const [port, socket] of socketsByPort) if (socket.destroyed) socketsByPort.delete(port);
+    return socketsByPort.size;
+  }
   const changes = new EventEmitter().setMaxListeners(0);
   const seen = { connections: 0, failedSignIns: 0 };
   let outage: Behaviour = {};
@@ -84,7 +89,7 @@ export async function startRelay(
     disableReverseLookup: true,
     onConnect(session, done) {
       if (outage.silent) return;
-      const isFull = socketsByPort.size > (outage.connections ?? Infinity);
+      const isFull = openConnections() > (outage.connections ?? Infinity);
       if (isFull) done(refusal("421 4.7.0 Too many connections from your host"));
       else onConnect(session, done);
     },
@@ -121,7 +126,6 @@ export async function startRelay(
     const { remotePort } = socket.setNoDelay();
     seen.connections++;
     socketsByPort.set(remotePort, socket);
-    socket.once("close", () => socketsByPort.delete(remotePort));
   });
 
   const port = await freePort();
@@ -156,7 +160,7 @@ export async function startRelay(
     tries: (recipient: string) => tries.get(identityOf(recipient)) ?? 0,
     /** Counts since the start. */
     seen,
-    openConnections: () => socketsByPort.size,
+    openConnections,
     stop: () => setOutage("down"),
   };
 }
