@@ -48,6 +48,27 @@ const BOUNCES = [
   ["550 5.1.8 Domain of sender address does not exist", "recipient_refused"],
   ["550 relay not permitted", "recipient_refused"],
   ["550 5.2.1 That account is disabled", "recipient_refused"],
+  ["550 #5.1.0 Address rejected jo@example.test", "mailbox_unknown"],
+  ["550 5.1.1 The user does not exist. See our anti-spam policy", "mailbox_unknown"],
+  ["550 5.1.1 User unknown [ip=192.0.2.1]", "mailbox_unknown"],
+  ["554 5.7.1 Recipient address rejected: this address does not exist", "mailbox_unknown"],
+  ["550 User unknown, check your email address", "mailbox_unknown"],
+  ["552 Quota exceeded for this recipient", "mailbox_full"],
+  ["550 The message to this user has been deleted", "undetermined"],
+  ["550 This account has been deleted", "mailbox_unknown"],
+  ["556 5.1.10 Recipient address has a null MX", "mailbox_unknown"],
+  [
+    "550 Requested action not taken: mailbox unavailable invalid DNS MX or A/AAAA resource record",
+    "undetermined",
+  ],
+  ["550-Verification failed for <v@acme.test>\n550 No Such User Here", "undetermined"],
+  ["550 Reply-To domain does not exist", "undetermined"],
+  ["550 Reverse lookup failed: host not found", "undetermined"],
+  ["550 Your address was not found in the recipient's whitelist", "undetermined"],
+  ["550 5.2.0 Cannot open mailbox: No such file or directory", "undetermined"],
+  ["550 Unknown error delivering to user", "undetermined"],
+  ["501 5.5.4 Invalid RCPT parameters", "undetermined"],
+  ["550 Mailbox is currently unavailable", "undetermined"],
 ];
 
 test.each(BOUNCES)("%s is %s, whether or not the provider calls it hard", (reply, reason) => {

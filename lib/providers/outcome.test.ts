@@ -65,6 +65,19 @@ test.each([
   ["RCPT", "450 4.2.0 Client host rejected: Greylisted", "retry", "deferred"],
   ["RCPT", "450 4.1.1 User unknown", "retry", "deferred"],
   ["RCPT", "450 4.2.1 That user is receiving mail at a rate over the limit", "retry", "deferred"],
+  ["RCPT", "451 4.7.1 Too many messages to this recipient", "retry", "deferred"],
+  ["RCPT", "451 Rate limit exceeded for destination domain", "retry", "deferred"],
+  [
+    "RCPT",
+    "554 5.7.1 <jo@example.test>: Recipient address rejected: Invalid license",
+    "retry",
+    "refusal_unclear",
+  ],
+  ["RCPT", "550 Recipient address rejected: Unknown SASL user", "retry", "refusal_unclear"],
+  ["RCPT", "550 Authenticated user not found", "retry", "refusal_unclear"],
+  ["dot", "550 5.7.501 Service unavailable. Spam abuse detected from IP range", "retry", "refusal_unclear"],
+  ["dot", "554 5.7.1 Domain suspended for spam complaints", "retry", "refusal_unclear"],
+  ["dot", "554 5.7.1 Virus scanner failed", "retry", "refusal_unclear"],
   ["RCPT", "550 5.7.1", "retry", "refusal_unclear"],
   ["RCPT", "550 5.7.1 Blocked by policy", "retry", "refusal_unclear"],
   ["RCPT", "550 Go away", "retry", "refusal_unclear"],
@@ -104,11 +117,13 @@ test.each([
   expect(outcomeAt(step, reply)).toEqual({ kind, reason, detail: reply });
 });
 
-test.each([
-  ["554 Your account is on probation and will be enabled in 300 seconds", 300],
-  ["451-4.7.1 Greylisted, try again in\n451 4.7.1 5 minutes", 300],
-  ["550 Limit of 100 messages in 24 hours exceeded", undefined],
-  ["550 Too many requests. You can only make 2 requests per second.", undefined],
-])("%s asks for a wait of %s seconds", (reply, seconds) => {
-  expect(outcomeAt("RCPT", reply).retryAfterSeconds).toBe(seconds);
+test.each(["451 4.3.0 Error: queue file write error", "451 Temporary service failure"])(
+  "%s may be a fault of the route",
+  (reply) => expect(outcomeAt("dot", reply)).toMatchObject({ reason: "deferred", mayBeOfRoute: true }),
+);
+
+test("no words of a reply set the pause of a route, which one recipient could then stop for hours", () => {
+  expect(
+    outcomeAt("RCPT", "451 Rate limit exceeded, try again in 4 hours").retryAfterSeconds,
+  ).toBeUndefined();
 });

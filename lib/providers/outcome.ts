@@ -1,6 +1,5 @@
 import type { REFUSALS_OF_US } from "../contract/route-reasons.ts";
 import { faultOfUsIn, readReply } from "./replies/read.ts";
-import { secondsToWait } from "./replies/wait.ts";
 
 export type RetryReason =
   | (typeof REFUSALS_OF_US)[number]
@@ -29,7 +28,13 @@ type FailureReason =
 /** How one try ended. After `retry` and `failed`, the relay certainly did not take the mail. */
 export type Outcome = { detail?: string } & (
   | { kind: "sent"; providerMessageId?: string }
-  | { kind: "retry"; reason: RetryReason; retryAfterSeconds?: number }
+  | {
+      kind: "retry";
+      reason: RetryReason;
+      retryAfterSeconds?: number;
+      /** A deferral that says nothing of the recipient, as from a relay whose disk is full. */
+      mayBeOfRoute?: true;
+    }
   | { kind: "failed"; reason: FailureReason }
   | { kind: "uncertain"; reason: "no_reply" | "worker_lost"; retryAfterSeconds?: number }
 );
@@ -73,17 +78,22 @@ function outcomeOfRefusal(error: SmtpError, stage: Stage): Extract<Outcome, { ki
   const reading = readReply(response, command === "RCPT TO" ? "recipient" : "message");
   const { cause } = reading;
   const isTemporary = responseCode < 500 || reading.isTemporary;
+  const deferred = {
+    kind: "retry",
+    reason: "deferred",
+    ...(!reading.mentionsRecipient && { mayBeOfRoute: true }),
+  } as const;
   switch (cause) {
     case undefined:
     case "policy":
     case "sender_unregistered":
-      return { kind: "retry", reason: isTemporary ? "deferred" : "refusal_unclear" };
+      return isTemporary ? deferred : { kind: "retry", reason: "refusal_unclear" };
     case "mailbox_full":
       return isTemporary ? { kind: "retry", reason: cause } : { kind: "failed", reason: cause };
     case "mailbox_unknown":
     case "recipient_refused":
     case "message_refused":
-      return isTemporary ? { kind: "retry", reason: "deferred" } : { kind: "failed", reason: cause };
+      return isTemporary ? deferred : { kind: "failed", reason: cause };
     default:
       return { kind: "retry", reason: cause };
   }
@@ -95,11 +105,7 @@ export function outcomeOfError(error: SmtpError, stage: Stage): Outcome {
   const detail = response || error.message;
   const retry = (reason: RetryReason): Outcome => ({ kind: "retry", reason, detail });
 
-  if (responseCode >= 400 && responseCode <= 599) {
-    const outcome = outcomeOfRefusal(error, stage);
-    const retryAfterSeconds = outcome.kind === "retry" && secondsToWait(response);
-    return { ...outcome, detail, ...(retryAfterSeconds && { retryAfterSeconds }) };
-  }
+  if (responseCode >= 400 && responseCode <= 599) return { ...outcomeOfRefusal(error, stage), detail };
   if (stage === "handed_over") return { kind: "uncertain", reason: "no_reply", detail };
   if (stage === "envelope") return retry("connection_lost");
   if (code === "EAUTH") return retry("relay_auth");

@@ -18,7 +18,14 @@ const resting = async ({ runtime }) =>
     .filter(({ rest }) => rest)
     .map(({ name }) => name);
 
-test.each(["down", "no-greeting", "refuse-quota", "hang-up", { kind: "stall", at: "data" }])(
+test.each([
+  "down",
+  "no-greeting",
+  "refuse-quota",
+  "hang-up",
+  { kind: "stall", at: "data" },
+  { kind: "defer", at: "data", reply: "452 4.3.1 Insufficient system storage" },
+])(
   "with the first route at %j, mail leaves by the second, and by the first again once it is well",
   async (outage) => {
     const { system, backup } = await systemWithBackup({ POSTPROOF_SMTP_TIMEOUT_SECONDS: "2" });

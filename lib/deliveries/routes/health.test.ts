@@ -42,6 +42,28 @@ test("the wait that a provider asks for is kept, whatever the tries under way th
   expect(health.rest).toMatchObject({ since: 10, probeAt: 300_010 });
 });
 
+test("one answer that asks for a wait rests the route, though its outcome is unknown", () => {
+  const health = new Health();
+  health.noteRefused(refusal("no_reply", 0, 0, { kind: "uncertain", retryAfterSeconds: 90 }), 10);
+  expect(health.rest).toMatchObject({ probeAt: 90_010 });
+});
+
+test.each([
+  [true, true, "relay_error"],
+  [true, false, undefined],
+  [undefined, true, undefined],
+])(
+  "after several deferrals (of the route: %s; a later route: %s) the rest is %s",
+  (mayBeOfRoute, canSpare, reason) => {
+    const health = new Health();
+    for (let who = 0; who < SEVERAL; who++) {
+      expect(health.rest).toBeUndefined();
+      health.noteRefused({ ...refusal("deferred", 0, who, { mayBeOfRoute }), canSpare }, 1);
+    }
+    expect(health.rest?.reason).toBe(reason);
+  },
+);
+
 test("a mail that alone is refused for our sake neither fails nor rests the route again", () => {
   const health = new Health();
   health.noteRefused(refusal("relay_denied", 0), 1);

@@ -12,6 +12,8 @@ export type EndedTry = {
   recipient: { addressKey: string; domain: string };
   /** When this route first gave this mail the same answer, if it has. */
   firstRefusedAt?: number;
+  /** A later route takes mail, so that a rest of this one holds nobody up. */
+  canSpare?: boolean;
 };
 
 /** This many unrelated recipients, with no success between, show that a doubtful ending is the route's. */
@@ -70,7 +72,10 @@ export class Health {
     const { outcome, startedAt, recipient, firstRefusedAt = Infinity } = ended;
     if (outcome.kind !== "retry" && outcome.kind !== "uncertain") return outcome;
     const isStall = outcome.reason === "recipient_stalled";
-    const reason = isStall ? "no_reply" : ROUTE_REASONS.find((known) => known === outcome.reason);
+    // A relay may put off all mail for hours. With no other way out, retries serve as well as probes.
+    const isPutOff = outcome.kind === "retry" && outcome.mayBeOfRoute && (ended.canSpare || this.rest);
+    const named = ROUTE_REASONS.find((known) => known === outcome.reason);
+    const reason = isStall ? "no_reply" : isPutOff ? "relay_error" : named;
     if (!reason || startedAt < this.#recoveredAt) return outcome;
 
     const isSingledOut = this.tookMailAt > firstRefusedAt && !NEVER_ONE_MAIL.includes(reason);
@@ -79,11 +84,12 @@ export class Health {
       const isFinal = reason === "refusal_unclear" && hasLasted && now - this.#relentedAt > DISTRUST_MS;
       return isFinal ? { kind: "failed", reason: "recipient_refused", detail: outcome.detail } : outcome;
     }
-    if (!this.rest && DOUBTFUL_ENDINGS.some((doubtful) => doubtful === reason)) {
+    const askedSeconds = outcome.retryAfterSeconds ?? 0;
+    const isDoubtful = isPutOff || DOUBTFUL_ENDINGS.some((doubtful) => doubtful === reason);
+    if (!this.rest && isDoubtful && !askedSeconds) {
       if (this.#doubted.add(isStall ? recipient.domain : recipient.addressKey).size < SEVERAL) return outcome;
     }
     const since = this.rest?.since ?? now;
-    const askedSeconds = ("retryAfterSeconds" in outcome && outcome.retryAfterSeconds) || 0;
     const pause = Math.max(
       pauseOf({ reason, since }, now),
       Math.min(askedSeconds, MAX_WAIT_HOURS * 3600) * 1000,

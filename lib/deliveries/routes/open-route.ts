@@ -112,7 +112,7 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
     },
 
     /** Makes one try, and never rejects. */
-    async send(claim: Claim, holdsLease: () => boolean): Promise<Outcome> {
+    async send(claim: Claim, holdsLease: () => boolean, canSpare: boolean): Promise<Outcome> {
       const place: Place = { claim, startedAt: performance.now() };
       places.take(place);
       const outcome = await sendMail({ settings, route, transport, composer }, claim, {
@@ -135,7 +135,13 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
       const isSameAnswer = outcome.kind !== "sent" && outcome.reason === lastRefusal;
       return note(
         claim.app,
-        { outcome, startedAt, recipient: claim, firstRefusedAt: isSameAnswer ? refusedAt : undefined },
+        {
+          outcome,
+          startedAt,
+          recipient: claim,
+          canSpare,
+          firstRefusedAt: isSameAnswer ? refusedAt : undefined,
+        },
         refusedAt !== undefined && lastRefusal === "refusal_unclear",
       );
     },

@@ -57,7 +57,7 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
     async makeTry(claim: Claim, holdsLease: () => boolean): Promise<FinishedTry> {
       const route = routes.find(({ name }) => name === claim.route) as OpenRoute;
       const endSpan = services.tracing && traceTry(services.tracing, claim);
-      const outcome = await route.send(claim, holdsLease);
+      const outcome = await route.send(claim, holdsLease, laterTakesMail(route));
       endSpan?.(outcome);
       const isStalled = outcome.kind === "retry" && outcome.reason === "recipient_stalled";
       const failsOver = isStalled ? laterTakesMail(route) : !takesMail(route) && othersTakeMail(route);

@@ -1,6 +1,5 @@
 import type { Outcome, RetryReason } from "../outcome.ts";
 import { faultOfUsIn } from "../replies/read.ts";
-import { secondsToWait } from "../replies/wait.ts";
 import { type Api, retry, UNCERTAIN } from "./api.ts";
 import type { HttpAnswer, HttpFailure } from "./client.ts";
 
@@ -54,7 +53,7 @@ export function outcomeOfAnswer(api: Api, answer: HttpAnswer): Outcome {
     return read ? { ...read, detail: status } : { ...UNCERTAIN, detail: `${status}, but no message ID` };
   }
   const { words, outcome = outcomeOfStatus(answer.status, words) } = api.readRefusal(answer);
-  const retryAfterSeconds = outcome.kind !== "failed" && (retryAfterOf(answer) ?? secondsToWait(words));
+  const retryAfterSeconds = outcome.kind !== "failed" && retryAfterOf(answer);
   return { ...outcome, detail: `${status} ${words}`.trim(), ...(retryAfterSeconds && { retryAfterSeconds }) };
 }
 

@@ -15,7 +15,6 @@ const READINGS = {
   rate: "retry relay_rate",
   account: "retry relay_account",
   recipient: "failed recipient_refused",
-  error: "uncertain no_reply",
   drop: "uncertain no_reply",
   down: "retry relay_unreachable",
 };
@@ -28,9 +27,9 @@ const OWN_READINGS = {
     quota: "retry relay_error",
     account: "retry relay_auth",
     recipient: "failed message_refused",
-    error: "retry relay_error",
   },
 };
+const ERROR_READINGS = { generic: "retry relay_error" };
 
 describe.each(MAIL_PROVIDERS)("%s", (provider) => {
   test("takes the whole mail, tagged and untracked, from a route with a name", async () => {
@@ -63,7 +62,11 @@ describe.each(MAIL_PROVIDERS)("%s", (provider) => {
 
   test("each of its refusals is read rightly, and no call is repeated", async () => {
     const { api, send } = await sendingBy(provider);
-    const expected = { ...READINGS, ...OWN_READINGS[provider] };
+    const expected = {
+      ...READINGS,
+      ...OWN_READINGS[provider],
+      error: ERROR_READINGS[provider] ?? "uncertain no_reply",
+    };
     const read = {};
     for (const fault of Object.keys(expected)) {
       await api.setFault(fault);
@@ -92,6 +95,19 @@ test.each(["sendgrid", "mailgun", "resend", "generic"])(
     const { api, send } = await sendingBy(provider);
     await api.setFault("rate");
     expect((await send()).retryAfterSeconds).toBeOneOf([1, 2, 3]);
+  },
+);
+
+test.each(["ses", "postmark", "sendgrid", "mailgun"])(
+  "while %s answers every call with a 503, only the first try may have left",
+  async (provider) => {
+    const { api, send } = await sendingBy(provider);
+    await api.setFault("unavailable");
+    const held = { kind: "retry", reason: "relay_error" };
+    expect([await send(), await send(), await send()]).toMatchObject([{ kind: "uncertain" }, held, held]);
+    await api.setFault(undefined);
+    expect(await send()).toMatchObject({ kind: "sent" });
+    expect(api.mails).toHaveLength(1);
   },
 );
 

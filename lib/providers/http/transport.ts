@@ -6,7 +6,7 @@ import { createSecretHider } from "../hide-secrets.ts";
 import { createMessageWriter } from "../message.ts";
 import type { Outcome } from "../outcome.ts";
 import { isRefusalOfUs, type Transport, WITHHOLD } from "../transport.ts";
-import { type OpenApi, retry } from "./api.ts";
+import type { OpenApi } from "./api.ts";
 import { openHttpClient } from "./client.ts";
 import { outcomeOfAnswer, outcomeOfFailure } from "./outcome.ts";
 
@@ -19,6 +19,9 @@ const APIS: Record<MailProvider, { origin: string; load(): Promise<{ openApi: Op
   // The settings demand its URL.
   generic: { origin: "", load: () => import("../generic/api.ts") },
 };
+
+// So a check that is broken for good, as behind some gateway, cannot stop all mail.
+const TRUST_CHECK_MS = 600_000;
 
 export const apiUrlOf = (route: ApiRoute) =>
   new URL(route.POSTPROOF_MAIL_API_URL ?? APIS[route.POSTPROOF_MAIL_PROVIDER].origin);
@@ -49,23 +52,42 @@ export function openApiTransport(route: ApiRoute, settings: Settings): Transport
     // A gateway in front of the API may pass on the call that sends, and no other.
     if (answer.status < 300 || answer.status === 404 || answer.status === 405) return undefined;
     const outcome = outcomeOfAnswer(api, answer);
-    return outcome.kind === "uncertain" ? retry("relay_error", outcome.detail) : outcome;
+    return outcome.kind === "uncertain" ? { ...outcome, kind: "retry", reason: "relay_error" } : outcome;
+  }
+
+  const isIdempotent = route.POSTPROOF_MAIL_PROVIDER === "resend";
+  let erredAt = Number.NEGATIVE_INFINITY;
+  let checking: Promise<Outcome | undefined> | undefined;
+
+  /** Each 5xx costs a mail one of its two repeats. So after one, no mail leaves while a call without mail fails too. */
+  async function lastingError(): Promise<Outcome | undefined> {
+    if (performance.now() - erredAt > TRUST_CHECK_MS) return undefined;
+    checking ??= check().finally(() => {
+      checking = undefined;
+    });
+    const outcome = await checking;
+    return outcome?.kind === "retry" && outcome.reason === "relay_error" ? outcome : undefined;
   }
 
   return {
     async send(mail, control) {
       const api = await loading;
+      const error = await lastingError();
+      if (error) return hideSecrets(error);
       const call = await api.sendCall(mail);
       if ("kind" in call) return hideSecrets(call);
       const answer = await client.call(call, control);
-      return hideSecrets("failure" in answer ? outcomeOfFailure(answer) : outcomeOfAnswer(api, answer));
+      if ("failure" in answer) return hideSecrets(outcomeOfFailure(answer));
+      const outcome = outcomeOfAnswer(api, answer);
+      erredAt = outcome.kind === "uncertain" && !isIdempotent ? performance.now() : Number.NEGATIVE_INFINITY;
+      return hideSecrets(outcome);
     },
     async check() {
       const outcome = await check();
       return outcome && isRefusalOfUs(outcome) ? hideSecrets(outcome) : undefined;
     },
     connections: route.POSTPROOF_SMTP_CONNECTIONS,
-    isIdempotent: route.POSTPROOF_MAIL_PROVIDER === "resend",
+    isIdempotent,
     close: client.close,
   };
 }

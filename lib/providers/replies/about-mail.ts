@@ -15,9 +15,25 @@ import {
 // What a reply can say of the recipient or the message.
 
 /** It holds back mail for this recipient alone, though it may name us or a rate. */
-export const HELD_BACK = says(any("gr[ae]y ?list*"), near(PERSON, any("is receiving, has received"), 6));
+export const HELD_BACK = says(
+  any("gr[ae]y ?list*"),
+  near(PERSON, any("is receiving, has received"), 6),
+  near(
+    any("rate, ratelimit*, too many"),
+    `${any("to, for")} (?:this |that |the )?${any("recipient, destination")}`,
+    2,
+  ),
+  `${any("recipient, destination")} ${any("mailbox, domain")} rate`,
+);
 
-export const FOR_NOW = says(any("temporar*, deferred, try (?:again )?later, not found try again"));
+/** It speaks of the recipient at all. */
+export const MENTIONS_RECIPIENT = says(PERSON, DOMAIN);
+
+export const FOR_NOW = says(
+  any(
+    "temporar*, currently, at this time, deferred, time expired, try (?:again )?later, not found try again",
+  ),
+);
 
 /** The relay keeps a list of recipients. That is no block list with us on it. */
 export const RECIPIENT_LISTED = says(
@@ -48,9 +64,29 @@ export const POLICY = says(
 
 export const PLAINLY_MISSING = says(
   near(PERSON, MISSING, 4),
-  near(any("email account, account @, email address"), ABSENT, 6),
+  near(any("email account, account @, email address, this address"), ABSENT, 6),
   near("not have an?", "account", 1),
+  `${any(`${MAILBOX}, account`)}(?: @)? ${any("was, has been")} ${any("deleted, removed")}`,
   any(`no ${MAILBOX}, not our (?:user, customer), not in (?:[a-z]+ )?${PERSON} (?:list, table)`),
+);
+
+const THING =
+  any(`commands?, parameters?, headers?, content, message id, agent, certificate, key, file, directory,
+  database, dns, url, link`);
+const OTHER_ADDRESS = `${any("your, envelope, reply to, return, bounce, source, originating, connecting, forwarding")}(?: email| mail)? ${any(`address, account, ${DOMAIN}`)}`;
+
+/** What it misses or faults is not the recipient's address, however close the words stand. */
+export const MISSES_ANOTHER = says(
+  `${MISSING}(?: ${PERSON}| message)? ${THING}`,
+  `${THING}(?: is| was| does| whose domain does)? not ${any("found, exists?")}`,
+  `${OTHER_ADDRESS}(?: [^ .]+){0,3} ${MISSING}`,
+  `${MISSING} ${OTHER_ADDRESS}`,
+  // The server checks our sender or our host, and quotes what it heard.
+  any("callback, verification failed for, reverse lookup, name lookup"),
+  // It counts our earlier mail, or looks the address up in something else than its accounts.
+  near(any("too many, limit"), MISSING, 1),
+  `${any("in, of")}(?: [a-z]+){0,4} ${any("header, white ?list, allow ?list, contacts, subscriber*, this list")}`,
+  "unknown error",
 );
 
 /** Our own relay may mean our account, the sender's address, or a domain that it does not serve. */
@@ -59,7 +95,7 @@ export const MISSING_IN_A_BOUNCE = says(
   `${DOMAIN}(?: name| is| was| does){0,2} ${any(`${ABSENT}, unknown`)}`,
   `${any("no such, unknown, illegal, unroute?able, non ?existent")}(?: mail)? ${DOMAIN}`,
   `not find (?:any |the )?${DOMAIN}`,
-  "nxdomain",
+  any("nxdomain, null mx"),
 );
 
 /** Servers also say these of a sender's address, or to hide a block. */
@@ -69,10 +105,13 @@ export const PERHAPS_MISSING = says(
   near(any("unroute?able, bad"), any(`${PERSON}, ${ADDRESS}, ${DOMAIN}`), 1),
 );
 
+const ACCESS_DENIED = says("recipient address rejected access denied");
+
 /** How Microsoft 365 and Cisco's gateways refuse an address that is not in their directory, by status code. */
 export const DIRECTORY_REFUSALS: Record<string, RegExp> = {
-  "4.1": says("recipient address rejected access denied"),
-  "1.0": says("address rejected(?: [.]|$)"),
+  "4.1": ACCESS_DENIED,
+  "1.1": ACCESS_DENIED,
+  "1.0": says("address rejected(?: @)?(?: [.]|$)"),
 };
 
 /** A word that adds nothing to a status code. */

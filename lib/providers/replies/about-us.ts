@@ -1,5 +1,17 @@
 import { any, near, says } from "./patterns.ts";
-import { CLIENT, CLOSED, LIMIT, MESSAGE, MISSING, REFUSED, SENDER, SENDING, SIGN_IN } from "./terms.ts";
+import {
+  CLIENT,
+  CLOSED,
+  LIMIT,
+  MAILBOX,
+  MESSAGE,
+  MISSING,
+  PERSON,
+  REFUSED,
+  SENDER,
+  SENDING,
+  SIGN_IN,
+} from "./terms.ts";
 
 // What a reply can say of our account, our sender or our server.
 
@@ -53,7 +65,7 @@ export const ABOUT_US = [
     "relay_denied",
     says(
       near(any("relay, relaying"), any(`${REFUSED}, not, no`), 2),
-      near(CLIENT, any(`${REFUSED}, not found, unknown, listed`), 5),
+      near(CLIENT, any(`${REFUSED}, (?<!${PERSON} )(?:not found, unknown), listed`), 5),
       any(`(?:block, black, deny) ?list*, (?:is, are) listed, dnsbl, rbl, spamhaus, spamcop, reputation, reverse dns, rdns,
         ptr, rcpthosts`),
     ),
@@ -65,5 +77,7 @@ export const UNAUTHORIZED_SENDER = says("unauthorized sender");
 /** It speaks of us, and not only of our message. Whatever else it says may then be about us too. */
 export const MENTIONS_US = says(
   any(`you(?! tried| want| are trying), your(?! (?:${MESSAGE}, recipient)\\b), senders?, sending, outbound, outgoing, reply to,
-    api, smtp user, authori[sz]ed, network, today, (?<!email | an? )account(?! @)`),
+    api, smtp user, sasl, authenticated, authori[sz]ed, network, today, (?<!email | an? )account(?! @)`),
+  // A verdict on all that we send, or a filter that is broken.
+  near(any("spam, virus"), any(`${CLIENT}, ${MAILBOX}, domain, limit*, abuse, complaints?, scanner`), 4),
 );

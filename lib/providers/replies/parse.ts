@@ -12,7 +12,7 @@ export type ParsedReply = {
 };
 
 // Eight full lines of SMTP. With this bound, no reply can hold up the process.
-export const MAX_LENGTH = 4096;
+const MAX_LENGTH = 4096;
 
 // The look-arounds keep both out of IP addresses, versions and IDs.
 const ENHANCED_CODE = /(?<![\w.])([45])\.(\d{1,3}\.\d{1,3})(?!\.?\d)/g;

@@ -1,7 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { readReply } from "./read.ts";
-import { secondsToWait } from "./wait.ts";
 
 const RUNS = { seed: 12, numRuns: 300 };
 
@@ -145,8 +144,8 @@ test("only the beginning of a long reply is read", async () => {
     "\ud800",
   );
   const property = fc.property(fc.array(piece, { minLength: 1, maxLength: 3 }), (pieces) => {
-    const reply = `550 ${pieces.join("").repeat(200_000)} no such user, try again in 5 minutes`;
-    expect([readReply(reply, "bounce").cause, secondsToWait(reply)]).toEqual([undefined, undefined]);
+    const reply = `550 ${pieces.join("").repeat(200_000)} no such user`;
+    expect(readReply(reply, "bounce").cause).toBeUndefined();
   });
   await fc.assert(property, { ...RUNS, numRuns: 40 });
 });

@@ -45,13 +45,21 @@ export const faultOfUsIn = (reply: string) => faultOfUs(parseReply(reply));
 
 const isPolicy = ({ words, status }: ParsedReply) => says.POLICY.test(words) || status.startsWith("7.");
 
+/** Code and words agree, and no rule is named in the same breath. What other sentences say is then only advice. */
+const isBeyondDoubt = ({ innerWords, status }: ParsedReply) =>
+  status === "1.1" &&
+  innerWords
+    .split(".")
+    .some((sentence) => says.PLAINLY_MISSING.test(sentence) && !says.POLICY.test(sentence));
+
 /** Servers misuse the codes, so words come first. A missing mailbox comes last, since it suppresses the address. */
-const claimOf = ({ words, innerWords, status }: ParsedReply) =>
-  RIVALS.find(({ plainly, perhaps }) => plainly?.test(words) || perhaps.test(words)) ??
-  (says.PLAINLY_MISSING.test(innerWords)
-    ? MISSING
-    : RIVALS.find(({ statuses }) => statuses.includes(status))) ??
-  MISSING;
+function claimOf(reply: ParsedReply): Claim {
+  const { words, innerWords, status } = reply;
+  const worded = RIVALS.find(({ plainly, perhaps }) => plainly?.test(words) || perhaps.test(words));
+  if (worded && !(worded.cause === "message_refused" && isBeyondDoubt(reply))) return worded;
+  if (says.PLAINLY_MISSING.test(innerWords)) return MISSING;
+  return RIVALS.find(({ statuses }) => statuses.includes(status)) ?? MISSING;
+}
 
 /** What only a recipient's server can mean in one way. Our own relay says the same when it will not serve us. */
 const bounceSaysMissing = ({ innerWords, status }: ParsedReply) =>
@@ -63,8 +71,8 @@ function isProven(claim: Claim, reply: ParsedReply, step: Step, providerAgrees: 
   const { status, innerWords: words } = reply;
   if (step !== "bounce" && MENTIONS_US.test(reply.words)) return false;
   if (claim === MISSING) {
-    if (reply.isTemporary || says.FOR_NOW.test(words)) return false;
-    if (step === "bounce" && bounceSaysMissing(reply)) return true;
+    if (reply.isTemporary || says.FOR_NOW.test(words) || says.MISSES_ANOTHER.test(reply.words)) return false;
+    if (step === "bounce" && (isBeyondDoubt(reply) || bounceSaysMissing(reply))) return true;
     if (says.POLICY.test(words)) return false;
   }
   if (claim.plainly?.test(words)) return true;
@@ -102,5 +110,8 @@ function causeOf(reply: ParsedReply, step: Step, providerSaysMissing: boolean): 
  */
 export function readReply(text: string, step: Step, providerSaysMissing = false) {
   const reply = parseReply(text);
-  return { cause: causeOf(reply, step, providerSaysMissing), isTemporary: reply.isTemporary };
+  const { words, status, isTemporary } = reply;
+  const mentionsRecipient =
+    /^[12]\./.test(status) || says.HELD_BACK.test(words) || says.MENTIONS_RECIPIENT.test(words);
+  return { cause: causeOf(reply, step, providerSaysMissing), isTemporary, mentionsRecipient };
 }

@@ -6,8 +6,9 @@ import { any } from "./patterns.ts";
 export const MAILBOX = any(
   "mailbox*, mail box, maildir, mailfolder, inbox, postfach, boite, buzon, casella, caixa",
 );
+// Postfix puts "Recipient address rejected" before whatever its rules refuse, our account included.
 export const RECIPIENT = any(
-  `${MAILBOX}, recip*(?! domain), rcpt, addressee, destinat(?:aire, ario)s?, empfanger*`,
+  `${MAILBOX}, recip*(?! domain| address rejected), rcpt, addressee, destinat(?:aire, ario)s?, empfanger*`,
 );
 /** From our own relay, a "user" may also be we. */
 export const PERSON = any(
@@ -22,9 +23,10 @@ export const CLIENT = any("ips?, client, (?:your, sending) (?:host*, mail server
 export const MESSAGE = any("messages?, mails?, emails?, content");
 
 export const ABSENT =
-  any(`no such, not exists?, non ?exist*, no longer (?:exists?, on, here, valid, in use), not (?:be )?found,
-  unallocated, inexist*, no existe, existe pas, existiert nicht`);
-export const MISSING = any(`${ABSENT}, unknown, not (?:known, listed, a valid, valid, recogni[sz]ed), invalid,
+  any(`no such, not exists?, non ?exist*, no longer (?:exists?, on, here, valid, active, in use), not in use,
+  not (?:be )?found, unallocated, ine[sx]ist*, na?o (?:existe, encontrad[oa]),
+  existe pas, introuvable, existiert nicht, nicht gefunden`);
+export const MISSING = any(`${ABSENT}, unknown, not (?:a )?(?:known, listed, valid, recogni[sz]ed), invalid,
   unrecogni[sz]ed, inconnue?, invalide, unbekannt*, desconocido, desconhecido, sconosciuto, onbekend*`);
 export const REFUSED =
   any(`reject*, refus*, denied, deny, disallowed, block*, banned, prohibited, forbidden, unauthori[sz]ed, unable, fail*,

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { afterEach, expect, test, vi } from "vitest";
 import { startRelay } from "../../../cli/local/relay.ts";
 import { held, privateCertificate, transportForTest } from "../../../test/support/transport.ts";
@@ -57,6 +59,22 @@ test("a wrong password costs ten tries one sign-in", async () => {
   expect(relay.seen.failedSignIns).toBe(1);
 });
 
+test("a relay that quotes the sign-in leaves no password in the outcome", async () => {
+  const server = createServer((socket) => {
+    socket.on("error", () => {}).write("220 Ready\r\n");
+    socket.on("data", (bytes) => {
+      const line = bytes.toString().trim();
+      socket.write(
+        line.startsWith("EHLO") ? "250 Hello\r\n" : `500 5.5.1 Command unrecognized: "${line}"\r\n`,
+      );
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  held({ stop: () => void server.close() });
+  const { send } = transportForTest({ SMTP_URL: `smtp://acme:hunter2@127.0.0.1:${server.address().port}` });
+  expect((await send()).detail).toBe('500 5.5.1 Command unrecognized: "AUTH PLAIN ***"');
+});
+
 test("it settles at the connections that the relay allows, and tries for more a minute later", async () => {
   const sending = await sendingTo();
   const { relay, send, transport } = sending;
@@ -84,16 +102,19 @@ test("refused recipients cost no connection", async () => {
   expect(relay.seen.connections).toBe(1);
 });
 
-test("a kept session that the relay has dropped, or now ends, is no outcome", async () => {
-  const served = new Set();
-  const tooMany = Object.assign(new Error("One mail to a session"), { responseCode: 421 });
-  const onMailFrom = (_address, { id }, done) => done(served.has(id) ? tooMany : void served.add(id));
-  const { relay, mails, send } = await sendingTo({}, { onMailFrom });
-  await send();
-  relay.dropConnections();
-  expect([await send(), await send()]).toMatchObject([{ kind: "sent" }, { kind: "sent" }]);
-  expect(mails).toHaveLength(3);
-});
+test.each([421, 452, 554])(
+  "a kept session that the relay has dropped, or now ends with %i, is no outcome",
+  async (responseCode) => {
+    const served = new Set();
+    const tooMany = Object.assign(new Error("One mail to a session"), { responseCode });
+    const onMailFrom = (_address, { id }, done) => done(served.has(id) ? tooMany : void served.add(id));
+    const { relay, mails, send } = await sendingTo({}, { onMailFrom });
+    await send();
+    relay.dropConnections();
+    expect([await send(), await send()]).toMatchObject([{ kind: "sent" }, { kind: "sent" }]);
+    expect(mails).toHaveLength(3);
+  },
+);
 
 test.each([
   ["the greeting", (reached) => ({ onConnect: reached }), "relay_unreachable"],
@@ -155,6 +176,5 @@ test.each([
   expect(() => trusting(own.file.replace("ca.pem", "key.pem"))).toThrow(
     /^POSTPROOF_MAIL_CA_FILE: .* not a certificate/,
   );
-  // smtp-server crashes Node.js where the relay stops just after a handshake on a port that starts with TLS.
-  if (serverOptions.secure) await vi.waitFor(() => expect(relay.openConnections()).toBe(0));
+  await vi.waitFor(() => expect(relay.openConnections()).toBe(0));
 });

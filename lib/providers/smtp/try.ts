@@ -52,7 +52,9 @@ async function sendOn(
       const reason = isStalledAtSender(session) ? "relay_unreachable" : "recipient_stalled";
       return { kind: "retry", reason, detail: own.cutOffCause };
     }
-    const isGone = !session.hasAnswered || (isAtSender && error.responseCode === 421);
+    // Relays limit the mails of one session, and say so under any code.
+    const isUsedUp = error.responseCode === 421 || /\b(session|connection)\b/i.test(error.response ?? "");
+    const isGone = !session.hasAnswered || (isAtSender && isUsedUp);
     return session.mails > 1 && isGone ? undefined : outcomeOfError(error, stage);
   } finally {
     own.interrupt = () => {};

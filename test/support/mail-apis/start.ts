@@ -45,6 +45,7 @@ export async function startMailApi(provider, { delayMs = 0, onMail = undefined, 
   /** Gives an answer, "hang", "drop" or "down". */
   async function answerTo(call) {
     const playing = fault && (fault.times ?? 1) > 0 ? fault : undefined;
+    if (playing?.kind === "unavailable") return [503, "Service Unavailable"];
     if (!vendor.isSigned(call) || playing?.kind === "auth") return vendor.refusals.auth;
     if (call.method === "GET")
       return playing?.kind === "hang" ? "hang" : (vendor.reads?.(call.path, playing?.kind) ?? [404, {}]);
@@ -91,7 +92,8 @@ export async function startMailApi(provider, { delayMs = 0, onMail = undefined, 
   const url = `${tls ? "https" : "http"}://127.0.0.1:${port}${provider === "generic" ? vendor.path : ""}`;
 
   /**
-   * `kind` is down, hang, drop, error (a 500), or a refusal as the vendor words it: auth, sender, quota, rate, account,
+   * `kind` is down, hang, drop, error (a 500), unavailable (a 503 to every call), or a refusal as the vendor words it:
+   * auth, sender, quota, rate, account,
    * recipient, and at Postmark suppressed. Or `answer` is `[status, body, headers]`. `to` limits the fault to one
    * recipient and `times` to so many sends; with `delivered` the mail is taken all the same. Nothing ends the fault.
    */
