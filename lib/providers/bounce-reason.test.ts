@@ -56,7 +56,7 @@ const BOUNCES = [
   ["552 Quota exceeded for this recipient", "mailbox_full"],
   ["550 The message to this user has been deleted", "undetermined"],
   ["550 This account has been deleted", "mailbox_unknown"],
-  ["556 5.1.10 Recipient address has a null MX", "mailbox_unknown"],
+  ["550 User unknown 554 Error: no valid recipients", "mailbox_unknown"],
   [
     "550 Requested action not taken: mailbox unavailable invalid DNS MX or A/AAAA resource record",
     "undetermined",

@@ -33,7 +33,7 @@ export type Outcome = { detail?: string } & (
       reason: RetryReason;
       retryAfterSeconds?: number;
       /** A deferral that says nothing of the recipient, as from a relay whose disk is full. */
-      mayBeOfRoute?: true;
+      mayBeOfRoute?: boolean;
     }
   | { kind: "failed"; reason: FailureReason }
   | { kind: "uncertain"; reason: "no_reply" | "worker_lost"; retryAfterSeconds?: number }

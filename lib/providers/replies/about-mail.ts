@@ -86,7 +86,7 @@ export const MISSES_ANOTHER = says(
   // It counts our earlier mail, or looks the address up in something else than its accounts.
   near(any("too many, limit"), MISSING, 1),
   `${any("in, of")}(?: [a-z]+){0,4} ${any("header, white ?list, allow ?list, contacts, subscriber*, this list")}`,
-  "unknown error",
+  `(?<!${PERSON} )unknown error`,
 );
 
 /** Our own relay may mean our account, the sender's address, or a domain that it does not serve. */
@@ -95,7 +95,7 @@ export const MISSING_IN_A_BOUNCE = says(
   `${DOMAIN}(?: name| is| was| does){0,2} ${any(`${ABSENT}, unknown`)}`,
   `${any("no such, unknown, illegal, unroute?able, non ?existent")}(?: mail)? ${DOMAIN}`,
   `not find (?:any |the )?${DOMAIN}`,
-  any("nxdomain, null mx"),
+  "nxdomain",
 );
 
 /** Servers also say these of a sender's address, or to hide a block. */
