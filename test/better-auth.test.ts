@@ -194,11 +194,13 @@ describe("without requireEmailVerification", () => {
       async (how) => {
         const jo = await verified();
         const { newEmail, mail } = await askChange(jo, how + uniqueEmail());
+        await jo.client.changeEmail({ newEmail });
         if (how === "taken") await newBrowser().signUp(newEmail);
         expect(await jo.useLink(mail)).toBe("/settings?tab=1&error=EMAIL_CHANGE_REFUSED#email");
         expect((await passOn(await webhookFor(newEmail))).status).toBe(200);
         expect(await open.account(jo.id)).toEqual({ email: jo.email, emailVerified: true });
         expect((await client.user(jo.id)).email).toBe(jo.email);
+        expect((await jo.client.postproof.check()).data.newEmail).toBeUndefined();
         const others = await open.sql(`select 1 from "user" where email = $1 and "emailVerified"`, [
           newEmail,
         ]);

@@ -4,4 +4,8 @@ import type { NextConfig } from "next";
 // `npm run postproof` writes its URL, key and webhook secret there. What the environment has comes first.
 if (existsSync(".postproof/env")) process.loadEnvFile(".postproof/env");
 
-export default { agentRules: false, turbopack: { root: import.meta.dirname } } satisfies NextConfig;
+export default {
+  agentRules: false,
+  experimental: { agentUpgrade: false },
+  turbopack: { root: import.meta.dirname },
+} satisfies NextConfig;

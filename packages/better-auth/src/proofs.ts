@@ -72,7 +72,9 @@ async function refuse(
   call: Call | undefined,
 ): Promise<Outcome> {
   if (user?.emailVerified && proof.current) await postproof.client.setUser(user.id, { email: user.email });
-  if (call) await callsIn(auth.adapter).take(call);
+  // Each "send again" has a row of its own.
+  if (call?.email)
+    await callsIn(auth.adapter).remove({ userId: call.userId, kind: call.kind, email: call.email });
   return { error: proof.purpose === "change" ? "EMAIL_CHANGE_REFUSED" : "VERIFICATION_OUTDATED" };
 }
 
