@@ -68,7 +68,7 @@ export function Inbox({ to, action, onProgress, sendAgain, children }: Props) {
         <Form
           button="Send again"
           look="link"
-          submit={async () => email && ((await sendAgain(email)).error ?? "Asked for another.")}
+          submit={async () => email && ((await sendAgain(email)).error ?? "We have asked for a new email.")}
         />
         {children}
       </div>

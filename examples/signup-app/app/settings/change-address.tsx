@@ -43,7 +43,7 @@ export function ChangeAddress({ email, newEmail }: { email: string; newEmail?: s
           submit={() => authClient.postproof.cancelChange().then(refresh)}
         />
       </Inbox>
-      <p>Until then your address stays as it is. No email comes if the new one has an account already.</p>
+      <p>Your address changes once you confirm. No email comes if the new one has an account already.</p>
     </>
   );
 }
