@@ -21,7 +21,12 @@ import { createNamer, type Named } from "./verifications/named.ts";
 import { type LinkVisit, openLinks } from "./verifications/open-link.ts";
 import { parseToken } from "./verifications/proofs.ts";
 import { readUsers, type UserQuery } from "./verifications/read-users.ts";
-import { requestVerifications, userKeyOf, type VerificationRequest } from "./verifications/request.ts";
+import {
+  replayRequest,
+  requestVerifications,
+  userKeyOf,
+  type VerificationRequest,
+} from "./verifications/request.ts";
 import { type Resend, type Resent, resendVerifications } from "./verifications/resend.ts";
 import { findProvenAddresses, isReverification, type NotReverifiable } from "./verifications/reverify.ts";
 import { setUsers, type UserAddress, userKeyOfCall } from "./verifications/set-users.ts";
@@ -73,9 +78,9 @@ export function createOperations(services: Services) {
       return result;
     }
     const address = isReverification(call) ? await findProvenAddress(call) : call.address;
-    if ("outcome" in address) return refuse(address, call.address);
+    if ("outcome" in address) return (await replayRequest(services, call)) ?? refuse(address, call.address);
     if (!allowsDomain(call.caller.app, address.domain))
-      return refuse({ outcome: "domain_not_allowed" }, address);
+      return (await replayRequest(services, call)) ?? refuse({ outcome: "domain_not_allowed" }, address);
     const result = await laneOf(call)({ ...call, address });
     if (result.outcome === "address_changed") return request(call);
     return result.outcome === "accepted" ? result : refuse(result, address);

@@ -1,7 +1,7 @@
 import { isPublic } from "../base/caller.ts";
 import { digestOf } from "../base/ids.ts";
 import { DEFAULT_METHOD, DEFAULT_PURPOSE, defaultLifetimeOf } from "../contract/states.ts";
-import type { MailCall, VerificationRequest } from "./calls.ts";
+import type { MailCall, RequestCall } from "./calls.ts";
 
 // A fingerprint tells a repeat from a reused idempotency key. It is stored, so the same call must always give the same.
 
@@ -13,7 +13,7 @@ export const fingerprintOfResend = (call: MailCall, verificationId: string) =>
   fingerprintOf(call, verificationId);
 
 /** A field that is not named here counts by its name where it is given, and changes nothing where it is not. */
-export function fingerprintOfRequest(request: VerificationRequest): string {
+export function fingerprintOfRequest(request: RequestCall): string {
   const { caller, traceparent, idempotencyKey, externalId, acceptLanguage, bulk, ...asked } = request;
   const { address, method, lifetimeSeconds, locale, redirectUrl, metadata, ...others } = asked;
   const given = Object.entries(others).filter(
@@ -21,7 +21,7 @@ export function fingerprintOfRequest(request: VerificationRequest): string {
   );
   return fingerprintOf(request, [
     // A `reverify` asks for whichever address is proven, and that may change before its repeat comes.
-    request.purpose === "reverify" ? null : address.identity,
+    request.purpose === "reverify" ? null : address?.identity,
     method ?? DEFAULT_METHOD,
     lifetimeSeconds ?? defaultLifetimeOf(request.purpose),
     locale,

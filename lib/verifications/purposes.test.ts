@@ -87,9 +87,11 @@ describe("a reverify", () => {
     await system.confirm({ token: change.token });
     expect(await system.confirm({ token: second.token })).toMatchObject({ reason: "revoked" });
     expect(await system.resend(second.requestId)).toMatchObject({ outcome: "not_resendable" });
-    expect(await askAgain(user.externalId, { idempotencyKey: "again" })).toMatchObject({
-      requestId: second.requestId,
-    });
+    const repeat = (email) =>
+      askAgain(user.externalId, { idempotencyKey: "again", address: email && parseAddress(email) });
+    expect(await repeat()).toMatchObject({ requestId: second.requestId });
+    expect(await repeat(user.email)).toMatchObject({ requestId: second.requestId });
+    expect(await repeat(uniqueEmail())).toEqual({ outcome: "not_the_proven_address" });
   });
 
   test("counts for its own request alone", async () => {

@@ -9,8 +9,9 @@ import { verifications } from "../db/schema/verifications.ts";
 import { inSet } from "../db/set-transaction.ts";
 import { type NewRow, recordset, statement } from "../db/statement.ts";
 import { lockOrCreateUsers } from "../db/user-locks.ts";
+import { type NewEvent, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
-import { type Added, addAttempts } from "./add-attempts.ts";
+import { type Added, addAttempts, answerRepeat } from "./add-attempts.ts";
 import { attemptsOfUsers, byUser, storedAttempt } from "./attempts-of-users.ts";
 import type { RequestCall, VerificationRequest } from "./calls.ts";
 import { fingerprintOfRequest } from "./fingerprint.ts";
@@ -109,6 +110,20 @@ export function requestVerifications(
     return requests.map((request, index) =>
       outdated.has(request) ? { outcome: "address_changed" } : (added[index] ?? LOCKED),
     );
+  });
+}
+
+/** A repeat gets its first answer even where the request would be refused now, as after a change of the proven address. */
+export async function replayRequest(services: Services, call: RequestCall): Promise<Added | undefined> {
+  if (call.idempotencyKey === undefined) return undefined;
+  const named = call.address && addressKeyOf(call.caller.app, call.address);
+  return services.db.transaction(async (tx) => {
+    const attempts = await tx.run(READ_ATTEMPTS, { userKeys: [userKeyOf(call)] });
+    const older = attempts.filter(({ addressKey }) => !named || addressKey === named);
+    const replays: NewEvent[] = [];
+    const answer = answerRepeat({ call, fingerprint: () => fingerprintOfRequest(call) }, older, replays);
+    recordEvents(services, tx, replays);
+    return answer?.outcome === "accepted" ? answer : undefined;
   });
 }
 
