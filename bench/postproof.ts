@@ -16,7 +16,10 @@ export type Postproof = Awaited<ReturnType<typeof startPostproof>>;
 const RAISED_BUDGETS = Object.fromEntries(
   Object.keys(settingsSchema.shape)
     .filter((name) => name.startsWith("POSTPROOF_LIMIT_"))
-    .map((name) => [name, name.endsWith("PER_ADDRESS") ? "100000000/15m,100000000/24h" : "100000000/10m"]),
+    .map((name) => [
+      name,
+      /PER_(ADDRESS|INBOX)$/.test(name) ? "100000000/15m,100000000/24h" : "100000000/10m",
+    ]),
 );
 
 type Options = { settings?: Record<string, string>; sink?: Sink; workers?: number; oneWayMs?: number };

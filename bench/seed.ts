@@ -6,7 +6,13 @@ import type { Postproof } from "./postproof.ts";
  * ID `seed-N` and the provider's message ID `provider-N`. Eight in ten are confirmed, one expired and one failed.
  */
 export async function seedAttempts({ sql }: Pick<Postproof, "sql">, from: number, to: number, days = 25) {
-  const digest = (text: string) => `left(encode(sha256(convert_to(${text}, 'utf8')), 'hex'), 32)`;
+  // Release 0.1.0 has no `history`: it stores every event, and its digests are text.
+  const [{ isFirstRelease } = {}] = await sql(
+    `select to_regclass('postproof.history') is null as "isFirstRelease"`,
+  );
+  const digest = (text: string) =>
+    `left(encode(sha256(convert_to(${text}, 'utf8')), 'hex'), 32)::${isFirstRelease ? "text" : "uuid"}`;
+  const unlessFirstRelease = (text: string) => (isFirstRelease ? "" : text);
   // Ordered by time, as version 7 UUIDs are.
   const uuid = (kind: string) =>
     `(lpad(to_hex((extract(epoch from at) * 1000)::bigint), 12, '0') || left(md5('${kind}' || n), 20))::uuid`;
@@ -30,19 +36,24 @@ export async function seedAttempts({ sql }: Pick<Postproof, "sql">, from: number
         case status when 'confirmed' then 'verified' else 'open' end, 'both', 1800, true, at,
         case status when 'confirmed' then at + interval '40 seconds' end from seed;
     insert into postproof.verification_attempts (id, verification_id, user_id, attempt_number, request_id,
-        correlation_id, token_digest, code_digest, status, reason, provider_message_id, created_at, expires_at, confirmed_at)
-      select attempt_id, verification_id, user_id, 1, 'req_' || md5('r' || n), 'seed-' || n, md5('t' || n), md5('c' || n),
+        correlation_id, token_digest, code_digest, status, reason, provider_message_id, created_at, expires_at, confirmed_at
+        ${unlessFirstRelease(", confirmed_by, confirmed_correlation_id")})
+      select attempt_id, verification_id, user_id, 1, 'req_' || md5('r' || n), 'seed-' || n,
+        ${digest("'t' || n")}, ${digest("'c' || n")},
         status, case status when 'failed' then 'mailbox_unknown' when 'expired' then 'unused' end, 'provider-' || n,
-        at, at + interval '30 minutes', case status when 'confirmed' then at + interval '40 seconds' end from seed;
-    insert into postproof.email_outbox (id, event_type, aggregate_id, payload, tries, created_at, sent_at)
+        at, at + interval '30 minutes', case status when 'confirmed' then at + interval '40 seconds' end
+        ${unlessFirstRelease(", case status when 'confirmed' then 'link' end, case status when 'confirmed' then md5('e' || n) end")} from seed;
+    insert into postproof.email_outbox (id, event_type, aggregate_id, payload, tries, created_at, sent_at
+        ${unlessFirstRelease(", first_try_at, first_route, first_reply")})
       select outbox_id, 'email_verification_requested', attempt_id, jsonb_build_object('attempt_id', attempt_id), 1, at,
-        case when status <> 'failed' then at + interval '1 second' end from seed;
+        case when status <> 'failed' then at + interval '1 second' end
+        ${unlessFirstRelease(", at + interval '0.1 seconds', 'default', case when status <> 'failed' then '250 OK' end")} from seed;
     insert into postproof.events (attempt_id, type, at, correlation_id)
       select attempt_id, e.type, at + e.after * interval '1 second', case e.type when 'token.consumed' then md5('e' || n) end
       from seed, lateral (values ('attempt.created', 0), ('outbox.committed', 0), ('delivery.claimed', 0.1),
         (case status when 'failed' then 'delivery.failed' else 'delivery.sent' end, 1),
         (case status when 'confirmed' then 'token.consumed' when 'expired' then 'attempt.expired' end, 40)) e(type, after)
-      where e.type is not null;
+      where e.type is not null ${unlessFirstRelease("and e.type in ('delivery.failed', 'attempt.expired')")};
     commit`);
   // As they would be in a database that grew over days.
   await sql("vacuum analyze");

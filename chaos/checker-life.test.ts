@@ -35,7 +35,7 @@ function createRun() {
   let address = null;
 
   function insert(table, row) {
-    dump.push({ table, tx, row: { id: dump.length + 1, ...row } });
+    dump.push({ table, row: { id: dump.length + 1, tx, ...row } });
     return dump.at(-1).row;
   }
   const witness = (row) => insert("witness.writes", row);
@@ -138,7 +138,7 @@ const one = (...step) => inTurn(step);
 
 const byBlog = (operation, more) => one("call", operation, { app: "blog", ...more });
 const webhookAt = (app, named) => one("see", { is: "webhook", app, data: { app: named, request_id: "a" } });
-const event = (type, reason = null) => ["insert", "postproof.events", { attempt_id: "a", type, reason }];
+const event = (type, reason = null) => ["insert", "postproof.history", { attempt_id: "a", type, reason }];
 
 testRule("apps are apart", appsAreApart, one("request", "a"), [
   ["the other key finds nothing", null, byBlog("status", { requestId: "a", status: 404 })],

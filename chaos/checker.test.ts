@@ -7,7 +7,7 @@ const EMAIL = "person1a@example.test";
 const timeOf = (seconds) => new Date(seconds * 1000).toISOString();
 
 const event = (type, seconds = 0, route = "default") => [
-  "postproof.events",
+  "postproof.history",
   { attempt_id: "first", type, at: timeOf(seconds), route },
 ];
 const move = (after) => ["witness.writes", { attempt_id: "first", kind: "move", after }];
@@ -24,8 +24,7 @@ async function breachesOf(rule, rows, seen = []) {
   const verification = ["postproof.verifications", { id: "v", email: EMAIL, address_key: "digest" }];
   const dump = [verification, ...attempt("first"), ...rows].map(([table, row], id) => ({
     table,
-    tx: id,
-    row: { id, ...row },
+    row: { id, tx: id, ...row },
   }));
   return (await breachesIn(rule, dump, seen)).length;
 }

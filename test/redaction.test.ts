@@ -38,7 +38,7 @@ test("after failing and succeeding mail, no log or row holds a secret, and no lo
       expect(text).not.toMatch(new RegExp(`${token}|(?<![\\w.])${code}(?!\\w)`));
   }
   const rows = await system.sql(
-    "select e::text from postproof.events e union all select j::text from postproof_queue.job j",
+    "select e::text from postproof.history e union all select j::text from postproof_queue.job j",
   );
   expect(JSON.stringify(rows)).toContain("is greylisted");
   for (const text of [logs, JSON.stringify(rows)]) expect(text).not.toMatch(/person-[0-9a-f]/i);

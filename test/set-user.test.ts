@@ -33,7 +33,7 @@ test("a user is set without mail, outlives the purge, and can be erased", async 
   await system.sql(
     `update postproof.verifications set created_at = '${LONG_AGO}', closed_at = '${LONG_AGO}'`,
   );
-  await system.sql(`update postproof.events set at = '${LONG_AGO}'`);
+  await system.sql(`update postproof.email_outbox set first_try_at = '${LONG_AGO}', sent_at = '${LONG_AGO}'`);
   expect(await db.transaction((tx) => purgeVerifications.batch(tx, settings))).toMatchObject({ removed: 1 });
   expect(await client.user("a/1")).toEqual(user);
 

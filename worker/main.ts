@@ -38,7 +38,7 @@ export async function startWorker(runtime: Runtime): Promise<Stoppable> {
     throw error;
   }
 
-  let lookedUpTo: string | undefined;
+  let lookedUpTo: Date | undefined;
   parts.push(
     repeat(log, "sweeping leases", SWEEP_MS, () => sweepDeadLeases(runtime)),
     repeat(log, "sweeping jobs", SWEEP_MS, async () => {

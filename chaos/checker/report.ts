@@ -11,9 +11,9 @@ function rowsOf(story: Story) {
       const change = kind === "move" || kind === "lease" ? `${before} -> ${after}` : "inserted";
       return { at, text: `tx ${tx}  ${kind} ${change}` };
     }),
-    ...story.events.map(({ at, tx, type, reason, route }) => ({
+    ...story.events.map(({ at, type, reason, route }) => ({
       at,
-      text: `tx ${tx}  event ${type} ${reason ?? ""}${route ? ` by ${route}` : ""}`,
+      text: `event ${type} ${reason ?? ""}${route ? ` by ${route}` : ""}`,
     })),
   ].sort((a, b) => a.at.localeCompare(b.at));
   return [

@@ -41,7 +41,6 @@ export type OutboxRow = {
 
 export type Event = {
   id: number;
-  tx: number;
   attempt_id: string;
   type: string;
   at: string;
@@ -74,15 +73,17 @@ export type Write = {
 export const HOLDS_ADDRESSES = /^\{"table" : "postproof\.(users|verifications)"/;
 
 const byId = (a: { id: number }, b: { id: number }) => a.id - b.id;
+const byTime = (a: Event, b: Event) => Number(a.at > b.at) - Number(a.at < b.at) || byId(a, b);
 
 export async function readTables(folder: string) {
   const tables = new Map<string, unknown[]>();
   for await (const line of linesOf(folder, FILES.dump)) {
-    const { table, tx, row } = JSON.parse(line);
+    const { table, row } = JSON.parse(line);
     if (!tables.has(table)) tables.set(table, []);
-    row.tx ??= tx;
     // An app other than `default` stores it behind its name.
     row.correlation_id &&= row.correlation_id.split("/").at(-1);
+    // As a budget spells it.
+    row.address_key &&= row.address_key.replaceAll("-", "");
     tables.get(table)?.push(row);
   }
   const rowsOf = <Row>(table: string) => (tables.get(table) ?? []) as Row[];
@@ -91,7 +92,7 @@ export async function readTables(folder: string) {
     verifications: rowsOf<Verification>("postproof.verifications"),
     attempts: rowsOf<Attempt>("postproof.verification_attempts"),
     outbox: rowsOf<OutboxRow>("postproof.email_outbox"),
-    events: rowsOf<Event>("postproof.events").sort(byId),
+    events: rowsOf<Event>("postproof.history").sort(byTime),
     budgets: rowsOf<Budget>("postproof.budgets"),
     suppressions: rowsOf<Suppression>("postproof.suppressions"),
     writes: rowsOf<Write>("witness.writes").sort(byId),

@@ -45,7 +45,7 @@ async function lockBudget(scene: Scene) {
     }
   }
   const lock = `select from postproof.budgets where subject in
-    (select address_key from postproof.verifications where email = '${person.email}') for update`;
+    (select replace(address_key::text, '-', '') from postproof.verifications where email = '${person.email}') for update`;
   await scene.database.holding(lock, () => amidBystanders(scene, keepAsking()));
 }
 

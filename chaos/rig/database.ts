@@ -21,12 +21,12 @@ export async function startDatabase() {
   async function* linesOfDump() {
     const tables = await query<{ name: string }>(
       `select c.oid::regclass::text as name from pg_class c join pg_namespace n on n.oid = c.relnamespace
-       where c.relkind = 'r' and (n.nspname like 'postproof%' or n.nspname = 'witness')`,
+       where c.relkind in ('r', 'v') and (n.nspname like 'postproof%' or n.nspname = 'witness')`,
     );
     await query("begin isolation level repeatable read; set local timezone = 'UTC'");
     for (const { name } of tables) {
       await query(`declare dump cursor for select
-        json_build_object('table', '${name}', 'tx', t.xmin::text::bigint, 'row', t)::text as line from ${name} t`);
+        json_build_object('table', '${name}', 'row', t)::text as line from ${name} t`);
       for (;;) {
         const page = await query<{ line: string }>(`fetch ${DUMP_PAGE} from dump`);
         if (page.length === 0) break;
@@ -40,7 +40,7 @@ export async function startDatabase() {
   return {
     primary: () => primary,
     query,
-    /** Every row of every table, with the transaction that last wrote it. */
+    /** Every row of every table and view. */
     dump: (file: string) => pipeline(linesOfDump, createWriteStream(file)),
     crash: () => primary.crash(),
     restart: () => primary.resume(),

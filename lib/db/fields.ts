@@ -2,10 +2,14 @@ import { type Column, getTableColumns, type Table } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 
 /** A column or an expression in hand-written SQL, with the type of the value that the driver gives for it. */
-export type Field<Value = unknown> = { sql: string; type: string; value?: Value };
+export type Field<Value = unknown> = { sql: string; type: string; isDigest?: boolean; value?: Value };
 export type Fields = Record<string, Field>;
 export type ValueOf<F> = F extends Field<infer Value> ? Value : never;
 export type RowOf<F extends Fields> = { [Name in keyof F]: ValueOf<F[Name]> };
+
+/** The field as a statement gives it. PostgreSQL takes a digest as the code spells it, but would add hyphens. */
+export const selected = (field: Field): Field =>
+  field.isDigest ? { sql: `encode(uuid_send(${field.sql}), 'hex')`, type: "text" } : field;
 
 /** The driver gives a `bigint` as text. */
 type DriverValue<C extends Column> =
@@ -19,6 +23,7 @@ export function columnsOf<T extends Table>(table: T, alias?: string) {
     {
       sql: `${alias ? `${alias}.` : ""}${column.keyAsName ? toSnakeCase(name) : column.name}`,
       type: column.getSQLType().replace(/ collate .*/, ""),
+      isDigest: column.columnType === "PgCustomColumn" && column.getSQLType() === "uuid",
     },
   ]);
   return Object.fromEntries(fields) as {
@@ -47,8 +52,8 @@ export const timestamp = typed("timestamp with time zone");
 
 /** `sql` in place of `field`'s own column: a subquery that reads that column, for one. */
 export const like = <Value>(field: Field<Value>, sql: string): Field<Value> => ({
+  ...field,
   sql: `(${sql})::${field.type}`,
-  type: field.type,
 });
 
 export const nullable = <Value>(field: Field<Value>): Field<Value | null> => field;
@@ -69,7 +74,7 @@ export function rowsOf<F extends Fields>(
   rest: string,
   order = "",
 ): Field<{ [Name in keyof F]: AsJson<ValueOf<F[Name]>> }[]> {
-  const pairs = Object.entries(fields).map(([name, { sql }]) => `'${name}', ${sql}`);
+  const pairs = Object.entries(fields).map(([name, field]) => `'${name}', ${selected(field).sql}`);
   const list = `json_agg(json_build_object(${pairs.join(", ")}) ${order})`;
   return { sql: `(select coalesce(${list}, '[]') ${rest})`, type: "json" };
 }

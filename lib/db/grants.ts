@@ -18,7 +18,7 @@ const MISSING = statement(
       union all
       select string_agg(distinct privilege, ', '), case count(distinct c.oid)
         when 1 then format('%I.%I', nspname, min(c.relname)) else 'ALL TABLES IN SCHEMA ' || nspname end
-      from ours join pg_class c on c.relnamespace = ours.oid and c.relkind in ('r', 'p'), unnest(needed) privilege
+      from ours join pg_class c on c.relnamespace = ours.oid and c.relkind in ('r', 'p', 'v'), unnest(needed) privilege
       where not has_table_privilege(c.oid, privilege) group by nspname
       union all
       -- That of an identity column, which depends on its table, needs no grant.

@@ -4,6 +4,7 @@ import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { createDatabase } from "../../test/support/database.ts";
 import { a } from "./aliases.ts";
+import { selected } from "./fields.ts";
 import { statement, statements } from "./statement.ts";
 
 async function connect() {
@@ -23,7 +24,7 @@ async function faultOf(client, { text, takes, gives }) {
       Object.keys(takes).map(() => null),
     );
     const declared = await client.query("select unnest($1::regtype[])::oid as id", [
-      Object.values(gives).map(({ type }) => type),
+      Object.values(gives).map((field) => selected(field).type),
     ]);
     const found = fields.map(({ name, dataTypeID }) => `${name} ${dataTypeID}`);
     const wanted = Object.keys(gives).map((name, index) => `${name} ${declared.rows[index].id}`);

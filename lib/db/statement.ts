@@ -1,4 +1,4 @@
-import type { Field, Fields, RowOf, ValueOf } from "./fields.ts";
+import { type Field, type Fields, type RowOf, selected, type ValueOf } from "./fields.ts";
 
 // The hot path's SQL is written by hand, since it works on sets and drizzle's builder would cost more than its work.
 // Its parameters and results take their names and types from the schema, and a test has PostgreSQL check each text.
@@ -65,7 +65,7 @@ export function statement<P extends Inputs = Record<never, never>, R extends Fie
     name,
     placeholder(name, one, index + 1),
   ]);
-  const columns = Object.entries(gives).map(([name, field]) => `${field.sql} as "${name}"`);
+  const columns = Object.entries(gives).map(([name, field]) => `${selected(field).sql} as "${name}"`);
   const declared = { text: sql(Object.fromEntries(parameters), columns.join(", ")), takes, gives };
   statements.push(declared);
   return declared;

@@ -53,7 +53,14 @@ test("what 0.1.0 stored is all there after the migration, and its work goes on",
   await migrate(url);
   const renamed = (row) =>
     Object.fromEntries(Object.entries(row).map(([name, value]) => [RENAMED[name] ?? name, value]));
-  expect(await rows()).toMatchObject(before.map((table) => table.map(renamed)));
+  // Digests are now of the type uuid, which is written with hyphens.
+  const withoutHyphens = (all) => JSON.parse(JSON.stringify(all).replaceAll("-", ""));
+  expect(withoutHyphens(await rows())).toMatchObject(
+    withoutHyphens(before.map((table) => table.map(renamed))),
+  );
+  expect(await administer(url, "select * from postproof.history order by attempt_id, at, id")).toMatchObject(
+    before[tables.indexOf("events")],
+  );
 
   const { system, app } = await systemWithHostApp({ DATABASE_URL: url, ...BLOG });
   expect(await system.runtime.operations.findApiKey(STORED.apiKey)).toMatchObject({
@@ -79,6 +86,16 @@ test("what 0.1.0 stored is all there after the migration, and its work goes on",
   expect(await system.confirm({ token: STORED.proven.token })).toMatchObject({ reason: "used" });
   expect(await system.confirm({ token: STORED.cancelled.token })).toMatchObject({ reason: "revoked" });
   expect(system.mails).toHaveLength(waiting.length);
+  // What 0.1.0 stored of this one is joined by what its rows tell, and nothing is told twice.
+  const types = [
+    "attempt.created",
+    "outbox.committed",
+    "delivery.claimed",
+    "delivery.sent",
+    "token.consumed",
+  ];
+  const [{ events }] = await system.story(STORED.mailed.requestId);
+  expect(events.map(({ type }) => type).filter((type) => types.includes(type))).toEqual(types);
 });
 
 test("its codes, users, budgets, suppressions and history are the app default's, and no other's", async () => {

@@ -46,7 +46,7 @@ const LOCK_OR_CREATE = statement(
       select "userKey", "externalId", (select u.id from postproof.users u where u.key = "userKey") as id from ${wanted}
     ), created as (
       insert into postproof.users (key, external_id)
-      select "userKey", "externalId" from sought where id is null order by "userKey" collate "C"
+      select "userKey", "externalId" from sought where id is null order by "userKey"
       on conflict (key) do nothing
       returning id, key
     )

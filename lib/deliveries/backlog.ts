@@ -1,7 +1,8 @@
-import { count, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { count, eq, inArray, sql } from "drizzle-orm";
 import type { AppScope } from "../base/caller.ts";
 import type { Sql } from "../db/database.ts";
 import { attempts, verifications } from "../db/schema/verifications.ts";
+import { IS_IN_DELIVERY } from "./waiting.ts";
 
 /** Counting stops here, so that a look at a huge backlog stays quick. */
 export const MAX_COUNTED_BACKLOG = 100_000;
@@ -10,12 +11,11 @@ export const MAX_COUNTED_BACKLOG = 100_000;
 export type Backlog = { depth: number; oldestSeconds: number };
 
 function waitingMail({ orm }: Sql) {
-  // IDs rise with time, so the oldest mail is among the first of the index.
   const waiting = orm
     .select({ verificationId: attempts.verificationId, createdAt: attempts.createdAt })
     .from(attempts)
-    .where(isNotNull(attempts.seed))
-    .orderBy(attempts.id)
+    .where(sql.raw(IS_IN_DELIVERY))
+    .orderBy(attempts.createdAt)
     .limit(MAX_COUNTED_BACKLOG)
     .as("waiting");
   const oldestSeconds = sql`date_part('epoch', clock_timestamp() - min(${waiting.createdAt}))`.mapWith(

@@ -6,7 +6,7 @@ import type { Transaction } from "../db/database.ts";
 import { float, listOf, nullable, pick, present, text } from "../db/fields.ts";
 import { type ResultOf, statement } from "../db/statement.ts";
 import { lockUsersOfAttempts } from "../db/user-locks.ts";
-import { attemptRef, recordEvents } from "../events/record.ts";
+import { announceEvents, attemptRef, recordEvents } from "../events/record.ts";
 import {
   type Claimed,
   LEASE_END,
@@ -69,7 +69,9 @@ const LEASE = statement(
           offset 0)
       returning a.*, ${route} as route
     )
-    update postproof.email_outbox o set lease_owner = ${owner}, lease_until = ${LEASE_END}, tries = o.tries + 1
+    update postproof.email_outbox o set lease_owner = ${owner}, lease_until = ${LEASE_END}, tries = o.tries + 1,
+      first_try_at = case o.tries when 0 then clock_timestamp() else o.first_try_at end,
+      first_route = case o.tries when 0 then a.route else o.first_route end
     from claimed a, lateral (select * from postproof.verifications where id = a.verification_id limit 1) v
     where o.aggregate_id = a.id
     returning ${columns}`,
@@ -105,11 +107,12 @@ export function claimMail(
       settleUnclaimed(services, tx, unclaimedIds, new Set(lockedIds)),
       addLinksWhereCodesAreSpent(services, tx, claims),
     ]);
-    recordEvents(
-      services,
-      tx,
-      claims.map((attempt) => ({ attempt, type: "delivery.claimed", route })),
+    const { first = [], later = [] } = Object.groupBy(
+      claims.map((attempt) => ({ attempt, type: "delivery.claimed" as const, route })),
+      ({ attempt }) => (attempt.tries === 1 ? "first" : "later"),
     );
+    announceEvents(services, tx, first);
+    recordEvents(services, tx, later);
     return { claims, took: true, drained, postponed };
   });
 }

@@ -4,7 +4,7 @@ import { o } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
 import { pick } from "../db/fields.ts";
 import { recordset, statement } from "../db/statement.ts";
-import { type AttemptRef, recordEvents } from "../events/record.ts";
+import { type AttemptRef, announceEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { mailJob } from "./policy.ts";
 
@@ -15,7 +15,7 @@ const INSERT = statement(
     select *, '${OUTBOX_EVENT_TYPE}', jsonb_build_object('attempt_id', "aggregateId") from ${added}`,
 );
 
-/** Writes the duty to send each new attempt: its outbox row, its job and its first two events. */
+/** Writes the duty to send each new attempt: its outbox row and its job. */
 export async function enqueueMail(
   services: Services,
   tx: Transaction,
@@ -31,7 +31,7 @@ export async function enqueueMail(
       traceparent,
     })),
   });
-  recordEvents(
+  announceEvents(
     services,
     tx,
     mails.flatMap(({ attempt, reason }) => [

@@ -71,8 +71,8 @@ const HISTORIES = statement(
       ...pick(a, "id", "status", "providerMessageId"),
       steps: rowsOf(
         pick(e, "type", "reason", "detail", "route"),
-        "from postproof.events e where e.attempt_id = a.id and (e.type like 'provider.%' or e.type like 'delivery.%')",
-        "order by e.id",
+        "from postproof.history e where e.attempt_id = a.id and (e.type like 'provider.%' or e.type like 'delivery.%')",
+        "order by e.at, e.id",
       ),
     },
   },

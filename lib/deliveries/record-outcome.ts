@@ -4,7 +4,7 @@ import type { Transaction } from "../db/database.ts";
 import { bool, float, like, pick, text } from "../db/fields.ts";
 import { type ResultOf, recordset, statement } from "../db/statement.ts";
 import { lockUsers } from "../db/user-locks.ts";
-import { type AttemptRef, type NewEvent, recordEvents } from "../events/record.ts";
+import { type AttemptRef, announceEvents, type NewEvent, recordEvents } from "../events/record.ts";
 import type { Outcome } from "../providers/outcome.ts";
 import { type Lease, nameOfLease, type Recorded } from "../queue/leases.ts";
 import type { Services } from "../services.ts";
@@ -35,7 +35,16 @@ const hasEvent = (condition: string) =>
 
 const RELEASE = statement(
   {
-    takes: { ended: recordset({ id: o.id, owner: o.id, kind: text(), route: text(), idempotent: bool() }) },
+    takes: {
+      ended: recordset({
+        id: o.id,
+        owner: o.id,
+        kind: text(),
+        route: text(),
+        idempotent: bool(),
+        reply: o.firstReply,
+      }),
+    },
     gives: {
       ...pick(o, "tries", "uncertainTries", "lastTry", "bulk"),
       outboxId: o.id,
@@ -48,6 +57,7 @@ const RELEASE = statement(
     update postproof.email_outbox o set lease_owner = null, lease_until = null,
       sent_at = case when ended.kind = 'sent' or ((${STATUS}) <> 'sending' and ${hasEvent("e.type like 'provider.%'")})
         then now() end,
+      first_reply = case o.tries when 1 then ended.reply end,
       uncertain_tries = o.uncertain_tries + (ended.kind = 'uncertain'
         and not (ended.idempotent and ${hasEvent("e.type = 'delivery.uncertain' and e.route = ended.route")}))::int
     from ${ended} where o.id = ended.id and o.lease_owner = ended.owner returning ${columns}`,
@@ -86,10 +96,12 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     kind: outcome.kind,
     route: claim.route,
     idempotent: isIdempotent,
+    reply: outcome.kind === "sent" ? (outcome.detail ?? "") : undefined,
   }));
   const released = new Map((await tx.run(RELEASE, { ended })).map((row) => [nameOfLease(row), row]));
   const recorded = new Set<FinishedTry>();
   const events: NewEvent[] = [];
+  const sentAtFirstTry: NewEvent[] = [];
   const sent: AcceptedMail[] = [];
   const sentLate: AcceptedMail[] = [];
   const failed: Ending<string>[] = [];
@@ -107,7 +119,12 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     const isDone = row.status !== "sending";
     if (outcome.kind === "sent") {
       (isDone ? sentLate : sent).push({ id, providerMessageId: outcome.providerMessageId });
-      events.push({ attempt, route, type: "delivery.sent", detail: outcome.detail });
+      (row.tries === 1 ? sentAtFirstTry : events).push({
+        attempt,
+        route,
+        type: "delivery.sent",
+        detail: outcome.detail,
+      });
       tx.afterCommit(() => services.counters.of(attempt.app).addDuration("seconds_to_send", row.ageSeconds));
       continue;
     }
@@ -130,6 +147,7 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     }
   }
 
+  announceEvents(services, tx, sentAtFirstTry);
   recordEvents(services, tx, events);
   markSent(tx, sent);
   keepProviderIds(tx, sentLate);

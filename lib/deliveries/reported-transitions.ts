@@ -7,7 +7,6 @@ import { enqueueWebhooks } from "../webhooks/enqueue.ts";
 import { type AcceptedMail, acceptedFields, type Ending, RESTART_LIFETIME } from "./transitions.ts";
 
 // The transitions that a provider's report causes. The caller holds the user's lock.
-// The states are parameters, so that the planner cannot prefer a partial index on them to the key.
 
 const SENT = "update postproof.verification_attempts a set status = 'sent', reason = null, seed = null";
 

@@ -9,7 +9,6 @@ import { type Ending, UNFINISHED } from "./transitions.ts";
 
 export type RevokeReason = "superseded" | "replaced" | "cancelled" | "verified";
 
-// The states are a parameter, so that the planner cannot prefer a partial index on them to the key.
 const REVOKE = statement(
   { takes: { revoked: recordset(pick(a, "id", "reason")), from: listOf(a.status) } },
   ({ revoked, from }) => `

@@ -10,7 +10,7 @@ import type { Services } from "../services.ts";
 import { mailJob } from "./policy.ts";
 import { settleTries } from "./record-outcome.ts";
 import { failAttempts } from "./transitions.ts";
-import { HAS_WAITED_TOO_LONG, STILL_WAITING } from "./waiting.ts";
+import { HAS_WAITED_TOO_LONG, IS_IN_DELIVERY, STILL_WAITING } from "./waiting.ts";
 
 const SWEEP_SIZE = 250;
 
@@ -31,8 +31,8 @@ const STILL_DEAD = statement(
       ...attemptRef,
       ...leaseFields,
       route: text(`coalesce((
-        select e.route from postproof.events e where e.attempt_id = a.id and e.type = 'delivery.claimed'
-        order by e.id desc limit 1), '${DEFAULT_ROUTE}')`),
+        select e.route from postproof.history e where e.attempt_id = a.id and e.type = 'delivery.claimed'
+        order by e.at desc limit 1), '${DEFAULT_ROUTE}')`),
     },
   },
   ({ ids }, columns) => `
@@ -57,12 +57,11 @@ export function sweepDeadLeases(services: Services): Promise<boolean> {
   });
 }
 
-// IDs rise with time, so the oldest mail is among the first of the index.
 const LOCK_USERS_OF_OLD = statement(
   { gives: pick(a, "id") },
   (_, columns) => `
     select ${columns} from (
-      select * from postproof.verification_attempts where seed is not null order by id limit ${2 * SWEEP_SIZE}
+      select * from postproof.verification_attempts where ${IS_IN_DELIVERY} order by created_at limit ${2 * SWEEP_SIZE}
     ) a where case when a.status = 'queued' and ${HAS_WAITED_TOO_LONG} then ${triesUserLock("a.user_id")} end`,
 );
 
@@ -83,34 +82,33 @@ export function sweepOldMail(services: Services): Promise<boolean> {
   });
 }
 
-const FIRST_ID = "00000000-0000-0000-0000-000000000000";
 const LOOK_SIZE = 1000;
 
 const PAGE_IN_DELIVERY = statement(
   {
-    takes: { after: a.id },
+    takes: { since: a.createdAt },
     gives: {
-      id: a.id,
+      ...pick(a, "id", "createdAt"),
       outboxId: o.id,
       isQueued: bool("a.status = 'queued'"),
       app: like(v.app, "select v.app from postproof.verifications v where v.id = a.verification_id"),
     },
   },
-  ({ after }, columns) => `
+  ({ since }, columns) => `
     select ${columns} from (
-      select id, status, verification_id from postproof.verification_attempts
-      where seed is not null and id > ${after} order by id limit ${LOOK_SIZE}) a,
+      select id, status, verification_id, created_at from postproof.verification_attempts
+      where ${IS_IN_DELIVERY} and created_at >= ${since} order by created_at limit ${LOOK_SIZE}) a,
     lateral (select * from postproof.email_outbox where aggregate_id = a.id limit 1) o
-    order by a.id`,
+    order by a.created_at`,
 );
 
 /**
  * Gives a fresh job to waiting mail that lost its own. Each call looks at one page, so that a long backlog costs no
- * more than a short one, and gives the place where the next call starts.
+ * more than a short one, and gives the time where the next call starts.
  */
-export function sweepLostJobs(services: Services, after = FIRST_ID): Promise<string | undefined> {
+export function sweepLostJobs(services: Services, since = new Date(0)): Promise<Date | undefined> {
   return services.db.transaction(async (tx) => {
-    const page = await tx.run(PAGE_IN_DELIVERY, { after });
+    const page = await tx.run(PAGE_IN_DELIVERY, { since });
     const queued = page.filter((row) => row.isQueued);
     const attemptIdOf = new Map(queued.map((row) => [row.outboxId, row.id]));
     const jobs = queued.map(({ outboxId, app }) => ({ id: outboxId, app }));
@@ -121,6 +119,6 @@ export function sweepLostJobs(services: Services, after = FIRST_ID): Promise<str
       );
       return (await tx.run(STILL_WAITING, { ids })).map((row) => mailJob(row));
     });
-    return page.length === LOOK_SIZE ? page.at(-1)?.id : undefined;
+    return page.length === LOOK_SIZE ? page.at(-1)?.createdAt : undefined;
   });
 }

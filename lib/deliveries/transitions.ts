@@ -32,7 +32,6 @@ function endingTransition<Reason extends string>(
   type: EventType,
   webhook?: WebhookType,
 ) {
-  // The states are a parameter, so that the planner cannot prefer a partial index on them to the key.
   const END = statement(
     { takes: { ids: listOf(a.id), reasons: listOf(text()), from: listOf(a.status) }, gives: pick(a, "id") },
     ({ ids, reasons, from }, columns) => `

@@ -73,12 +73,17 @@ const INSERT = statement(
       and exists (select from postproof.verification_attempts a where a.id = "attemptId" for key share))`,
 );
 
-/** Stores events with the change that caused them; logs and counts them once it has committed. */
-export function recordEvents(services: Services, tx: Transaction, events: NewEvent[]): void {
-  if (events.length === 0) return;
+/** Logs and counts events once their change has committed. Call it alone for those that `history` tells from other rows. */
+export function announceEvents(services: Services, tx: Transaction, events: NewEvent[]): void {
   tx.afterCommit(() => {
     for (const event of events) announce(services, event);
   });
+}
+
+/** Stores events with the change that caused them, and announces them. */
+export function recordEvents(services: Services, tx: Transaction, events: NewEvent[]): void {
+  if (events.length === 0) return;
+  announceEvents(services, tx, events);
   const seen = new Map<string, number>();
   /** How many like it are ahead of it in this statement, which cannot count its own rows. */
   function placeOf(kind: string) {

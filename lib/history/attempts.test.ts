@@ -13,14 +13,18 @@ const system = await systemForFile(BLOG, { worker: false });
 const { db } = system.runtime;
 
 // A host app has begun to send one correlation ID with every call, and the statistics do not know it yet.
-// A third of the attempts have it as their own, and the others on several events. Many share a millisecond.
+// A third of the attempts have it as their own, and the others on their confirmation, several events or both.
+// Many share a millisecond.
 await seed(system, COUNT, 0.00001);
 for (const table of ["events", "verification_attempts"])
   await system.sql(`alter table postproof.${table} set (autovacuum_enabled = false)`);
 await system.sql(`update postproof.verification_attempts set created_at = created_at::timestamptz(3),
   correlation_id = case when substr(correlation_id, 6)::int % 3 = 0 then 'same' else correlation_id end`);
-await system.sql(`update postproof.events e set correlation_id = 'same' from postproof.verification_attempts a
-  where a.id = e.attempt_id and a.correlation_id <> 'same' and e.type like 'delivery.%'`);
+await system.sql(`insert into postproof.events (attempt_id, type, correlation_id)
+  select id, 'link.opened', 'same' from postproof.verification_attempts, generate_series(1, 2)
+  where correlation_id <> 'same' and (status <> 'confirmed' or correlation_id like '%2')`);
+await system.sql(`update postproof.verification_attempts set confirmed_correlation_id = 'same'
+  where correlation_id <> 'same' and status = 'confirmed'`);
 const oldestFirst = (await system.sql("select id from postproof.verification_attempts order by id")).map(
   ({ id }) => id,
 );

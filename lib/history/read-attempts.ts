@@ -29,8 +29,8 @@ const stored = {
       ),
       ...pick(e, "reason", "detail", "route"),
     },
-    "from postproof.events e where e.attempt_id = a.id",
-    "order by e.id",
+    "from postproof.history e where e.attempt_id = a.id",
+    "order by e.at, e.id",
   ),
 };
 

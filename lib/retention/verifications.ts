@@ -35,14 +35,13 @@ const DELETE_ENDED = statement(
   ({ ids, days, hasWebhookUrl }, columns) => `
     delete from postproof.verifications v where v.id = any(${ids}) and not exists (
       select from postproof.verification_attempts a where a.verification_id = v.id and (
-        a.seed is not null
-        or a.status = 'sent' or (a.status = 'failed' and a.reason = 'outcome_unknown')
+        a.seed is not null or a.expiry_due_at is not null
         or least(a.expires_at, v.closed_at) >= ${cutoffOf(days)}
         or (select o.lease_owner is not null from postproof.email_outbox o where o.aggregate_id = a.id)
         or (${hasWebhookUrl} and exists (
           select from postproof.webhook_outbox w where w.attempt_id = a.id and w.status = 'pending' offset 0))
         or exists (
-          select from postproof.events e where e.attempt_id = a.id and e.at >= ${cutoffOf(days)}
+          select from postproof.history e where e.attempt_id = a.id and e.at >= ${cutoffOf(days)}
             and (e.type like 'delivery.%' or e.type like 'webhook.%') offset 0)
       ) offset 0)
     returning ${columns}`,

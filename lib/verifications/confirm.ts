@@ -4,10 +4,10 @@ import type { Settings } from "../config/settings.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { inSet, isRolledBack, withCommit } from "../db/set-transaction.ts";
-import { type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
+import { announceEvents, type NewEvent, noteStrayProof, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import type { Candidate, Finder } from "./candidates.ts";
-import { consume, type Proof } from "./consume.ts";
+import { consume, type Proof, type Spent } from "./consume.ts";
 import type { HandleConfirmation } from "./find-by-handle.ts";
 import type { PersonConfirmation } from "./find-by-person.ts";
 import { type Located, siblingsOf } from "./locate.ts";
@@ -23,7 +23,7 @@ type Refused = ({ outcome: "rejected"; reason: Rejection } | RateLimited) & { ta
 
 export type Confirmed = ({ outcome: "verified"; target: Located } & Proof) | Refused;
 
-type Won = Candidate & Pick<Confirmation, "caller"> & { outcome: "won" };
+type Won = Spent & { outcome: "won" };
 
 /** Lets each token or code prove its address, once, in one transaction of two round trips. */
 export async function confirmVerifications<Call extends Confirmation>(
@@ -93,8 +93,7 @@ async function judge<Call extends Confirmation>(
       tx.afterCommit(() =>
         services.counters.of(attempt.app).addDuration("seconds_to_confirm", attempt.ageSeconds),
       );
-      events.push({ attempt, caller, type: "token.consumed", reason: code ? "code" : "link" });
-      return { ...match, outcome: "won", caller };
+      return { ...match, outcome: "won", by: code ? "code" : "link", caller };
     }
     const reason = rejectionOf(code, match);
     events.push({
@@ -108,6 +107,11 @@ async function judge<Call extends Confirmation>(
 
   const won = verdicts.filter((verdict) => verdict !== LOCKED && verdict.outcome === "won");
   const proofs = withCommit(consume(tx, won));
+  announceEvents(
+    services,
+    tx,
+    won.map(({ attempt, caller, by }) => ({ attempt, caller, type: "token.consumed", reason: by })),
+  );
   recordEvents(services, tx, events);
   await settleProofs(services, tx, won);
   return { verdicts, ...proofs };

@@ -1,11 +1,14 @@
+import type { Caller } from "../base/caller.ts";
+import { correlationIn } from "../base/ids.ts";
 import { a, u } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
-import { like, listOf, present, rowsOf } from "../db/fields.ts";
+import { int, like, pick, present, rowsOf } from "../db/fields.ts";
 import { orRollBack } from "../db/set-transaction.ts";
-import { statement } from "../db/statement.ts";
+import { recordset, statement } from "../db/statement.ts";
 import { IS_USABLE } from "./attempts-of-users.ts";
 import type { Candidate } from "./candidates.ts";
 
+export type Spent = Candidate & { by: "link" | "code"; caller: Caller };
 export type Proof = { externalId: string | null; verifiedAt: Date };
 
 const proof = {
@@ -16,16 +19,19 @@ const proof = {
 
 const CONSUME = statement(
   {
-    takes: { ids: listOf(a.id), verificationIds: listOf(a.verificationId) },
+    takes: {
+      spent: recordset(pick(a, "id", "verificationId", "confirmedBy", "confirmedCorrelationId")),
+      count: int(),
+    },
     gives: { proofs: rowsOf(proof, "from proven") },
   },
-  ({ ids, verificationIds }, columns) => `
+  ({ spent, count }, columns) => `
     with consumed as (
       update postproof.verification_attempts a
-      set status = 'confirmed', confirmed_at = clock_timestamp(), seed = null, reason = null
-      from unnest(${ids}, ${verificationIds}) as spent(id, verification_id)
-      where a.id = spent.id and ${IS_USABLE}
-      returning a.id, spent.verification_id, a.confirmed_at
+      set status = 'confirmed', confirmed_at = clock_timestamp(), seed = null, reason = null,
+        confirmed_by = "confirmedBy", confirmed_correlation_id = nullif("confirmedCorrelationId", a.correlation_id)
+      from ${spent} where a.id = spent.id and ${IS_USABLE}
+      returning a.id, "verificationId" as verification_id, a.confirmed_at
     ), proven as (
       update postproof.verifications v set state = 'verified', closed_at = consumed.confirmed_at
       from consumed where v.id = consumed.verification_id
@@ -35,18 +41,23 @@ const CONSUME = statement(
       set verified_email = proven.email, verified_address_key = proven.address_key, verified_at = proven.closed_at
       from proven where u.id = proven.user_id and proven.purpose <> 'reverify'
     )
-    select ${columns} where ${orRollBack(`(select count(*) from proven) = cardinality(${ids})`)}`,
+    select ${columns} where ${orRollBack(`(select count(*) from proven) = ${count}`)}`,
 );
 
 /**
  * The one write that proves an address. It is given attempts that were usable when their users were locked, and
  * rolls the transaction back if one has expired since. So what follows from a success need not wait for its answer.
  */
-export async function consume(tx: Transaction, spent: Candidate[]): Promise<Map<string, Proof>> {
+export async function consume(tx: Transaction, spent: Spent[]): Promise<Map<string, Proof>> {
   if (spent.length === 0) return new Map();
   const rows = await tx.run(CONSUME, {
-    ids: spent.map(({ attempt }) => attempt.id),
-    verificationIds: spent.map(({ target }) => target.verificationId),
+    spent: spent.map(({ attempt, target, by, caller }) => ({
+      id: attempt.id,
+      verificationId: target.verificationId,
+      confirmedBy: by,
+      confirmedCorrelationId: correlationIn(attempt.app, caller.correlationId),
+    })),
+    count: spent.length,
   });
   const proofs = rows.flatMap((row) => row.proofs);
   return new Map(

@@ -41,6 +41,12 @@ test("a user ID that cannot be one is named", async () => {
   });
 });
 
+/** Those that a dump holds. It writes most digests with hyphens. */
+async function tracesIn({ environment }, traces) {
+  const dump = await dumpDatabase(environment.DATABASE_URL);
+  return traces.filter((trace) => dump.includes(trace) || dump.replaceAll("-", "").includes(trace));
+}
+
 test("a dump holds no trace of the user, and their links are dead", async () => {
   const { app, system } = await systemWithHostApp({ POSTPROOF_LIMIT_RESEND: "1/1h" });
   app.answer = (response) => response.writeHead(500).end();
@@ -67,10 +73,7 @@ test("a dump holds no trace of the user, and their links are dead", async () => 
     userKeyOfId("default", "erase-me"),
     verification_id,
   ];
-  const found = async () => {
-    const dump = await dumpDatabase(system.environment.DATABASE_URL);
-    return traces.filter((trace) => dump.includes(trace));
-  };
+  const found = () => tracesIn(system, traces);
   expect(await found()).toEqual(traces);
   await erase(system, "erase-me");
   expect(await found()).toEqual([]);
@@ -133,9 +136,7 @@ test("erasure buys no fresh mail to an address that the user never proved, and l
     address: parseAddress(email),
     caller: hostApp({ correlationId: "erasure" }),
   });
-  expect(await dumpDatabase(shared.environment.DATABASE_URL)).not.toContain(
-    addressKeyOf("default", parseAddress(email)),
-  );
+  expect(await tracesIn(shared, [addressKeyOf("default", parseAddress(email))])).toEqual([]);
 });
 
 test("erasure buys no fresh guesses at an address that the user never proved", async () => {
@@ -179,9 +180,6 @@ test("what was asked without a user ID is erased by its address, and a user of t
   for (const email of [alone.toUpperCase(), ofUser]) {
     expect((await api("POST", "/addresses/erase", { email })).body).toEqual({ status: "erased" });
   }
-  const dump = await dumpDatabase(shared.environment.DATABASE_URL);
-  expect(
-    [alone, addressKeyOf("default", parseAddress(alone))].filter((trace) => dump.includes(trace)),
-  ).toEqual([]);
+  expect(await tracesIn(shared, [alone, addressKeyOf("default", parseAddress(alone))])).toEqual([]);
   expect(await shared.story(requestId)).toHaveLength(1);
 });

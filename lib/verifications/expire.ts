@@ -14,8 +14,7 @@ const LOCK_DUE = statement(
   (_, columns) => `
     select ${columns} from (
       select id, user_id from postproof.verification_attempts
-      where (status = 'sent' or (status = 'failed' and reason = 'outcome_unknown')) and expires_at <= now()
-      order by expires_at limit ${EXPIRY_SIZE}
+      where expiry_due_at <= now() order by expiry_due_at limit ${EXPIRY_SIZE}
     ) a where ${triesUserLock("a.user_id")}`,
 );
 

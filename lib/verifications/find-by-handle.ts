@@ -3,6 +3,9 @@ import type { Caller } from "../base/caller.ts";
 import { parseRequestId } from "../base/ids.ts";
 import { codeCharges } from "../budgets/kinds.ts";
 import { type App, appOf } from "../config/apps.ts";
+import { v } from "../db/aliases.ts";
+import { selected } from "../db/fields.ts";
+import { bitsOfRequestId } from "../db/schema/verifications.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import {
   type Finder,
@@ -49,8 +52,9 @@ export const byHandle: Finder<HandleConfirmation> = {
 
   reserve: guessReservation(
     (requestId) => `
-      select (select v.address_key from postproof.verifications v where v.id = a.verification_id)
-      from postproof.verification_attempts a where a.request_id = ${requestId} and ${triesUserLock("a.user_id")}`,
+      select (select ${selected(v.addressKey).sql} from postproof.verifications v where v.id = a.verification_id)
+      from postproof.verification_attempts a
+      where ${bitsOfRequestId("a.request_id")} = ${bitsOfRequestId(requestId)} and ${triesUserLock("a.user_id")}`,
   ),
 
   isWellFormed: (call) => Boolean("token" in call ? parseToken(call.token) : parseRequestId(call.requestId)),

@@ -5,7 +5,7 @@ import { codeCharges } from "../budgets/kinds.ts";
 import type { Purpose } from "../contract/states.ts";
 import { u, v } from "../db/aliases.ts";
 import { LOCKED } from "../db/batcher.ts";
-import { bool, int, nullable } from "../db/fields.ts";
+import { bool, int, nullable, selected } from "../db/fields.ts";
 import { recordset, statement } from "../db/statement.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import { attemptsOfUsers, byUser, IS_USABLE } from "./attempts-of-users.ts";
@@ -92,7 +92,7 @@ export const byPerson: Finder<PersonConfirmation> = {
   // A user's live codes for one purpose all went to one address, since a request for another replaces them.
   reserve: guessReservation(
     (person) => `
-      select v.address_key from json_to_record(${person}::json) as people("addressKey" text, "userKey" text, purpose text),
+      select ${selected(v.addressKey).sql} from json_to_record(${person}::json) as people("addressKey" ${v.addressKey.type}, "userKey" ${u.key.type}, purpose text),
       ${CANDIDATES}, ${VERIFICATION} order by a.place limit 1`,
   ),
 

@@ -13,6 +13,10 @@ const stored = omit(
   "createdAt",
   "expiresAt",
   "confirmedAt",
+  "confirmedBy",
+  "confirmedCorrelationId",
+  "listedStatus",
+  "expiryDueAt",
 );
 export type NewAttempt = NewRow<typeof stored>;
 

@@ -9,7 +9,7 @@ import { requestVerifications } from "./request.ts";
 const system = await systemForFile();
 const times = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
 
-const TABLES = ["users", "verifications", "verification_attempts", "budgets", "email_outbox", "events"]
+const TABLES = ["users", "verifications", "verification_attempts", "budgets", "email_outbox"]
   .map((name) => `postproof.${name}`)
   .concat("postproof_queue.job");
 const rowCounts = ({ sql }) =>

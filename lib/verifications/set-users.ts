@@ -44,7 +44,7 @@ const CREATE = statement(
     select "userKey", "externalId", "verifiedEmail", "verifiedAddressKey",
       least("verifiedAt", statement_timestamp()), statement_timestamp()
     from ${given} where (select true from postproof.users where key = "userKey") is null
-    order by "userKey" collate "C" on conflict (key) do nothing
+    order by "userKey" on conflict (key) do nothing
     returning ${columns}`,
 );
 

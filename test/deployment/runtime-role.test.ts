@@ -61,8 +61,8 @@ test("the documented role runs web, worker, console and purge, and is told of a 
   await expect.poll(() => system.sql("select from postproof.verifications")).toEqual([]);
   expect(system.logs.filter((line) => !line.includes('"level":"info"'))).toEqual([]);
 
-  await administer(ownerUrl, `revoke insert on postproof.events from ${runtime}`);
-  const grant = `GRANT INSERT ON postproof.events TO ${runtime};`;
+  await administer(ownerUrl, `revoke insert on postproof.email_outbox from ${runtime}`);
+  const grant = `GRANT INSERT ON postproof.email_outbox TO ${runtime};`;
   expect((await request()).status).toBe(503);
   expect(JSON.parse(system.logs.find((line) => line.includes("call failed"))).error).toEqual({
     name: "Unavailable",

@@ -8,6 +8,7 @@ export async function age(system, interval) {
     `select format('lock postproof.%I in exclusive mode; update postproof.%1$I set %2$s', table_name,
        string_agg(format('%1$I = %1$I - %2$L::interval', column_name, $1::text), ', ')) as text
      from information_schema.columns where table_schema = 'postproof' and data_type like 'timestamp%'
+       and is_updatable = 'YES' and is_generated = 'NEVER'
      group by table_name`,
     // The odd microseconds keep a moved key from landing on one that has yet to move.
     [`${interval} ${++calls} microseconds`],

@@ -27,7 +27,7 @@ export const skipPauses = (system) => system.sql("update postproof_queue.job set
 /** How many events of each `type reason` there are. */
 export async function countEvents(system) {
   const rows = await system.sql(
-    "select concat_ws(' ', type, reason) as kind, count(*)::int from postproof.events group by 1",
+    "select concat_ws(' ', type, reason) as kind, count(*)::int from postproof.history group by 1",
   );
   return Object.fromEntries(rows.map(({ kind, count }) => [kind, count]));
 }
@@ -36,8 +36,8 @@ export async function countEvents(system) {
 export async function stepsOf(system, requestId) {
   const rows = await system.sql(
     `select concat_ws(' ', e.route, e.type, e.reason) as step
-     from postproof.events e join postproof.verification_attempts a on a.id = e.attempt_id
-     where a.request_id = $1 and e.route is not null and e.type <> 'delivery.claimed' order by e.id`,
+     from postproof.history e join postproof.verification_attempts a on a.id = e.attempt_id
+     where a.request_id = $1 and e.route is not null and e.type <> 'delivery.claimed' order by e.at, e.id`,
     [requestId],
   );
   return rows.map((row) => row.step);

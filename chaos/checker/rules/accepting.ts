@@ -16,12 +16,14 @@ export function* allOrNothing(evidence: Evidence): Iterable<Breach> {
     const parts = {
       "outbox row": first("outbox"),
       job: first("job"),
-      "attempt.created": eventsOf(story, "attempt.created")[0],
-      "outbox.committed": eventsOf(story, "outbox.committed")[0],
     };
     for (const [name, part] of Object.entries(parts)) {
       if (!part || part.tx !== first("attempt")?.tx)
         yield { what: `its ${name} did not commit with it`, story };
+    }
+    for (const type of ["attempt.created", "outbox.committed"]) {
+      if (eventsOf(story, type).length !== 1)
+        yield { what: `its history does not have exactly one ${type}`, story };
     }
     const call = callThatMade(story, evidence);
     if (story.verification.purpose !== "notice" && !(call && mayHaveWorked(call))) {

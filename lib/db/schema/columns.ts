@@ -13,6 +13,22 @@ export const storedCorrelation = customType<{ data: string; driverData: string }
   fromDriver: (stored) => stored.slice(stored.indexOf("/") + 1),
 });
 
+/** 128 bits, which the code holds as 32 hexadecimal digits. `uuid` stores them in half the room of that text. */
+export const digest = customType<{ data: string; driverData: string }>({
+  dataType: () => "uuid",
+  fromDriver: (stored) => stored.replaceAll("-", ""),
+});
+
+/**
+ * What an index holds in place of text that is only ever looked up whole. Beside a time, it takes a third of the
+ * room. Only a condition that names the hash can use such an index.
+ */
+export const hashed = (text: AnyPgColumn | string): SQL => sql`hashtextextended(${text}, 0)`;
+
+/** An SQL condition: `column` equals `value`, by way of its `hashed` index. */
+export const hashedIs = (column: string, value: string) =>
+  `(hashtextextended(${column}, 0) = hashtextextended(${value}, 0) and ${column} = ${value})`;
+
 /** The name of the app that a row belongs to. Apps live in the settings, so no table lists them. */
 export const owningApp = () => identifier().notNull().default(DEFAULT_APP);
 

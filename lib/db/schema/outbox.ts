@@ -1,15 +1,17 @@
 import { sql } from "drizzle-orm";
-import { boolean, check, index, integer, jsonb, text, unique, uuid } from "drizzle-orm/pg-core";
+import { boolean, check, index, jsonb, smallint, text, unique, uuid } from "drizzle-orm/pg-core";
 import { OUTBOX_EVENT_TYPE } from "../../contract/states.ts";
-import { instant, isOneOf, postproof, writtenAt } from "./columns.ts";
+import { instant, postproof, writtenAt } from "./columns.ts";
 import { attempts } from "./verifications.ts";
+
+export const outboxEventType = postproof.enum("outbox_event_type", [OUTBOX_EVENT_TYPE]);
 
 export const outbox = postproof.table(
   "email_outbox",
   {
     /** Also the ID of the row's job, and the left half of its Message-ID. */
     id: uuid().primaryKey(),
-    eventType: text().notNull(),
+    eventType: outboxEventType().notNull(),
     aggregateId: uuid()
       .notNull()
       .references(() => attempts.id, { onDelete: "cascade" }),
@@ -19,17 +21,21 @@ export const outbox = postproof.table(
     traceparent: text(),
     leaseOwner: uuid(),
     leaseUntil: instant(),
-    tries: integer().notNull().default(0),
-    uncertainTries: integer().notNull().default(0),
+    tries: smallint().notNull().default(0),
+    uncertainTries: smallint().notNull().default(0),
     /** Set under a live claim: whatever comes of this try, there is no other. */
     lastTry: boolean().notNull().default(false),
     createdAt: writtenAt(),
     sentAt: instant(),
+    // Most mail has one try, which `history` tells from these. Later tries are stored as events.
+    firstTryAt: instant(),
+    firstRoute: text(),
+    /** Already scrubbed. Null unless the route took the mail on the first try. */
+    firstReply: text(),
   },
   (row) => [
     unique("outbox_one_per_attempt").on(row.aggregateId, row.eventType),
     index("outbox_by_lease").on(row.leaseUntil).where(sql`${row.leaseUntil} is not null`),
-    check("outbox_event_type_is_known", isOneOf(row.eventType, [OUTBOX_EVENT_TYPE])),
     check(
       "outbox_payload_is_id_alone",
       sql`${row.payload} = jsonb_build_object('attempt_id', ${row.aggregateId})`,

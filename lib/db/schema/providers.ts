@@ -1,12 +1,12 @@
 import { check, index, text, uuid } from "drizzle-orm/pg-core";
 import { SUPPRESSION_REASONS } from "../../contract/states.ts";
-import { identifier, instant, isOneOf, postproof, writtenAt } from "./columns.ts";
+import { digest, identifier, instant, isOneOf, postproof, writtenAt } from "./columns.ts";
 
 /** Addresses that get no mail until `expiresAt`. */
 export const suppressions = postproof.table(
   "suppressions",
   {
-    addressKey: identifier().primaryKey(),
+    addressKey: digest().primaryKey(),
     reason: text({ enum: SUPPRESSION_REASONS }).notNull(),
     /** Already scrubbed: the reply of the relay or the provider. */
     detail: text(),

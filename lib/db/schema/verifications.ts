@@ -1,5 +1,16 @@
 import { sql } from "drizzle-orm";
-import { bigint, boolean, check, index, integer, json, text, unique, uuid } from "drizzle-orm/pg-core";
+import {
+  bigint,
+  boolean,
+  check,
+  index,
+  integer,
+  json,
+  text,
+  unique,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
 import {
   ATTEMPT_STATUSES,
   DEFAULT_PURPOSE,
@@ -9,6 +20,8 @@ import {
   VERIFICATION_STATES,
 } from "../../contract/states.ts";
 import {
+  digest,
+  hashed,
   identifier,
   instant,
   isOneOf,
@@ -22,11 +35,11 @@ export const users = postproof.table(
   "users",
   {
     id: bigint({ mode: "bigint" }).primaryKey().generatedAlwaysAsIdentity(),
-    key: identifier().notNull().unique("users_key_unique"),
+    key: digest().notNull().unique("users_key_unique"),
     /** The host app's `user_id`; null where the address itself is the user. */
     externalId: text(),
     verifiedEmail: text(),
-    verifiedAddressKey: identifier(),
+    verifiedAddressKey: digest(),
     verifiedAt: instant(),
     /** When the host app last set the address itself. A later `verifiedAt` is that of a proof of our own. */
     importedAt: instant(),
@@ -52,7 +65,7 @@ export const verifications = postproof.table(
     userId: owningUser(),
     app: owningApp(),
     email: text().notNull(),
-    addressKey: identifier().notNull(),
+    addressKey: digest().notNull(),
     domain: identifier().notNull(),
     state: text({ enum: VERIFICATION_STATES }).notNull().default("open"),
     purpose: text({ enum: MAIL_PURPOSES }).notNull().default(DEFAULT_PURPOSE),
@@ -73,7 +86,7 @@ export const verifications = postproof.table(
   (row) => [
     index("verifications_by_user").on(row.userId),
     index("verifications_by_address").on(row.addressKey),
-    index("verifications_by_domain").on(row.domain, row.createdAt),
+    index("verifications_by_domain").on(hashed(row.domain), row.createdAt),
     check("verifications_state_is_known", isOneOf(row.state, VERIFICATION_STATES)),
     check("verifications_purpose_is_known", isOneOf(row.purpose, MAIL_PURPOSES)),
     check(
@@ -89,6 +102,9 @@ export const verifications = postproof.table(
   ],
 );
 
+/** An SQL expression: a request ID as its index holds it, in half the room. Compare both sides so. */
+export const bitsOfRequestId = (requestId: string) => `(substr(${requestId}, 5)::uuid)`;
+
 export const attempts = postproof.table(
   "verification_attempts",
   {
@@ -99,17 +115,17 @@ export const attempts = postproof.table(
     // Copied from the verification, for the idempotency constraint and for reads under the user's lock.
     userId: bigint({ mode: "bigint" }).notNull(),
     attemptNumber: integer().notNull(),
-    requestId: identifier().notNull().unique("attempts_request_id_unique"),
+    requestId: identifier().notNull(),
     correlationId: storedCorrelation().notNull(),
     /** A digest, since callers put addresses into their keys. */
-    idempotencyKey: identifier(),
+    idempotencyKey: digest(),
     /** A digest of what was asked, to tell a repeat from a reused key. */
-    fingerprint: identifier(),
+    fingerprint: digest(),
     /** Which of the address's mail budgets it spent. Null where a success has none to give back. */
     askedWithKey: boolean(),
     seed: text(),
-    tokenDigest: identifier().notNull().unique("attempts_token_digest_unique"),
-    codeDigest: identifier(),
+    tokenDigest: digest().notNull().unique("attempts_token_digest_unique"),
+    codeDigest: digest(),
     status: text({ enum: ATTEMPT_STATUSES }).notNull().default("queued"),
     /** Why it failed, was revoked, or waits for another try. */
     reason: text(),
@@ -117,18 +133,29 @@ export const attempts = postproof.table(
     createdAt: writtenAt(),
     expiresAt: instant().notNull(),
     confirmedAt: instant(),
+    confirmedBy: text({ enum: ["link", "code"] }),
+    /** That of the confirming call. Null where it is the attempt's own. */
+    confirmedCorrelationId: storedCorrelation(),
+    // Indexes hold these two in place of `status` and `expiresAt`. A claim changes neither, so PostgreSQL can write it
+    // without a new entry in every index (a HOT update). And no write that names a status is planned through them.
+    listedStatus: text({ enum: ATTEMPT_STATUSES })
+      .notNull()
+      .generatedAlwaysAs(sql`case status when 'sending' then 'queued' else status end`),
+    /** Set while mail that left, or may have, is unused. */
+    expiryDueAt: instant().generatedAlwaysAs(
+      sql`case when status = 'sent' or (status = 'failed' and reason = 'outcome_unknown') then expires_at end`,
+    ),
   },
   (row) => [
+    uniqueIndex("attempts_by_request_id").on(sql.raw(bitsOfRequestId("request_id"))),
     unique("attempts_one_per_idempotency_key").on(row.userId, row.idempotencyKey),
     unique("attempts_numbered_once").on(row.verificationId, row.attemptNumber),
-    index("attempts_by_correlation").on(row.correlationId, row.createdAt),
-    // By the seed and not the status, so that no write that names a status is planned through this index.
-    index("attempts_in_delivery").on(row.id).where(sql`${row.seed} is not null`),
-    index("attempts_by_expiry")
-      .on(row.expiresAt)
-      .where(sql`${row.status} = 'sent' or (${row.status} = 'failed' and ${row.reason} = 'outcome_unknown')`),
-    // For the console's list. The collation hides it from every statement that does not ask for it by that name.
-    index("attempts_by_status").on(sql`${row.status} collate "C"`, row.createdAt),
+    index("attempts_by_correlation").on(hashed(row.correlationId), row.createdAt),
+    index("attempts_by_confirmed_correlation")
+      .on(hashed(row.confirmedCorrelationId), row.id)
+      .where(sql`${row.confirmedCorrelationId} is not null`),
+    index("attempts_by_expiry").on(row.expiryDueAt).where(sql`${row.expiryDueAt} is not null`),
+    index("attempts_by_status").on(hashed(row.listedStatus), row.createdAt),
     // For a search by domain and time, since the index by domain knows only when a verification began.
     index("attempts_resent").on(row.createdAt).where(sql`${row.attemptNumber} > 1`),
     index("attempts_by_provider_message")

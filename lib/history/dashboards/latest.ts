@@ -2,7 +2,8 @@ import { and, desc, eq, gt, inArray, sql } from "drizzle-orm";
 import type { AppScope } from "../../base/caller.ts";
 import { ATTEMPT_STATUSES } from "../../contract/states.ts";
 import type { Transaction } from "../../db/database.ts";
-import { events } from "../../db/schema/history.ts";
+import { hashed } from "../../db/schema/columns.ts";
+import { history } from "../../db/schema/history.ts";
 import { attempts, verifications } from "../../db/schema/verifications.ts";
 import type { EventType } from "../../events/record.ts";
 
@@ -23,7 +24,7 @@ export function readLatestAttempts({ orm }: Transaction, apps: AppScope, seconds
     orm
       .select({ id, verificationId, attemptNumber, status, createdAt })
       .from(attempts)
-      .where(and(sql`${status} collate "C" = ${wanted}`, gt(createdAt, secondsAgo(seconds))))
+      .where(and(eq(hashed(attempts.listedStatus), hashed(wanted)), gt(createdAt, secondsAgo(seconds))))
       .orderBy(desc(createdAt))
       .limit(SAMPLE_SIZE)
       .$dynamic(),
@@ -32,9 +33,9 @@ export function readLatestAttempts({ orm }: Transaction, apps: AppScope, seconds
   const latest = orm.select().from(all).orderBy(desc(all.createdAt)).limit(SAMPLE_SIZE).as("latest");
   const { addressKey, email, domain, purpose } = verifications;
   const steps = orm
-    .select({ types: sql<EventType[]>`coalesce(array_agg(distinct ${events.type}), '{}')`.as("types") })
-    .from(events)
-    .where(eq(events.attemptId, latest.id))
+    .select({ types: sql<EventType[]>`coalesce(array_agg(distinct ${history.type}), '{}')`.as("types") })
+    .from(history)
+    .where(eq(history.attemptId, latest.id))
     .as("steps");
   return orm
     .select({

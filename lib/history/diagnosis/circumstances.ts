@@ -1,5 +1,5 @@
 import { v } from "../../db/aliases.ts";
-import { bool, nullable, type RowOf, text } from "../../db/fields.ts";
+import { bool, nullable, type RowOf, selected, text } from "../../db/fields.ts";
 import { suppressionReasonOf } from "../../deliveries/suppressions/suppress.ts";
 import { ANY_WORKER_IS_LIVE } from "../../deliveries/workers.ts";
 import { ADDRESS_SINCE } from "../../verifications/read-users.ts";
@@ -42,7 +42,7 @@ export const circumstances = {
   // A person may use any mail of the verification, and a code counts whichever request ID it came with.
   triedWrongCodes: anyEvent("e.reason in ('wrong_code', 'malformed', 'code_budget_spent')"),
   metCodeBudget: anyEvent("e.reason = 'code_budget_spent'"),
-  codeBudgetUse: budgetUse("v.address_key", "'code_per_address'"),
+  codeBudgetUse: budgetUse(selected(v.addressKey).sql, "'code_per_address'"),
   usedAnotherMail: anyEvent("sibling.id <> a.id and e.type in ('link.opened', 'token.rejected')"),
   openedLiveLink: anyEvent(
     "e.type = 'link.opened' and sibling.status = 'sent' and sibling.expires_at > now()",

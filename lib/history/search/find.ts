@@ -50,7 +50,7 @@ const isOfApps = (id: string, apps: string) => `(
   from postproof.verification_attempts own where own.id = ${id})`;
 
 /** Of a list's attempts, which have no bound, only the nearest are examined. A term's are never another app's. */
-const isList = (kind: string) => kind === "status" || kind.startsWith("domain");
+const isList = (kind: string) => kind.startsWith("status") || kind.startsWith("domain");
 
 function candidatesOf(kind: string, source: Source, order: Query["order"]) {
   const { direction, beyond, start } = ORDERS[order];
@@ -104,7 +104,11 @@ function planOf({ apps, terms, status, domain }: Query) {
   );
   if (lookups) return { lookups, status, domain };
   if (domain) return { lookups: [{ kind: "domain", value: domain }], status };
-  return { lookups: (status ? [status] : ATTEMPT_STATUSES).map((value) => ({ kind: "status", value })) };
+  const lists = (status ? [status] : ATTEMPT_STATUSES).map((value) => ({
+    kind: value === "sending" ? "status under a lease" : "status",
+    value,
+  }));
+  return { lookups: lists };
 }
 
 /**

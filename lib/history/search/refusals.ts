@@ -13,6 +13,7 @@ import {
   nullable,
   pick,
   type RowOf,
+  selected,
   text,
 } from "../../db/fields.ts";
 import { refusals } from "../../db/schema/history.ts";
@@ -47,7 +48,7 @@ const gives = {
   id: r.slot,
   correlation_id: r.correlationId,
   masked_email: r.maskedEmail,
-  use: budgetUse("r.address_key, r.verification_id::text, r.caller_key", "r.detail"),
+  use: budgetUse(`${selected(r.addressKey).sql}, r.verification_id::text, r.caller_key`, "r.detail"),
   age_seconds: float("date_part('epoch', now() - r.at)"),
   was_reset: bool(`r.detail like 'mail_per_inbox%' and exists (
     select from postproof.verifications v,

@@ -1,3 +1,5 @@
+import { hashedIs } from "../../db/schema/columns.ts";
+import { bitsOfRequestId } from "../../db/schema/verifications.ts";
 import type { TermKind } from "./terms.ts";
 
 /** The part of the order that a page may come from, as SQL. */
@@ -40,13 +42,15 @@ const idAt = (time: string, filler: "0" | "f") =>
   `(lpad(to_hex(floor(least(greatest(extract(epoch from ${time}) * 1000, 0), ${2 ** 48 - 1}))::bigint), 12, '0')
     || '${filler.repeat(20)}')::uuid`;
 
-/** An event stores a correlation ID only where that is not its attempt's own. */
-const byEvents: Source = (value, { earliest, latest, holds, direction, count }) =>
-  `select attempt_id as id, ${TIME_OF_ID} as at from (
-     select distinct attempt_id from postproof.events
-     where correlation_id = ${value} and attempt_id between ${idAt(earliest, "0")} and ${idAt(latest, "f")}
-       and ${holds(TIME_OF_ID, "attempt_id")}
-     order by attempt_id ${direction} limit ${count}) found`;
+/** `calls` gives later calls as (attempt_id, correlation_id). Each has a correlation ID only where that is not its attempt's own. */
+const byLaterCalls =
+  (calls: string): Source =>
+  (value, { earliest, latest, holds, direction, count }) =>
+    `select attempt_id as id, ${TIME_OF_ID} as at from (
+       select distinct attempt_id from (${calls}) calls
+       where ${hashedIs("correlation_id", value)} and attempt_id between ${idAt(earliest, "0")} and ${idAt(latest, "f")}
+         and ${holds(TIME_OF_ID, "attempt_id")}
+       order by attempt_id ${direction} limit ${count}) found`;
 
 const ofAttempt = (column: string, id: string) =>
   `(select ${column} from postproof.verification_attempts where id = ${id}::uuid)`;
@@ -54,19 +58,28 @@ const ofAttempt = (column: string, id: string) =>
 const addressOfAttempt = (id: string) =>
   `(select address_key from postproof.verifications where id = ${ofAttempt("verification_id", id)})`;
 
+const filledUp = (start: string, digit: "0" | "f") => bitsOfRequestId(`rpad(${start}, 36, '${digit}')`);
+
 // Among millions, two shortened request IDs can be alike.
 const verificationsOfRequest = (start: string) => `any(array(
   select verification_id from postproof.verification_attempts
-  where request_id >= ${start} and request_id < ${start} || 'g' limit 10))`;
+  where ${bitsOfRequestId("request_id")} between ${filledUp(start, "0")} and ${filledUp(start, "f")} limit 10))`;
 
-const userOf = (digest: string) => `(select id from postproof.users where key = ${digest})`;
+const userOf = (digest: string) => `(select id from postproof.users where key = ${digest}::uuid)`;
 
-export type SourceKind = TermKind | "status" | "domain's first mails" | "domain's resends";
+export type SourceKind =
+  TermKind | "status" | "status under a lease" | "domain's first mails" | "domain's resends";
 
 export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
-  "correlation ID": [attemptsWhere((value) => `a.correlation_id = ${value}`), byEvents],
+  "correlation ID": [
+    attemptsWhere((value) => hashedIs("a.correlation_id", value)),
+    byLaterCalls("select attempt_id, correlation_id from postproof.events"),
+    byLaterCalls(
+      "select id as attempt_id, confirmed_correlation_id as correlation_id from postproof.verification_attempts",
+    ),
+  ],
   "request ID": [attemptsWhere((value) => `a.verification_id = ${verificationsOfRequest(value)}`)],
-  link: [attemptsWhere((value) => `a.token_digest = ${value}`)],
+  link: [attemptsWhere((value) => `a.token_digest = ${value}::uuid`)],
   "attempt ID": [attemptsWhere((value) => `a.id = ${value}::uuid`)],
   "verification ID": [attemptsWhere((value) => `a.verification_id = ${value}::uuid`)],
   "Message-ID": [
@@ -76,9 +89,9 @@ export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
   ],
   "provider's message ID": [attemptsWhere((value) => `a.provider_message_id = ${value}`)],
   "user ID": [attemptsWhere((value) => `a.user_id = ${userOf(value)}`)],
-  address: [verificationsWhere((value) => `v.address_key = ${value}`)],
+  address: [verificationsWhere((value) => `v.address_key = ${value}::uuid`)],
   // The index is on verifications, so a resend stands beside the mail that it repeats.
-  domain: [verificationsWhere((value) => `v.domain = ${value}`, "v.created_at")],
+  domain: [verificationsWhere((value) => hashedIs("v.domain", value), "v.created_at")],
   "user's row": [attemptsWhere((value) => `a.user_id = ${value}::bigint`)],
   "same address": [verificationsWhere((value) => `v.address_key = ${addressOfAttempt(value)}`)],
   "same user": [attemptsWhere((value) => `a.user_id = ${ofAttempt("user_id", value)}`)],
@@ -86,11 +99,18 @@ export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
     attemptsWhere((value) => `a.verification_id = ${ofAttempt("verification_id", value)}`),
   ],
   "domain's first mails": [
-    verificationsWhere((value) => `v.domain = ${value} and a.attempt_number = 1`, "v.created_at"),
+    verificationsWhere((value) => `${hashedIs("v.domain", value)} and a.attempt_number = 1`, "v.created_at"),
   ],
   // Those of all domains: the caller checks each.
   "domain's resends": [attemptsWhere(() => "a.attempt_number > 1")],
-  status: [attemptsWhere((value) => `a.status collate "C" = ${value}`)],
+  status: [attemptsWhere((value) => `${hashedIs("a.listed_status", value)} and a.status = ${value}`)],
+  // The index by status has these among the queued, of which there can be far more.
+  "status under a lease": [
+    attemptsWhere(
+      (value) => `a.status = ${value} and a.id = any(array(
+        select aggregate_id from postproof.email_outbox where lease_until is not null))`,
+    ),
+  ],
 };
 
 /** The condition on refusals, for the kinds of term that can name one. */
@@ -100,11 +120,11 @@ export const REFUSAL_SOURCES: Partial<Record<TermKind, (value: string) => string
   "verification ID": (value) => `verification_id = ${value}::uuid`,
   // A refused resend names its verification, and not the user.
   "user ID": (value) => `slot = any(array(
-    select slot from postproof.refusals where user_key = ${value}
+    select slot from postproof.refusals where user_key = ${value}::uuid
     union all
     select slot from postproof.refusals where verification_id = any(array(
       select id from postproof.verifications where user_id = ${userOf(value)}))))`,
-  address: (value) => `address_key = ${value}`,
+  address: (value) => `address_key = ${value}::uuid`,
   "same verification": (value) => `verification_id = ${ofAttempt("verification_id", value)}`,
   domain: (value) => `domain = ${value}`,
   "same address": (value) => `address_key = ${addressOfAttempt(value)}`,
