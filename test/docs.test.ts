@@ -35,7 +35,7 @@ const anchorsOf = (page) =>
     );
 
 test("every link in the manual leads to a file, and to a heading that it has", () => {
-  const broken = globSync(["*.md", "docs/*.md", "examples/*/*.md"]).flatMap((page) =>
+  const broken = globSync(["*.md", "docs/*.md", "chaos/*.md", "examples/*/*.md"]).flatMap((page) =>
     [...read(page).matchAll(/(?:\]\(|src=")(?!https?:)([^)"#]*)(?:#([^)]*))?/g)].flatMap(
       ([link, path, anchor]) => {
         const target = path ? join(dirname(page), path) : page;

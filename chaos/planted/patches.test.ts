@@ -13,7 +13,9 @@ test.each(Object.entries(PLANTED))("the planted fault %s still applies", async (
 });
 
 test("the manual has a row for each rule and planted fault, and their true counts", () => {
-  const manual = readFileSync("docs/guarantees.md", "utf8");
+  const manual = ["docs/guarantees.md", "chaos/README.md"]
+    .map((page) => readFileSync(page, "utf8"))
+    .join("\n");
   const column = (heading, place) =>
     manual
       .split(`# ${heading}\n`)[1]
