@@ -1,3 +1,8 @@
+// docs/providers.md says how well these rules read bounces. Its Sisimai rows use the sample mail of Sisimai 4.25 and 5.3,
+// with the reasons that its authors' tests expect, and 34 samples of flufl.bounce 4.0 that Sisimai classified. The last
+// row uses those of 4.25 alone, as Sisimai reads them. A mailbox counts as dead where the reason is `userunknown`,
+// `hostunknown` or `hasmoved`. The first row leaves out 30 bounces that Sisimai calls `filtered`, mostly "user unknown"
+// after the message was sent, of which 25 were suppressed. Most misses give no cause in their text, or a 4xx code.
 import * as says from "./about-mail.ts";
 import { ABOUT_US, MENTIONS_US, UNAUTHORIZED_SENDER } from "./about-us.ts";
 import { type ParsedReply, parseReply } from "./parse.ts";
