@@ -1,8 +1,10 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { correlationIdFrom } from "../lib/base/ids.ts";
 import { shareSites } from "../lib/hosted-pages/shared-site.ts";
 import { createSites } from "../lib/hosted-pages/site.ts";
+import type { Answer } from "../lib/http/answer.ts";
 import { CALLER_HEADER, CORRELATION_HEADER } from "../lib/http/call.ts";
 import { shareRuntime } from "../lib/http/shared-runtime.ts";
 import type { Runtime } from "../lib/runtime.ts";
@@ -16,16 +18,26 @@ import { createSenderOf } from "./sender.ts";
 
 type Routed = IncomingMessage & { route: DirectRoute };
 
+function send(response: ServerResponse, { status, headers, body }: Answer) {
+  response.statusCode = status;
+  for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+  response.end(body);
+}
+
 /** What needs the socket, or must hold for every route. All that it does not serve itself goes to `next`. */
 export function createFront(runtime: Runtime, next: Handler): RequestListener {
   const sites = createSites(runtime.settings);
   shareRuntime(runtime);
   shareSites(sites);
 
-  // Next shares the process, and must keep the real Request and Response.
-  const direct = getRequestListener((request, { incoming }) => (incoming as Routed).route(request), {
-    overrideGlobalObjects: false,
-  });
+  const direct = getRequestListener(
+    async (request, { incoming, outgoing }) => {
+      send(outgoing as ServerResponse, await (incoming as Routed).route(request));
+      return RESPONSE_ALREADY_SENT;
+    },
+    // Next shares the process, and must keep the real Request and Response.
+    { overrideGlobalObjects: false },
+  );
 
   function serve(request: IncomingMessage, response: ServerResponse) {
     if (isConsolePath(request.url)) guardConsole(request, response);

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { request as httpRequest } from "node:http";
 import { expect, test } from "vitest";
+import { CALLS } from "../lib/contract/calls.ts";
 import { listen } from "../lib/http/listen.ts";
+import { API_HANDLERS } from "../server/api-handlers.ts";
 import { startNext } from "../server/next.ts";
 import { systemForFile, uniqueEmail } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";
@@ -163,6 +165,10 @@ test.each([
   expect(answer.headers.get("access-control-allow-origin")).toBe(allowed);
 });
 
+test("the server has the handler of every call", () => {
+  expect(Object.values(CALLS).filter((call) => !API_HANDLERS.has(call))).toEqual([]);
+});
+
 test("a route answers alike whether the server calls it or Next's router does", async () => {
   const { requestId } = await system.mailed();
   const headers = {
@@ -176,7 +182,7 @@ test("a route answers alike whether the server calls it or Next's router does", 
     /^(date|connection|keep-alive|content-length|(transfer|content)-encoding|vary|x-correlation-id|x-content-type-options)$/;
   const router = system.hold(await listen("127.0.0.1", 0, await startNext()));
   async function answerOf(origin, method, path, body) {
-    const answer = await fetch(`${origin}/api/v1/verifications${path}`, { method, headers, body });
+    const answer = await fetch(`${origin}/api/v1${path}`, { method, headers, body });
     return [
       answer.status,
       [...answer.headers].filter(([name]) => !incidental.test(name)),
@@ -184,11 +190,16 @@ test("a route answers alike whether the server calls it or Next's router does", 
     ];
   }
   for (const [status, method, path, body] of [
-    [202, "POST", "", JSON.stringify({ email: uniqueEmail() })],
-    [422, "POST", "", "{}"],
-    [400, "POST", "/confirm", '{"token":"x"}'],
-    [200, "GET", `/${requestId}`],
-    [202, "POST", `/${requestId}/resend`],
+    [202, "POST", "/verifications", JSON.stringify({ email: uniqueEmail() })],
+    [422, "POST", "/verifications", "{}"],
+    [204, "OPTIONS", "/verifications"],
+    [400, "POST", "/verifications/confirm", '{"token":"x"}'],
+    [200, "GET", `/verifications/${requestId}`],
+    [200, "GET", `/attempts?request_id=${requestId}`],
+    [202, "POST", `/verifications/${requestId}/resend`],
+    [200, "POST", `/verifications/${requestId}/cancel`],
+    [200, "DELETE", `/users/${encodeURIComponent("auth0|a/b é%41+")}`],
+    [404, "POST", "/provider-events/ses", "{}"],
   ]) {
     const direct = await answerOf(url, method, path, body);
     expect(direct[0]).toBe(status);

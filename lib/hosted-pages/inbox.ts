@@ -1,3 +1,4 @@
+import type { Answer } from "../http/answer.ts";
 import { isAddressTyped } from "../verifications/purposes.ts";
 import { postedFormKey } from "./form-key.ts";
 import type { Submission } from "./page-route.ts";
@@ -13,7 +14,7 @@ const requestIdOf = (visit: Visit) => restOfPath(visit, "/r/");
 const statusOf = (visit: Visit) =>
   visit.runtime.operations.status({ requestId: requestIdOf(visit), caller: visit.caller });
 
-async function showStatus(visit: Visit, remark?: Remark): Promise<Response> {
+async function showStatus(visit: Visit, remark?: Remark): Promise<Answer> {
   const found = await statusOf(visit);
   if (!found) return show(visit, notFoundPage);
   const own = about(visit, found);
@@ -29,7 +30,7 @@ async function showStatus(visit: Visit, remark?: Remark): Promise<Response> {
 export const showInbox = (visit: Visit) =>
   showStatus(visit, visit.query.has("resent") ? "resent" : undefined);
 
-export async function submitCode(post: Submission): Promise<Response> {
+export async function submitCode(post: Submission): Promise<Answer> {
   const { runtime, form, caller } = post;
   const code = form.get("code") ?? "";
   const result = await runtime.operations.confirm({ requestId: requestIdOf(post), code, caller });
@@ -38,7 +39,7 @@ export async function submitCode(post: Submission): Promise<Response> {
   return showStatus(post, result.reason === "malformed" ? "not_a_code" : "wrong_code");
 }
 
-export async function sendAgain(post: Submission): Promise<Response> {
+export async function sendAgain(post: Submission): Promise<Answer> {
   const { runtime, form, caller } = post;
   const result = await runtime.operations.resend({
     requestId: requestIdOf(post),
@@ -50,7 +51,7 @@ export async function sendAgain(post: Submission): Promise<Response> {
 }
 
 /** Ends the verification, so that whoever has the wrong inbox cannot use its mail, and leads to where it began. */
-export async function correctAddress(post: Submission): Promise<Response> {
+export async function correctAddress(post: Submission): Promise<Answer> {
   const { runtime, form, caller } = post;
   const found = await statusOf(post);
   if (!found || !isAddressTyped(found)) return showStatus(post);

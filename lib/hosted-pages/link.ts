@@ -1,3 +1,4 @@
+import type { Answer } from "../http/answer.ts";
 import type { Located } from "../verifications/locate.ts";
 import type { Standing } from "../verifications/status.ts";
 import { postedFormKey } from "./form-key.ts";
@@ -18,19 +19,19 @@ const standingOf = ({ runtime, caller }: Visit, target: Located | undefined) =>
   target && runtime.operations.status({ requestId: target.requestId, caller });
 
 /** For a link that can do nothing. Where its address is proven all the same, the person is told that instead. */
-function showDead(visit: Visit, found: Standing | undefined, otherwise = deadLinkPage): Response {
+function showDead(visit: Visit, found: Standing | undefined, otherwise = deadLinkPage): Answer {
   if (found?.status === "verified") return show(about(visit, found), verifiedPage, found, "before");
   if (found?.provenByAnother) return show(about(visit, found), provenByAnotherPage);
   return show(underAppOf(visit, found), otherwise);
 }
 
-export async function showLink(visit: Visit): Promise<Response> {
+export async function showLink(visit: Visit): Promise<Answer> {
   const { runtime, caller } = visit;
   const found = await runtime.operations.openLink({ token: tokenOf(visit), caller });
   return found?.usable ? show(about(visit, found), confirmPage, found) : showDead(visit, found);
 }
 
-export async function confirmLink(post: Submission): Promise<Response> {
+export async function confirmLink(post: Submission): Promise<Answer> {
   const { runtime, caller } = post;
   const result = await runtime.operations.confirm({ token: tokenOf(post), caller });
   // A browser shows the answer to the second half of a double click, so that one moves on as well.
@@ -41,7 +42,7 @@ export async function confirmLink(post: Submission): Promise<Response> {
 }
 
 /** The answer shows whether the link was real, which tells nothing to anyone but its holder: none can be guessed. */
-export async function renewLink(post: Submission): Promise<Response> {
+export async function renewLink(post: Submission): Promise<Answer> {
   const { runtime, form, caller } = post;
   const call = { caller, idempotencyKey: postedFormKey(form) };
   const result = await runtime.operations.resend({ ...call, token: tokenOf(post) });

@@ -1,5 +1,6 @@
 import { within } from "../base/unavailable.ts";
 import { coversOrigin } from "../config/redirect-origins.ts";
+import { type Answer, routeHandler } from "../http/answer.ts";
 import { readBody } from "../http/body.ts";
 import { ANSWER_DEADLINE_MS, callOf, ipDigestOfCall, noteFault } from "../http/call.ts";
 import { limitPage, refusedPage, unavailablePage } from "./views/trouble.ts";
@@ -8,9 +9,9 @@ import { show, type Visit, visitOf } from "./visit.ts";
 /** A posted form that has been counted against its caller. */
 export type Submission = Visit & { caller: { ipDigest: string } };
 
-type Action = { perIp: "request_per_ip" | "confirm_per_ip"; handle(post: Submission): Promise<Response> };
+type Action = { perIp: "request_per_ip" | "confirm_per_ip"; handle(post: Submission): Promise<Answer> };
 
-async function orTroublePage(visit: Visit, answer: Promise<Response>): Promise<Response> {
+async function orTroublePage(visit: Visit, answer: Promise<Answer>): Promise<Answer> {
   try {
     return await within(ANSWER_DEADLINE_MS, answer);
   } catch (error) {
@@ -19,10 +20,11 @@ async function orTroublePage(visit: Visit, answer: Promise<Response>): Promise<R
 }
 
 /** Makes the route handler of a page, which answers with a page whatever goes wrong. */
-export const pageRoute = (handle: (visit: Visit) => Promise<Response>) => (request: Request) => {
-  const visit = visitOf(callOf(request));
-  return orTroublePage(visit, handle(visit));
-};
+export const pageRoute = (handle: (visit: Visit) => Promise<Answer>) =>
+  routeHandler((request) => {
+    const visit = visitOf(callOf(request));
+    return orTroublePage(visit, handle(visit));
+  });
 
 /** Else any site could spend its visitors' budgets on mail to strangers. Our own pages send `Origin: null`. */
 function isFromElsewhere({ request, site }: Visit): boolean {
@@ -47,13 +49,13 @@ async function admitAndHandle(visit: Visit, { perIp, handle }: Action, isWhole: 
 /** Makes the route handler of a page's forms. A form names its action in the field `intent`, or gets `usual`. */
 export function formRoute(usual: Action, others: Record<string, Action> = {}) {
   const actions = new Map(Object.entries(others));
-  return async (request: Request): Promise<Response> => {
+  return routeHandler(async (request) => {
     const bytes = await readBody(request);
     const visit = { ...visitOf(callOf(request)), form: new URLSearchParams(new TextDecoder().decode(bytes)) };
     const action = actions.get(visit.form.get("intent") ?? "") ?? usual;
-    const response = await orTroublePage(visit, admitAndHandle(visit, action, bytes !== undefined));
+    const answer = await orTroublePage(visit, admitAndHandle(visit, action, bytes !== undefined));
     // The rest of the body is never read, so the connection cannot carry another request.
-    if (!bytes) response.headers.set("connection", "close");
-    return response;
-  };
+    if (!bytes) answer.headers.connection = "close";
+    return answer;
+  });
 }

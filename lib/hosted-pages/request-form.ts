@@ -1,4 +1,5 @@
 import { ADDRESS_FAULTS, parseAddress } from "../base/address.ts";
+import type { Answer } from "../http/answer.ts";
 import { acceptLanguageOf, appNamed } from "../http/call.ts";
 import { postedFormKey } from "./form-key.ts";
 import { showNotFound } from "./not-found.ts";
@@ -17,7 +18,7 @@ function withoutForm(visit: Visit) {
 
 export const showForm = async (visit: Visit) => withoutForm(visit) ?? show(visit, formPage);
 
-export async function submitAddress(post: Submission): Promise<Response> {
+export async function submitAddress(post: Submission): Promise<Answer> {
   const { runtime, form, caller } = post;
   const refused = withoutForm(post);
   if (refused) return refused;

@@ -1,7 +1,8 @@
+import type { Answer } from "../http/answer.ts";
 import { showNotFound } from "./not-found.ts";
 import type { Visit } from "./visit.ts";
 
-export async function serveAsset(visit: Visit): Promise<Response> {
+export async function serveAsset(visit: Visit): Promise<Answer> {
   const asset = visit.site.assets.get(visit.path);
   if (!asset) return showNotFound(visit);
   const headers = {
@@ -10,5 +11,5 @@ export async function serveAsset(visit: Visit): Promise<Response> {
     // An SVG logo that is opened by itself is a document of this origin, and could hold a script.
     "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox",
   };
-  return new Response(new Uint8Array(asset.content), { headers });
+  return { status: 200, headers, body: new Uint8Array(asset.content) };
 }

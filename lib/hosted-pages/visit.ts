@@ -1,4 +1,5 @@
 import querystring from "node:querystring";
+import type { Answer } from "../http/answer.ts";
 import { acceptLanguageOf, appNamed, type Call, inApp } from "../http/call.ts";
 import { withRequestId } from "../http/redirect-url.ts";
 import type { Located } from "../verifications/locate.ts";
@@ -49,13 +50,15 @@ export function show<More extends unknown[]>(
   visit: Visit,
   view: (reader: Reader, ...more: More) => Page,
   ...more: More
-): Response {
-  const { body, ...head } = renderPage(visit, view(visit, ...more));
-  return new Response(body, head);
+): Answer {
+  return renderPage(visit, view(visit, ...more));
 }
 
-const seeOther = (location: string) =>
-  new Response(null, { status: 303, headers: { ...PRIVATE_HEADERS, location } });
+const seeOther = (location: string): Answer => ({
+  status: 303,
+  headers: { ...PRIVATE_HEADERS, location },
+  body: null,
+});
 
 export function goToRequest({ locale }: Visit, requestId: string, marks: Record<string, string> = {}) {
   const query = String(new URLSearchParams({ ...(locale && { locale }), ...marks }));

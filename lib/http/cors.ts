@@ -1,6 +1,7 @@
 import type { App } from "../config/apps.ts";
 import { coversOrigin } from "../config/redirect-origins.ts";
 import type { Settings } from "../config/settings.ts";
+import { routeHandler } from "./answer.ts";
 import { sharedRuntime } from "./shared-runtime.ts";
 
 export const ANY_ORIGIN = { "access-control-allow-origin": "*" };
@@ -20,7 +21,7 @@ export function corsHeaders(
 }
 
 /** `Authorization` is not among the allowed headers: a key has no place in a browser. */
-export function preflight(request: Request): Response {
+export const preflight = routeHandler(async (request) => {
   const headers = {
     ...corsHeaders(sharedRuntime().settings, request.headers.get("origin")),
     "access-control-allow-methods": "GET, POST",
@@ -28,5 +29,5 @@ export function preflight(request: Request): Response {
     "access-control-max-age": "7200",
     "cache-control": "no-store",
   };
-  return new Response(null, { status: 204, headers });
-}
+  return { status: 204, headers, body: null };
+});

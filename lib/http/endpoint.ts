@@ -1,6 +1,7 @@
 import type { Caller } from "../base/caller.ts";
 import { within } from "../base/unavailable.ts";
 import { type Admission, hasBody, MAX_BODY_BYTES } from "../contract/call-contract.ts";
+import { routeHandler } from "./answer.ts";
 import { parseJson, readBody } from "./body.ts";
 import {
   ANSWER_DEADLINE_MS,
@@ -69,7 +70,7 @@ export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) 
     return handle({ ...call, caller }, { params, bytes });
   }
 
-  return async (request: Request, context: { params: Promise<Params> }): Promise<Response> => {
+  return routeHandler(async (request, context: { params: Promise<Params> }) => {
     const call = callOf(request);
     let reply: Reply;
     try {
@@ -83,7 +84,7 @@ export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) 
     if (auth === "optional") {
       Object.assign(headers, corsHeaders(call.runtime.settings, request.headers.get("origin"), reply.app));
     }
-    const text = reply.contentType ? String(reply.body) : JSON.stringify(reply.body);
-    return new Response(text, { status: reply.status, headers });
-  };
+    const body = reply.contentType ? String(reply.body) : JSON.stringify(reply.body);
+    return { status: reply.status, headers, body };
+  });
 }
