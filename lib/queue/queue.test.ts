@@ -12,6 +12,7 @@ const { db, queue } = runtime;
 const take = (name, options = {}, app = "default") =>
   db.transaction((tx) => queue.take(tx, name, app, { batchSize: 9, ...options }));
 const app = "default";
+const jobOf = (app) => ({ id: randomUUID(), app });
 const idsOf = (jobs) => jobs.map((job) => job.id);
 
 test("a job is taken once, from its own queue, unless its group is ignored", async () => {
@@ -30,7 +31,7 @@ test("a job is taken once, from its own queue, unless its group is ignored", asy
 
 test("an app is due while a job of its own is, whether this process knows it or not", async () => {
   await db.transaction((tx) =>
-    queue.add(tx, "mail", [{ app: "blog" }, { app: "gone" }, { app, id: randomUUID(), startAfter: 600 }]),
+    queue.add(tx, "mail", [jobOf("blog"), jobOf("gone"), { ...jobOf(app), startAfter: 600 }]),
   );
   expect([await queue.dueApps("mail"), await queue.dueApps("webhook")]).toEqual([["blog", "gone"], []]);
   expect([await take("mail"), await take("mail", {}, "blog")]).toMatchObject([[], [{}]]);
@@ -50,19 +51,16 @@ test("adding and removing wait for no answer, so COMMIT leaves with them", async
   expect(await take("mail")).toEqual([]);
 });
 
-test.each([
-  ["PostgreSQL", [{ id: "no ID", app }], "SQLSTATE 22P02"],
-  ["pg-boss", [{ group: {}, app }], "group"],
-])("a job that %s refuses fails the transaction", async (_, jobs, cause) => {
+test("a job that PostgreSQL refuses fails the transaction", async () => {
   const transaction = db.transaction(async (tx) => {
-    await queue.add(tx, "mail", [{ app }]);
-    await queue.add(tx, "mail", jobs);
+    await queue.add(tx, "mail", [jobOf(app)]);
+    await queue.add(tx, "mail", [{ id: "no ID", app }]);
   });
-  await expect(transaction).rejects.toThrow(cause);
+  await expect(transaction).rejects.toThrow("SQLSTATE 22P02");
   expect(await take("mail")).toEqual([]);
 });
 
-test("what is read of pg-boss's internals agrees with its public answers", async () => {
+test("what is read from and written to pg-boss's tables agrees with its own methods", async () => {
   const boss = new PgBoss({
     connectionString: environment.DATABASE_URL,
     schema: SCHEMA,
@@ -72,6 +70,18 @@ test("what is read of pg-boss's internals agrees with its public answers", async
   await boss.start();
   onTestFinished(() => boss.stop({ graceful: false }));
   expect(await boss.schemaVersion()).toBe(SCHEMA_VERSION);
+
+  const job = { data: { attempt_id: "a" }, priority: -1, group: { id: "g" }, startAfter: 60 };
+  const [ours, theirs] = [randomUUID(), randomUUID()];
+  const [stored, expected] = await db.transaction(async (tx) => {
+    await queue.add(tx, "mail", [{ ...job, id: ours, app: "blog" }]);
+    const executeSql = async (text, values) => ({ rows: await tx.query(text, values) });
+    await boss.insert("mail/blog", [{ ...job, id: theirs }], { db: { executeSql } });
+    // No policy is the standard one, and nothing here reads `keep_until`.
+    const row = "to_jsonb(j) - 'id' - 'policy' - 'keep_until'";
+    return tx.query(`delete from postproof_queue.job j where name = 'mail/blog' returning ${row} as row`);
+  });
+  expect(stored.row).toEqual(expected.row);
 
   const ids = Array.from({ length: 5 }, () => randomUUID());
   const [waiting, later, cancelled, elsewhere] = ids;

@@ -1,5 +1,5 @@
 import type pg from "pg";
-import { type ConnectionOptions, type ConstructorOptions, type JobInsert, PgBoss } from "pg-boss";
+import { type ConnectionOptions, type ConstructorOptions, PgBoss } from "pg-boss";
 import { DEFAULT_APP } from "../base/caller.ts";
 import { describeError } from "../base/redact.ts";
 import type { Settings } from "../config/settings.ts";
@@ -8,6 +8,7 @@ import { text } from "../db/fields.ts";
 import { withCommit } from "../db/set-transaction.ts";
 import { statement } from "../db/statement.ts";
 import type { Log } from "../observability/log.ts";
+import { insertJobs } from "./insert-jobs.ts";
 import { listenOn } from "./listen.ts";
 import { idsWithoutJob, queuesWithDueJobs, SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
 import type { Stoppable } from "./repeat.ts";
@@ -19,7 +20,13 @@ export type QueueName = (typeof QUEUES)[number];
 const queueOf = (name: QueueName, app: string) => (app === DEFAULT_APP ? name : `${name}/${app}`);
 
 export type JobRef = { id: string; app: string };
-export type Job = JobInsert & JobRef;
+export type Job = JobRef & {
+  data?: { attempt_id: string };
+  priority?: number;
+  group?: { id: string };
+  /** In seconds from now. */
+  startAfter?: number;
+};
 
 const byQueue = <Some extends JobRef>(name: QueueName, jobs: Some[]) => [
   ...Map.groupBy(jobs, (job) => queueOf(name, job.app)),
@@ -122,8 +129,10 @@ export async function openQueue(
   boss.on("error", (error) => log.warn({ error: describeError(error) }, "reading the queues failed"));
   const close = () => boss.stop({ graceful: false });
   const existing = new Set<string>();
-  async function create(queues: string[]) {
-    for (const queue of queues.filter((one) => !existing.has(one))) {
+  /** A sweep also meets the rows of apps that this process does not know, whose queue a restore may have lost. */
+  async function createMissing(queues: string[]) {
+    for (const queue of queues) {
+      if (existing.has(queue)) continue;
       await boss.createQueue(queue);
       existing.add(queue);
     }
@@ -133,7 +142,7 @@ export async function openQueue(
     for (const name of QUEUES) {
       const wanted = [...apps.keys()].map((app) => queueOf(name, app));
       for (const found of await boss.getQueues(wanted)) existing.add(found.name);
-      await create(wanted);
+      await createMissing(wanted);
     }
   } catch (error) {
     await close();
@@ -144,14 +153,13 @@ export async function openQueue(
     if (ids.length > 0) await untilSent(tx, (options) => boss.deleteJob(queue, ids, options));
   }
 
-  /** A sweep also meets the rows of apps that this process does not know, whose queue a restore may have lost. */
   async function inEachQueue<Some extends JobRef, Result>(
     name: QueueName,
     jobs: Some[],
     work: (queue: string, own: Some[]) => Promise<Result>,
   ) {
     const groups = byQueue(name, jobs);
-    if (groups.some(([queue]) => !existing.has(queue))) await create(groups.map(([queue]) => queue));
+    await createMissing(groups.map(([queue]) => queue));
     return Promise.all(groups.map(([queue, own]) => work(queue, own)));
   }
 
@@ -159,9 +167,17 @@ export async function openQueue(
     close,
 
     async add(tx, name, jobs) {
-      await inEachQueue(name, jobs, (queue, own) =>
-        untilSent(tx, (options) => boss.insert(queue, own, options)),
-      );
+      if (jobs.length === 0) return;
+      const rows = jobs.map(({ id, app, data, priority, group, startAfter }) => ({
+        id,
+        queue: queueOf(name, app),
+        data,
+        priority,
+        groupId: group?.id,
+        delaySeconds: startAfter,
+      }));
+      await createMissing(rows.map(({ queue }) => queue));
+      insertJobs(tx, rows);
       if (jobs.some((job) => !job.startAfter)) tx.write(NOTIFY, { name });
     },
 

@@ -3,7 +3,8 @@ import type { Services } from "../services.ts";
 import { type Claimed, NO_ROOM, NOTHING_DUE } from "./leases.ts";
 import type { QueueName } from "./queue.ts";
 
-// Under load, claims share one look at which apps have work. A newcomer waits no longer than this to join the line.
+// Under load, claims share one look at which apps have work. A newcomer joins the line after this long, or once those
+// in it have each had a turn. An app that has just run dry so gathers jobs for a round, and does not claim them singly.
 const LOOK_EVERY_MS = 20;
 
 /**
@@ -19,19 +20,22 @@ export function takeTurns<Claim>(
   /** In the order of their turns. */
   const line = new Set<string>();
   let lookedAt = Number.NEGATIVE_INFINITY;
+  let turnsBeforeLook = 0;
 
   async function look() {
     lookedAt = performance.now();
     for (const app of await queue.dueApps(name)) if (settings.apps.has(app)) line.add(app);
+    turnsBeforeLook = line.size;
   }
 
   return async function claim(): Promise<Claimed<Claim>> {
-    const looks = line.size === 0 || performance.now() >= lookedAt + LOOK_EVERY_MS;
+    const looks = line.size === 0 || (turnsBeforeLook <= 0 && performance.now() >= lookedAt + LOOK_EVERY_MS);
     if (looks) await look();
     // Without a look, a job that has just come must not wait for the next poll.
     let postponed = !looks;
     for (const app of [...line]) {
       const claimed = await claimFor(app);
+      turnsBeforeLook--;
       if (claimed.took || claimed.drained) line.delete(app);
       if (!claimed.drained) line.add(app);
       if (claimed.took) return { ...claimed, drained: looks && line.size === 0 };
