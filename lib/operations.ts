@@ -6,6 +6,7 @@ import { createBatcher } from "./db/batcher.ts";
 import { inSet } from "./db/set-transaction.ts";
 import { createReportReceiver } from "./deliveries/receive-reports.ts";
 import { aboutAddress, type RefusedCall, recordRefusals } from "./events/refusals.ts";
+import { type AttemptsQuery, findAttemptsOfEach } from "./history/attempts.ts";
 import { traceCalls } from "./observability/tracing/spans.ts";
 import type { Services } from "./services.ts";
 import type { Added } from "./verifications/add-attempts.ts";
@@ -129,6 +130,8 @@ export function createOperations(services: Services) {
       inSet(db, { waits: false }, (tx) => cancelVerifications(services, tx, set)),
     ),
     status: createBatcher((set: Parameters<typeof readStatuses>[1]) => readStatuses(services, set)),
+    /** For a request ID, whose attempts are few. A set of other searches could hold too many. */
+    findAttemptsOfRequest: createBatcher((set: AttemptsQuery[]) => findAttemptsOfEach(services, set)),
     readUser: createBatcher((set: UserQuery[]) => db.transaction((tx) => readUsers(tx, set))),
     setUser: createBatcher(
       (set: UserAddress[]) => inSet(db, { waits: false }, (tx) => setUsers(services, tx, set)),

@@ -4,7 +4,7 @@ import { hostApp } from "../../test/support/callers.ts";
 import { rowsRead } from "../../test/support/rows-read.ts";
 import { seed } from "../../test/support/seed.ts";
 import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
-import { findAttempts } from "./attempts.ts";
+import { findAttempts, findAttemptsOfEach } from "./attempts.ts";
 import { findPage } from "./search/find.ts";
 import { search } from "./search/search.ts";
 
@@ -89,5 +89,24 @@ test("the API takes only a whole request ID", async () => {
     (await findAttempts(system.runtime, { app: "default" }, { by: "requestId", value })).attempts.length;
   expect([await count(requestId), await count(requestId.slice(0, 12)), await count("req_")]).toEqual([
     1, 0, 0,
+  ]);
+});
+
+test("each query of a set gets the answer that it would get alone, in its own app and scopes", async () => {
+  const [one, other] = await system.sql(
+    "select request_id from postproof.verification_attempts order by id limit 2",
+  );
+  const queries = [
+    [{ app: "default" }, one],
+    [{ app: "blog" }, one],
+    [{ app: "default", apiKey: { scopes: ["history"] } }, one],
+    [{ app: "default" }, other],
+  ].map(([caller, { request_id }]) => ({ caller, filter: { by: "requestId", value: request_id } }));
+  const answers = await findAttemptsOfEach(system.runtime, queries);
+  expect(answers.map(({ attempts }) => attempts.map(({ request_id }) => request_id))).toEqual([
+    [one.request_id],
+    [],
+    [`${one.request_id.slice(0, 12)}…`],
+    [other.request_id],
   ]);
 });
