@@ -7,7 +7,7 @@ export type Log = pino.Logger;
 // Past this much unread output, lines are dropped: a stuck log reader must not stop the mail.
 const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
 // A write for each line would cost a tenth of a busy worker's time.
-const IN_BLOCKS = { minLength: 12 * 1024, periodicFlush: 50 };
+const IN_BLOCKS = { minLength: 48 * 1024, maxWrite: 64 * 1024, periodicFlush: 50 };
 
 // A set logs hundreds of lines in one millisecond.
 let stamped = { at: 0, text: "" };
@@ -17,14 +17,20 @@ function timestamp() {
   return stamped.text;
 }
 
-/** JSON lines, on standard output unless another destination is given. */
-export function createLog(
-  destination: pino.DestinationStream = pino.destination({
+/** Given text, the destination would copy its whole block for each line that it adds. */
+function standardOutput(): pino.DestinationStream {
+  const output = pino.destination({
     sync: false,
+    contentMode: "buffer",
     maxLength: MAX_BUFFERED_BYTES,
     ...IN_BLOCKS,
-  }),
-): Log {
+  });
+  // Its types know only text.
+  return { write: (line) => output.write(Buffer.from(line) as unknown as string) };
+}
+
+/** JSON lines, on standard output unless another destination is given. */
+export function createLog(destination = standardOutput()): Log {
   return pino({ timestamp, formatters: { level: (level) => ({ level }) } }, destination);
 }
 

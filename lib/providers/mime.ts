@@ -1,5 +1,5 @@
 import { encode as base64, wrap } from "nodemailer/lib/base64";
-import { encodeWord, foldLines, hasLongerLines, isPlainText, quoteString } from "nodemailer/lib/mime-funcs";
+import { encodeWord, foldLines, isPlainText, quoteString } from "nodemailer/lib/mime-funcs";
 
 // nodemailer's own composer builds a tree of streams for each message, which costs more than all the
 // rest of a verification. This message always has one shape, so only its encoders are used.
@@ -26,7 +26,7 @@ const headerLine = ([name, value]: [string, string]) =>
 
 function bodyPart(type: string, body: string): string {
   const [encoding, encoded] =
-    isAscii(body) && !hasLongerLines(body, MAX_LINE_LENGTH)
+    isAscii(body) && body.split("\n").every((line) => line.length <= MAX_LINE_LENGTH)
       ? ["7bit", body.replaceAll("\n", "\r\n")]
       : ["base64", wrap(base64(body.replaceAll("\n", "\r\n")))];
   return `Content-Type: ${type}; charset=utf-8\r\nContent-Transfer-Encoding: ${encoding}\r\n\r\n${encoded}`;

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { deriveProofs, parseCode, parseToken } from "./proofs.ts";
+import { deriveProofs, parseCode, parseToken, tokenDigest } from "./proofs.ts";
 
 test("a code reads the same in any script's digits, spaced, padded or in a sentence", () => {
   const script = fc.constantFrom(
@@ -51,4 +51,12 @@ test("a seed gives the same proofs again, and none without the secret", () => {
     expect(deriveProofs("other", seed).token).not.toBe(proofs.token);
   });
   fc.assert(property, { seed: 2 });
+});
+
+test("a seed gives the link, code and digest that it gave in 0.1.0", () => {
+  expect(deriveProofs("secret", "seed")).toEqual({
+    token: "d507a2b36ccd164cf8979ad1fb822b689188fbfe",
+    code: "813625",
+  });
+  expect(tokenDigest("secret", "t")).toBe("58b9a18f30dae8145cd3f74e31ad1a77");
 });

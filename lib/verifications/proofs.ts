@@ -1,18 +1,20 @@
 import { createHmac } from "node:crypto";
 
-const TOKEN_BYTES = 20;
+const TOKEN_LENGTH = 40;
 const CODE_DIGITS = 6;
 
-const sign = (secret: string, text: string) => createHmac("sha256", secret).update(text).digest();
+// As text, which costs half as much as a Buffer.
+const sign = (secret: string, text: string) => createHmac("sha256", secret).update(text).digest("hex");
 
-export const keyedDigest = (secret: string, text: string) => sign(secret, text).toString("hex", 0, 16);
+export const keyedDigest = (secret: string, text: string) => sign(secret, text).slice(0, 32);
 
 /** The link's token and the code of one attempt. Neither is stored: each try derives them again. */
 export function deriveProofs(secret: string, seed: string) {
-  const bytes = sign(secret, `proofs:${seed}`);
+  const hex = sign(secret, `proofs:${seed}`);
+  const number = Number.parseInt(hex.slice(TOKEN_LENGTH, TOKEN_LENGTH + 12), 16);
   return {
-    token: bytes.toString("hex", 0, TOKEN_BYTES),
-    code: String(bytes.readUIntBE(TOKEN_BYTES, 6) % 10 ** CODE_DIGITS).padStart(CODE_DIGITS, "0"),
+    token: hex.slice(0, TOKEN_LENGTH),
+    code: String(number % 10 ** CODE_DIGITS).padStart(CODE_DIGITS, "0"),
   };
 }
 
