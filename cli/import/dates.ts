@@ -11,7 +11,9 @@ type DateFault = Fault & { isAmbiguous?: true };
 const DAY_MS = 86_400_000;
 const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
 const TIME =
-  /(?:T|\s|^)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d+))?)?\s*(?:(?<half>[ap])\.?m\b\.?)?\s*(?<utc>Z|UTC|GMT)?\s*(?<offset>[+-]\d\d?(?::?\d\d)?)?(?:\s*(?:UTC|\(.*\)))?/i;
+  /(?:T|\s|^)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d+))?)?\s*(?:(?<half>[ap])\.?m\b\.?)?\s*(?<utc>Z|UTC|GMT)?\s*(?<offset>[+-]\d\d?(?::?\d\d)?)?(?:\s*(?:UTC|\(.*\)|\[.*\]|(?<=[+-]\d{4} )[a-z]{3,4}\b))?/i;
+// Oracle, and spreadsheets in Finnish or Danish, write 09.30.05 after the day.
+const DOTTED_TIME = /(?<=^[^:\s]+\d\d )\d\d?(\.\d\d){1,2}(?!\d)/;
 // What MySQL, Go and .NET write for no date.
 const NO_DATE = /^(0?|0000-00-00.*|0001-01-01.*)$/;
 const NOT_A_DATE = {
@@ -49,7 +51,8 @@ function zoneOf({ utc, offset }: Record<string, string | undefined>): Zone | und
 }
 
 /** The moment that a text means under each order that makes it a real one. */
-function momentsOf(text: string, { orders, zone }: DateOptions): [DateOrder, number][] {
+function momentsOf(cell: string, { orders, zone }: DateOptions): [DateOrder, number][] {
+  const text = cell.replace(DOTTED_TIME, (time) => time.replaceAll(".", ":"));
   const count = fromNumber(text, zone);
   if (count !== undefined) return orders.map((order) => [order, count]);
   const time = TIME.exec(text)?.groups ?? {};

@@ -31,6 +31,10 @@ test.each([
   ["2024-02-13 09:30:05.5+01", "2024-02-13T08:30:05.500Z"],
   ["2024-02-13 09:30:05 -0530", "2024-02-13T15:00:05.000Z"],
   ["2024-02-13 09:30:05 +0000 UTC", "2024-02-13T09:30:05.000Z"],
+  ["2024-02-13 09:30:05 +0100 CET", "2024-02-13T08:30:05.000Z"],
+  ["2024-02-13T09:30:05+01:00[Europe/Berlin]", "2024-02-13T08:30:05.000Z"],
+  ["13-FEB-24 09.30.05.120000 PM", "2024-02-13T21:30:05.120Z"],
+  ["13.2.2024 9.30", "2024-02-13T09:30:00.000Z"],
   ["2/13/2024 12:30 AM", "2024-02-13T00:30:00.000Z"],
   ["February 13th, 2024 at 9:30 p.m.", "2024-02-13T21:30:00.000Z"],
   ["Tue Feb 13 2024 09:30:05 GMT+0100 (Central European Standard Time)", "2024-02-13T08:30:05.000Z"],
@@ -128,11 +132,22 @@ test.each([
   ["email_verified_at", "NULL", "is not verified, as email_verified_at is empty"],
   ["confirmed_at", "2024-02-13", "1 a@example.test 2024-02-13"],
   ["confirmed_at,verified", ",YES", "1 a@example.test undefined"],
+  ["Verified on", "", "is not verified, as Verified on is empty"],
+  ["verified_at,isEmailVerified", ",false", "is not marked as verified"],
   ["emailVerified", "2024-02-13", "1 a@example.test 2024-02-13"],
   ...["", "NULL", "0", "f", "FALSCH"].map((cell) => ["emailVerified", cell, "is not marked as verified"]),
 ])("an export of all users makes none verified who was not: %s of %j", async (titles, cells, expected) => {
   expect(await read(`id,email,${titles}\n1,a@example.test,${cells}`)).toEqual([
     expect.stringContaining(`2 ${expected}`),
+  ]);
+});
+
+test("a column that may say who is verified is never passed over", async () => {
+  await expect(read("id,email,Verification status\n1,a@example.test,pending")).rejects.toThrow(
+    /"Verification status" may say/,
+  );
+  expect(await read("id,email,confirmation_token,confirmed\n1,a@example.test,x,1")).toEqual([
+    "2 1 a@example.test undefined",
   ]);
 });
 

@@ -73,6 +73,7 @@ export async function runImport<Name extends string, Item extends object>(
   const log = Object.assign(createLog(process.stderr), { level: "warn" });
   const runtime = running.adopt(await createRuntime(settings, log), ({ close }) => close());
   const caller = { app, correlationId: correlationIdFrom(undefined), staff: COMMAND_LINE };
+  const importer = kind.start({ runtime, caller, table, say: (line) => bar.say(line) });
   if (!options.dryRun) {
     await audit(runtime.db, {
       actor: COMMAND_LINE,
@@ -83,7 +84,6 @@ export async function runImport<Name extends string, Item extends object>(
   }
 
   const bar = showProgress(file.bytes);
-  const importer = kind.start({ runtime, caller, table, say: bar.say });
   const counts = new Map([[importedCount(options), 0]]);
   const done = { rows: 0, line: 0 };
   function note(line: number, { count, remark }: Outcome) {

@@ -94,6 +94,8 @@ export async function openTable<Name extends string>(file: TextFile, columns: Co
     /** The file's own title of each column that is read. */
     titles: new Map(found.map(({ name, index }) => [name, titles[index] ?? ""])),
 
+    unreadTitles: titles.filter((_, index) => !found.some((column) => column.index === index)),
+
     /** The rows below the header, some hundred at a time. */
     async *rows(onRead?: (bytes: number) => void): AsyncGenerator<Row<Name>[]> {
       const readRecords = createRecordReader(delimiter, headerLine + 1);

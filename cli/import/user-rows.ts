@@ -1,4 +1,5 @@
 import { ADDRESS_FAULTS, type Address, parseAddress } from "../../lib/base/address.ts";
+import { OperatorError } from "../../lib/base/operator-error.ts";
 import { userIdText } from "../../lib/contract/fields.ts";
 import { type DateOptions, ordersThatFit, readDate } from "./dates.ts";
 import { type Cells, type Columns, type Fault, plain, type Table } from "./table.ts";
@@ -8,12 +9,18 @@ export type UserRow = { externalId: string; address: Address; verifiedAt?: Date 
 
 export const EMAIL_COLUMN: Columns<"email">["email"] = { aliases: ["email_address", "mail"], required: true };
 
+/** Each spelling, also with `confirmed` for `verified`. */
+const orConfirmed = (...titles: string[]) =>
+  titles.flatMap((title) => [title, title.replace("verified", "confirmed")]);
+
 export const USER_COLUMNS: Columns<UserColumn> = {
   user_id: { aliases: ["id"], required: true },
   email: EMAIL_COLUMN,
-  verified_at: { aliases: ["email_verified_at", "email_confirmed_at", "confirmed_at"] },
+  verified_at: { aliases: orConfirmed("email_verified_at", "verified_at", "verified_on", "verified_date") },
   // An export of a whole table has unverified users too, and they must not become verified.
-  verified: { aliases: ["email_verified", "is_verified", "email_confirmed"] },
+  verified: {
+    aliases: orConfirmed("email_verified", "is_email_verified", "verified_email", "is_verified", "verified"),
+  },
 };
 
 const TRUE = /^(true|t|yes|y|1(\.0)?)$/i;
@@ -30,6 +37,12 @@ export function createUserReader(table: Table<UserColumn>, given: DateOptions, s
   let options = given;
   let hasLooked = false;
   const hasFlag = table.titles.has("verified");
+  const unread = table.unreadTitles.find((title) => /verif|confirm/i.test(title));
+  if (unread && !hasFlag && !table.titles.has("verified_at")) {
+    throw new OperatorError(
+      `The column "${unread}" may say who is verified. If it does, rename it verified. If all these users are, remove it.`,
+    );
+  }
   // In `verified_at`, no date means that it is not known. In a framework's own column, it means no proof.
   const datesAreProof = !hasFlag && plain(table.titles.get("verified_at") ?? "verified_at") !== "verifiedat";
 
