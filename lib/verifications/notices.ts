@@ -1,5 +1,5 @@
 import { addressKeyOf, maskAddress, parseAddress } from "../base/address.ts";
-import { newRequestId, newRowId, randomHex } from "../base/ids.ts";
+import { correlationIn, newRequestId, newRowId, randomHex } from "../base/ids.ts";
 import { DEFAULT_METHOD, MAX_LIFETIME_SECONDS } from "../contract/states.ts";
 import { a } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
@@ -73,7 +73,7 @@ export async function enqueueNotices(services: Services, tx: Transaction, change
         verificationId: row.id,
         attemptNumber: 1,
         requestId: newRequestId(),
-        correlationId: attempt.correlationId,
+        correlationId: correlationIn(attempt.app, attempt.correlationId),
         idempotencyKey: undefined,
         fingerprint: undefined,
         askedWithKey: undefined,

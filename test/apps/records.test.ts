@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { parseAddress } from "../../lib/base/address.ts";
 import { recordReports } from "../../lib/deliveries/record-reports.ts";
+import { findAttempts } from "../../lib/history/attempts.ts";
 import { runPurge } from "../../lib/retention/purge.ts";
 import { PURGES } from "../../lib/retention/purges.ts";
 import { asBlog, BLOG, withoutBlog } from "../support/apps.ts";
@@ -45,12 +46,17 @@ test("a code, a proven address and its notice count in their own app alone", asy
   });
 
   await system.attemptOnce(ofShop.requestId, { status: "sent" });
-  const { token } = await system.mailed(asBlog({ externalId, purpose: "change" }));
+  const change = asBlog({ externalId, purpose: "change" });
+  const { token } = await system.mailed(change);
   await system.confirm({ token, caller: stranger() });
   expect(String((await system.mailTo(first.email, 3)).raw)).toSatisfy(
     (notice) => notice.includes("Oak Blog") && !/acme/i.test(notice.replace(/^Message-ID:.*/im, "")),
   );
   expect(await system.story(ofShop.requestId)).toMatchObject([{ status: "sent" }]);
+  const reference = { by: "correlationId", value: change.caller.correlationId };
+  expect(await findAttempts(system.runtime, change.caller, reference)).toMatchObject({
+    attempts: [{ purpose: "change" }, { purpose: "notice" }],
+  });
 });
 
 test("the spellings of an inbox share a budget within an app, and not beyond it", async () => {
