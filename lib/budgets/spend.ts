@@ -7,6 +7,7 @@ import { type Charge, isShared, type RateLimited } from "./kinds.ts";
 import {
   byWindow,
   charge,
+  idOf,
   isWindow,
   LOCK_ORDER,
   namedWindow,
@@ -109,13 +110,12 @@ export async function spendBudgets(settings: Settings, tx: Transaction, charges:
   return answer;
 }
 
-/** Undoes `spendBudgets`. */
+/** Undoes charges that were spent a moment ago. */
 export function handBack(settings: Settings, tx: Transaction, charges: Charge[]) {
-  const unspent = windowsOf(settings, charges).map(({ subject, kind, windowSeconds }) => ({
-    subject,
-    kind,
-    windowSeconds,
-    amount: 1,
-  }));
-  tx.write(HAND_BACK, { unspent });
+  const unspent = new Map<string, Amount>();
+  for (const { subject, kind, windowSeconds } of windowsOf(settings, charges)) {
+    const id = idOf({ subject, kind, windowSeconds });
+    unspent.set(id, { subject, kind, windowSeconds, amount: 1 + (unspent.get(id)?.amount ?? 0) });
+  }
+  if (unspent.size > 0) tx.write(HAND_BACK, { unspent: [...unspent.values()] });
 }

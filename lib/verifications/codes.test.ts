@@ -56,6 +56,23 @@ describe("a code without a request ID", () => {
   });
 });
 
+test("a success gives back its own try, and no wrong one", async () => {
+  const email = uniqueEmail();
+  const ask = () => mailed(email, { externalId: randomUUID() });
+  const waiting = await ask();
+  const wrong = { ...waiting, code: String((Number(waiting.code) + 1) % 1e6).padStart(6, "0") };
+  await system.confirm(wrong);
+  for (const _ of [1, 2]) {
+    const together = [await ask(), await ask()];
+    expect(await Promise.all(together.map((one) => system.confirm(one)))).toMatchObject([
+      { outcome: "verified" },
+      { outcome: "verified" },
+    ]);
+  }
+  for (const outcome of ["rejected", "rejected", "rate_limited"])
+    expect(await system.confirm(wrong)).toMatchObject({ outcome });
+});
+
 describe("the code of another request", () => {
   test("proves only the request in which it was typed", async () => {
     const email = uniqueEmail();

@@ -1,5 +1,5 @@
-import { clientCharges, codeCharges, type RateLimited } from "../budgets/kinds.ts";
-import { reserveBudgets } from "../budgets/spend.ts";
+import { type Charge, clientCharges, codeCharges, type RateLimited } from "../budgets/kinds.ts";
+import { handBack, reserveBudgets } from "../budgets/spend.ts";
 import type { Settings } from "../config/settings.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
@@ -77,6 +77,8 @@ async function judge<Call extends Confirmation>(
   );
 
   const events: NewEvent[] = [];
+  // The right code was no guess, and someone who is asked often must not run out of tries.
+  const rightCodes: Charge[] = [];
   const verdicts = calls.map((call, index): Won | Refused | Locked => {
     const [trial, refusal, code, { caller }] = [trials[index], refusals[index], codes[index], call];
     if (trial === LOCKED || refusal === LOCKED) return LOCKED;
@@ -93,6 +95,7 @@ async function judge<Call extends Confirmation>(
       tx.afterCommit(() =>
         services.counters.of(attempt.app).addDuration("seconds_to_confirm", attempt.ageSeconds),
       );
+      if (code) rightCodes.push(...codeCharges(target));
       return { ...match, outcome: "won", by: code ? "code" : "link", caller };
     }
     const reason = rejectionOf(code, match);
@@ -113,6 +116,7 @@ async function judge<Call extends Confirmation>(
     won.map(({ attempt, caller, by }) => ({ attempt, caller, type: "token.consumed", reason: by })),
   );
   recordEvents(services, tx, events);
+  handBack(settings, tx, rightCodes);
   await settleProofs(services, tx, won);
   return { verdicts, ...proofs };
 }

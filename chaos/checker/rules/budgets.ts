@@ -54,7 +54,9 @@ function* mailIsCounted(evidence: Evidence): Iterable<Breach> {
 function* callsAreCounted({ calls, setup: { budgets }, targetOf }: Evidence): Iterable<Breach> {
   const served = calls.filter((call) => call.status !== 429 && !isUndecided(call));
   for (const own of Map.groupBy(served, ({ app, person }) => `${app} ${person}`).values()) {
-    const codes = Map.groupBy(own, (call) => call.code && targetOf(call)?.verification.email);
+    // A success gives its try back.
+    const failed = own.filter((call) => call.status !== 200);
+    const codes = Map.groupBy(failed, (call) => call.code && targetOf(call)?.verification.email);
     const fromNetwork = own.filter((call) => call.ip ?? call.clientIp);
     const counts: [string, number, number][] = [
       ["requests of one /64", fromNetwork.filter(asksForMail).length, budgets.requestPerIp],
