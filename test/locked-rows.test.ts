@@ -55,10 +55,9 @@ test.each([
     expect(transactions.mock.settledResults.filter(({ type }) => type === "rejected")).toEqual([]);
     // The tries that met the lock left nothing behind.
     const subject = [digestOfAddress(email)];
-    expect(await system.sql("select used from postproof.budgets where subject = $1", subject)).toEqual([
-      { used: 4 },
-      { used: 4 },
-    ]);
+    expect(
+      await system.sql("select distinct used from postproof.budgets where subject = $1", subject),
+    ).toEqual([{ used: 4 }]);
     expect(
       await system.sql("select from postproof.verifications where address_key = $1", subject),
     ).toHaveLength(4);

@@ -81,6 +81,8 @@ test("keys, users, idempotency keys and the budgets of an address outlive the se
   const [email, call] = [uniqueEmail(), { externalId: "7", idempotencyKey: "once" }];
   const { requestId } = await system.request(email, call);
   await system.confirm({ token: (await system.mailTo(email)).token });
+  // The success has given its mail back.
+  await system.request(email);
   await admit(system.runtime);
   expect(await admit(system.runtime)).toMatchObject({ outcome: "rate_limited" });
 
