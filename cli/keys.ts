@@ -38,10 +38,22 @@ export async function list() {
   }
 }
 
-export async function revoke(name: string) {
+export async function revoke(name: string, options: { app?: string }) {
+  const app = options.app?.trim().toLowerCase();
   await withDatabase(async (db) => {
-    const key = (await listKeys(db)).find((one) => one.name === name.trim() && !one.revokedAt);
-    if (!key) throw new OperatorError(`No live key is named "${name}". See: postproof keys list`);
+    const named = (await listKeys(db)).filter(
+      (one) => one.name === name.trim() && !one.revokedAt && (app === undefined || one.app === app),
+    );
+    const [key, another] = named;
+    if (!key) {
+      throw new OperatorError(
+        `No live key${app ? ` of ${app}` : ""} is named "${name}". See: postproof keys list`,
+      );
+    }
+    if (another) {
+      const apps = named.map((one) => one.app).join(", ");
+      throw new OperatorError(`Several apps have a key named "${name}". Add --app with one of ${apps}.`);
+    }
     await withdrawKey(db, { actor: COMMAND_LINE, id: key.id });
   });
   console.log(`The key "${name}" no longer works.`);

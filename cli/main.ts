@@ -68,9 +68,9 @@ command(keys, "create <name>", "print a new key, once", "KEY=$(postproof keys cr
 command(keys, "list", "list the keys", "postproof keys list").action(async () =>
   (await import("./keys.ts")).list(),
 );
-command(keys, "revoke <name>", "end a key's access", "postproof keys revoke shop").action(async (name) =>
-  (await import("./keys.ts")).revoke(name),
-);
+command(keys, "revoke <name>", "end a key's access", "postproof keys revoke shop")
+  .option("--app <app>", "whose key, where several apps have one of this name")
+  .action(async (name, options) => (await import("./keys.ts")).revoke(name, options));
 
 /** `postproof KIND import FILE`, with the options that every import has. */
 function importCommand(kind: string, purpose: string, columns: string) {

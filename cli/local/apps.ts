@@ -27,7 +27,8 @@ export async function defaultsOfApps(given: Given, memory: Memory) {
 function keepKey({ db }: Runtime, memory: Memory, app: string) {
   const keyName = named("local", app);
   async function replaceKey() {
-    for (const { id, name } of await listKeys(db)) if (name === keyName) await revokeKey(db, id);
+    for (const key of await listKeys(db))
+      if (key.app === app && key.name === keyName) await revokeKey(db, key.id);
     return createKey(db, keyName, { app });
   }
   const isLive = async (apiKey: string) => (await createKeyCheck(db)(apiKey)) !== undefined;

@@ -30,7 +30,9 @@ export async function createKey(
     .onConflictDoNothing()
     .returning({ id: apiKeys.id });
   if (created.length === 0) {
-    throw new OperatorError(`A key named "${name}" exists. Choose another name, or revoke that key first.`);
+    throw new OperatorError(
+      `A key named "${name}" exists in this app. Choose another name, or revoke that key first.`,
+    );
   }
   return apiKey;
 }

@@ -150,6 +150,17 @@ test("the command makes a key for an app and scopes, and lists its last use, whi
   );
 });
 
+test("two apps can each have a key of one name, and the command revokes only the one that is meant", async () => {
+  const revoke = (...more) => runCommand(["keys", "revoke", "server", ...more], system.environment);
+  for (const app of ["default", "blog"]) await createKey(db, "server", { app });
+  await expect(createKey(db, "server", { app: "blog" })).rejects.toThrow("exists");
+  expect(await revoke()).toMatchObject({ code: 1, stderr: expect.stringContaining("--app") });
+  expect(await revoke("--app", "Blog")).toMatchObject({ code: 0 });
+  expect((await listKeys(db)).filter(({ name, revokedAt }) => name === "server" && !revokedAt)).toMatchObject(
+    [{ app: "default" }],
+  );
+});
+
 test("revoking from a stale page spares a newer key of the same name", async () => {
   const admin = await signedIn(system, url, "admin");
   await createKey(db, "rotated");

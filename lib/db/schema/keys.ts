@@ -19,5 +19,5 @@ export const apiKeys = postproof.table(
     /** To within a minute. */
     lastUsedAt: instant(),
   },
-  (key) => [uniqueIndex("api_keys_one_live_per_name").on(key.name).where(isNull(key.revokedAt))],
+  (key) => [uniqueIndex("api_keys_one_live_per_name").on(key.app, key.name).where(isNull(key.revokedAt))],
 );

@@ -1,0 +1,2 @@
+DROP INDEX "postproof"."api_keys_one_live_per_name";--> statement-breakpoint
+CREATE UNIQUE INDEX "api_keys_one_live_per_name" ON "postproof"."api_keys" USING btree ("app","name") WHERE "postproof"."api_keys"."revoked_at" is null;
