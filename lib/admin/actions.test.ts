@@ -3,6 +3,7 @@ import { otherConnection } from "../../test/support/database.ts";
 import { systemWithHostApp } from "../../test/support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { createActions } from "./actions.ts";
+import { ticketNumbersIn } from "./ticket-numbers.ts";
 
 test("support sees why, sends a webhook again and lifts a suppression, each with its audit row", async () => {
   const { app, system } = await systemWithHostApp();
@@ -87,4 +88,28 @@ test("a reset of budgets shows on the newest mail of each user who asked for the
   });
   const attempts = [...(await system.story(first.requestId)), ...(await system.story(second.requestId))];
   expect(attempts.map(({ events }) => events.at(-1).type === "budgets.reset")).toEqual([false, true, true]);
+});
+
+test("a reason keeps a ticket's number, and no code that is typed as one", async () => {
+  const system = await systemForTest();
+  const [own, strangers] = [await system.mailed(), await system.mailed()];
+  await system.confirm({ token: own.token });
+  const ticket = ["482113", "482114", "482115"].find((one) => one !== own.code && one !== strangers.code);
+  await createActions(system.runtime).resetBudgets({
+    actor: "sam@acme.example",
+    apps: ["default"],
+    attempt_id: (await system.story(own.requestId))[0].id,
+    reason: `Ticket #${ticket}: #${own.code}, #${strangers.code}`,
+  });
+  expect(await system.sql("select reason from postproof.audit_log where action = 'budgets.reset'")).toEqual([
+    { reason: `Ticket #${ticket}: #***, #***` },
+  ]);
+});
+
+test("no number is taken for a ticket's where there are too many codes to compare", async () => {
+  const system = await systemForTest({}, { worker: false });
+  for (let mail = 0; mail < 2; mail++) await system.request(uniqueEmail());
+  const { db, settings } = system.runtime;
+  const reason = { reason: "#482113 ".repeat(10_001), apps: ["default"], addressKey: "0".repeat(32) };
+  expect(await db.transaction((tx) => ticketNumbersIn(tx, settings.POSTPROOF_SECRET, reason))).toEqual([]);
 });

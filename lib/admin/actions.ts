@@ -18,6 +18,7 @@ import { resendVerifications } from "../verifications/resend.ts";
 import { sendWebhookAgain } from "../webhooks/send-again.ts";
 import { audit } from "./audit.ts";
 import { addStep, lockVerificationsOfAddress } from "./steps.ts";
+import { ticketNumbersIn } from "./ticket-numbers.ts";
 
 type Act = { actor: string; apps: AppScope; attempt_id: string; reason: string; idempotency_key?: string };
 
@@ -51,7 +52,7 @@ type Perform = (tx: Transaction, target: Target, act: Act) => Promise<Acted | Lo
  * Runs an operation under the lock on the attempt's user, and writes its audit row in the same transaction.
  * It is a `db.transaction`, since the operations are those of the hot path.
  */
-function audited({ db }: Services, action: AuditAction, perform: Perform) {
+function audited({ db, settings }: Services, action: AuditAction, perform: Perform) {
   const once = (act: Act) =>
     db.transaction(async (tx): Promise<Acted | Locked> => {
       const [found] = await tx.orm
@@ -75,6 +76,7 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
       // It ties the step in the timeline to its row in the audit log.
       const correlationId = `console-${randomUUID()}`;
       const caller = { app: attempt.app, correlationId, staff: act.actor };
+      const ticketNumbers = await ticketNumbersIn(tx, settings.POSTPROOF_SECRET, { ...act, addressKey });
       const result = await perform(
         tx,
         { attempt, requestId, verificationId, email, addressKey, caller },
@@ -87,6 +89,7 @@ function audited({ db }: Services, action: AuditAction, perform: Perform) {
         action,
         target: act.attempt_id,
         detail: result.outcome,
+        ticketNumbers,
         correlationId,
       });
       return result;

@@ -20,6 +20,8 @@ export type AuditEntry = {
   detail?: string;
   /** As typed. It is scrubbed here. */
   reason?: string;
+  /** The numbers in `reason` that are known to be no code. */
+  ticketNumbers?: string[];
   correlationId?: string;
   /** The apps that it tells about. Without any, only an admin of the whole installation reads it. */
   apps?: AppScope | null;
@@ -28,14 +30,14 @@ export type AuditEntry = {
 /** Give it the transaction of the change, so that neither commits without the other. */
 export async function audit(
   { orm }: Sql,
-  { actor, action, target, detail, reason, correlationId, apps }: AuditEntry,
+  { actor, action, target, detail, reason, ticketNumbers, correlationId, apps }: AuditEntry,
 ) {
   await orm.insert(auditLog).values({
     actor,
     action,
     target,
     detail,
-    reason: reason && maskSecrets(scrub(reason)),
+    reason: reason && maskSecrets(scrub(reason), ticketNumbers),
     correlationId,
     apps: apps?.length ? [...apps] : null,
   });

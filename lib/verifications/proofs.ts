@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { BETWEEN_DIGITS } from "../base/pasted-secrets.ts";
 
 const TOKEN_LENGTH = 40;
 const CODE_DIGITS = 6;
@@ -30,8 +31,7 @@ export function parseToken(typed: string): string | undefined {
 }
 
 const RUN_OF_DIGITS = /\p{Nd}+/gu;
-// A Japanese keyboard gives its long-vowel mark or a minus sign for a dash, and Unicode counts neither as one.
-const SPACED_DIGITS = /\p{Nd}(?:[\s\p{Cf}\p{Pd}.ーｰ−]*\p{Nd})*/gu;
+const SPACED_DIGITS = new RegExp(String.raw`\p{Nd}(?:${BETWEEN_DIGITS}*\p{Nd})*`, "gu");
 
 /** Reads a code as people paste it: spaced, in another script's digits, or in a sentence that holds no other. */
 export function parseCode(typed: string): string | undefined {
