@@ -287,3 +287,28 @@ test.describe("in a browser set to Austrian German", () => {
     await expect(page.locator("html[lang=ar][dir=rtl]")).toBeVisible();
   });
 });
+
+test("on a phone, a long address wraps before its @, and a longer domain before a dot", async ({
+  page,
+  postproof,
+}) => {
+  await page.setViewportSize({ width: 320, height: 640 });
+  for (const domain of ["a-box.example.test", "undergraduates.long-university.example.test"]) {
+    const email = `${postproof.userId}@${domain}`;
+    await submitAddress(page, email);
+    const shown = await page.locator("#sent strong").evaluate((address) => {
+      const byHeight = new Map();
+      const walker = document.createTreeWalker(address, NodeFilter.SHOW_TEXT);
+      for (let text = walker.nextNode(); text; text = walker.nextNode()) {
+        const range = new Range();
+        range.selectNode(text);
+        for (const { top } of range.getClientRects())
+          byHeight.set(top, (byHeight.get(top) ?? "") + text.data);
+      }
+      return [...byHeight.values()];
+    });
+    // A part that is broken would show on two lines.
+    expect(shown.join("")).toBe(email);
+    expect(shown[0]).toBe(postproof.userId);
+  }
+});

@@ -4,9 +4,14 @@ export const heading = (page, name) => page.getByRole("heading", { level: 1, nam
 export const press = (page, name) => page.getByRole("button", { name }).click();
 export const expectPage = (page, title) => expect(heading(page, title)).toBeVisible();
 
-/** Without JavaScript, the page can take one reload of a delayed mail to say so. */
+/** Without JavaScript, a page that has come to say "delayed" waits for its link to be pressed. */
 export const expectSent = (page) =>
-  expect(page.getByText("We sent an email to")).toBeVisible({ timeout: 45_000 });
+  expect(async () => {
+    const lookAgain = page.getByRole("link", { name: "I have opened the link" });
+    if ((await heading(page, "Your email is delayed").isVisible()) && (await lookAgain.isVisible()))
+      await lookAgain.click();
+    await expect(page.getByText("We sent an email to")).toBeVisible({ timeout: 1000 });
+  }).toPass({ timeout: 45_000 });
 
 export async function submitAddress(page, email) {
   await page.goto("/");

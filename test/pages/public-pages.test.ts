@@ -27,7 +27,8 @@ async function visit(path, fields = undefined, headers = {}) {
     headers: { ...newCaller(), ...headers },
     redirect: "manual",
   });
-  const text = await response.text();
+  // Spans part a long address, where it may wrap.
+  const text = (await response.text()).replaceAll(/<\/?span[^>]*>/g, "");
   const [title, reference] = [/<h1>(.*)<\/h1>/, /<code[^>]*>(.*)<\/code>/].map(
     (part) => part.exec(text)?.[1],
   );
@@ -299,6 +300,21 @@ describe("the waiting page", () => {
     system.relay.setFault(email);
     await system.attemptOnce(requestId, { status: "sent" });
     expect((await visit(`/r/${requestId}`)).text).not.toContain('http-equiv="refresh"');
+  });
+
+  test.each([
+    ["link", true],
+    ["both", false],
+    ["code", false],
+  ])("a delayed mail's page reloads only where that empties no code field: %s", async (method, reloads) => {
+    const email = uniqueEmail();
+    system.relay.setFault(email, { kind: "defer" });
+    const { requestId } = await system.request(email, { method });
+    await expect.poll(async () => (await system.status(requestId)).mail).toBe("delayed");
+    const { text } = await visit(`/r/${requestId}`);
+    expect(text.includes('http-equiv="refresh"')).toBe(reloads);
+    expect(text).toMatch(/<noscript><p class="links"><a href="">/);
+    system.relay.setFault(email);
   });
 
   test("says how long to wait once the resends are spent", async () => {

@@ -24,15 +24,20 @@ export type Remark = "resent" | "wrong_code" | "not_a_code" | "codes_spent" | "r
 // Time for the mail to arrive, so that impatience does not use up the resends. Only the script holds to it.
 const PAUSE_AFTER_RESEND_SECONDS = 15;
 
-type Telling = Pick<Page, "icon" | "reloadAfterSeconds"> & { title: MessageKey; lead: MessageKey };
+type Telling = Pick<Page, "icon"> & { title: MessageKey; lead: MessageKey };
 
-// Without JavaScript the page reloads only until the mail has left, since a reload empties the code field.
 const TELLINGS: Record<MailState, Telling> = {
-  sending: { icon: "mail", title: "inbox.title", lead: "inbox.sending", reloadAfterSeconds: 3 },
-  delayed: { icon: "mail", title: "inbox.delayedTitle", lead: "inbox.delayed", reloadAfterSeconds: 15 },
+  sending: { icon: "mail", title: "inbox.title", lead: "inbox.sending" },
+  delayed: { icon: "mail", title: "inbox.delayedTitle", lead: "inbox.delayed" },
   sent: { icon: "mail", title: "inbox.title", lead: "inbox.sentTo" },
   undeliverable: { icon: "alert", title: "inbox.undeliverableTitle", lead: "inbox.undeliverable" },
 };
+
+/** A reload empties the code field, and a delayed mail can arrive at any moment. `sending` lasts only seconds. */
+function reloadAfterSeconds({ mail, method }: Status) {
+  if (mail === "sending") return 3;
+  return mail === "delayed" && method === "link" ? 15 : undefined;
+}
 
 /** Both pages watch their verification, and either may end in its success. */
 function waitingPage(found: Status, remark: Remark | undefined, content: Page): Page {
@@ -62,6 +67,14 @@ function codeForm({ language }: Reader, { method, codeAfterSeconds }: Status, re
 ${fieldError(error)}
 <button type="submit">${say("inbox.submit")}</button>
 </form>`;
+}
+
+/** Without JavaScript, how the person learns that a link was used or a delay is over. */
+function reloadLink({ language }: Reader, { method, mail, codeAfterSeconds }: Status) {
+  const mayUseLink = method !== "code" || codeAfterSeconds > 0;
+  if (!mayUseLink && mail !== "delayed") return undefined;
+  const label = language.say(mayUseLink ? "inbox.checkStatus" : "common.tryAgain");
+  return html`<noscript><p class="links"><a href="">${label}</a></p></noscript>`;
 }
 
 /** The button stays enabled in the markup, since without the script nothing would enable it again. */
@@ -96,7 +109,7 @@ const waysOut = (reader: Reader, other: ReturnType<typeof wrongAddressForm>) =>
 export function inboxPage(reader: Reader, found: Status, remark?: Remark): Page {
   const { say } = reader.language;
   const { method, mail, earlierMailSent } = found;
-  const { title, lead, ...head } = TELLINGS[mail];
+  const { icon, title, lead } = TELLINGS[mail];
   const hasFailed = mail === "undeliverable";
   const mayHaveMail = !hasFailed || earlierMailSent;
   const correction = wrongAddressForm(reader, found);
@@ -105,14 +118,15 @@ export function inboxPage(reader: Reader, found: Status, remark?: Remark): Page 
     ? isAddressTyped(found) && say("inbox.checkAddress")
     : say("inbox.instruction", { method });
   return waitingPage(found, remark, {
-    ...head,
+    icon,
+    reloadAfterSeconds: reloadAfterSeconds(found),
     title: say(title),
     body: html`<div id="mail" aria-live="polite"><p id="sent">${say(lead)} ${address} ${advice}</p>
 ${remark === "resent" && mail === "sent" && earlierMailSent && html`<p class="notice">${say("inbox.resent")}</p>`}</div>
 ${actionLine(reader, found.action)}
 ${hasFailed && correction}
 ${mayHaveMail && method !== "link" && codeForm(reader, found, remark)}
-${mayHaveMail && (method !== "code" || found.codeAfterSeconds > 0) && html`<noscript><p class="links"><a href="">${say("inbox.checkStatus")}</a></p></noscript>`}
+${mayHaveMail && reloadLink(reader, found)}
 ${resendForm(reader, found, remark)}
 ${waysOut(reader, !hasFailed && correction)}`,
   });

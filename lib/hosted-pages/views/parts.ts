@@ -11,7 +11,18 @@ export const sayWithApp = ({ site, language }: Reader, key: MessageKey) =>
 /** With its domain as the person would type it. */
 export const readableAddress = (email: string) => email.replace(/(?<=@).*/, domainToUnicode);
 
-export const wholeAddress = (email: string) => html`<strong dir="ltr">${readableAddress(email)}</strong>`;
+// About what one line holds at 320 px.
+const SHORT_ADDRESS = 22;
+
+/** A long address wraps before its `@`, and a domain that is itself too long before a dot. */
+export function wholeAddress(email: string) {
+  const address = readableAddress(email);
+  if (address.length <= SHORT_ADDRESS) return html`<strong dir="ltr">${address}</strong>`;
+  const halves = address.split(/(?=@)/).map((half) => half.split(/(?=\.)/).map(unbroken));
+  return html`<strong dir="ltr">${halves.map(unbroken)}</strong>`;
+}
+
+const unbroken = (content: unknown) => html`<span class="unbroken">${content}</span>`;
 
 export const maskedAddress = (email: string) => wholeAddress(maskAddress(email));
 
