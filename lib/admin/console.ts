@@ -67,7 +67,7 @@ export function createConsole(services: Services) {
         // What found nothing is not kept: it may be half an address, or a code.
         const outcome =
           found.matched.join(", ") ||
-          (found.users[0] && "user ID") ||
+          (found.users[0] && "user without mail") ||
           (found.refusals[0] ? "refused call" : "nothing found");
         const detail = [...(input.q?.trim() ? [outcome] : []), ...filtersOf(input)].join("; ");
         await auditRead(db, { actor, apps, action: "search", target: found.share ?? undefined, detail });

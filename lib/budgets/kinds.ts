@@ -36,8 +36,6 @@ export type Charge = { subject: string } & (
 export const subjectIn = (app: string, subject: string) =>
   app === DEFAULT_APP ? subject : `${app}:${subject}`;
 
-export const appOfSubject = (subject: string) => /^(\w+):/.exec(subject)?.[1] ?? DEFAULT_APP;
-
 export type RateLimited = { outcome: "rate_limited"; budget: BudgetKind; retryAfterSeconds: number };
 
 // Mail waits at most 4 hours. Two windows' worth can come at once, at the end of one and the start of the next.

@@ -11,11 +11,18 @@ import { maskUserId } from "./views.ts";
 
 const stored = { ...pick(u, "id", "key", "externalId", "importedAt"), ...provenAddress };
 
+// An import can give one address, such as a placeholder, to any number of users.
+const MAX_NAMESAKES = 20;
+
 const READ = statement(
-  { takes: { ids: listOf(u.id), keys: listOf(u.key) }, gives: stored },
-  ({ ids, keys }, columns) => `
+  {
+    takes: { ids: listOf(u.id), keys: listOf(u.key), addressKeys: listOf(u.importedAddressKey) },
+    gives: stored,
+  },
+  ({ ids, keys, addressKeys }, columns) => `
     select ${columns} from postproof.users u where u.id = any(${ids})
-    union select ${columns} from postproof.users u where u.key = any(${keys})`,
+    union select ${columns} from postproof.users u where u.key = any(${keys})
+    union (select ${columns} from postproof.users u where u.imported_address_key = any(${addressKeys}) limit ${MAX_NAMESAKES})`,
 );
 
 /** What staff may know of a user: the address that stands for them now, and how it came to. */
@@ -31,7 +38,7 @@ export type UserView = ReturnType<typeof viewOf>;
 
 /** The user of a verification of this address. Two addresses can look alike once they are masked. */
 export async function readUser(sql: Sql, id: string, addressKey: string) {
-  const [user] = await sql.run(READ, { ids: [id], keys: [] });
+  const [user] = await sql.run(READ, { ids: [id], keys: [], addressKeys: [] });
   return user && { ...viewOf(user), has_this_address: user.addressKey === addressKey };
 }
 
@@ -39,7 +46,11 @@ export async function readUser(sql: Sql, id: string, addressKey: string) {
 export async function findUsers(sql: Sql, apps: AppScope, terms: Term[]) {
   const valuesOf = (wanted: TermKind) =>
     terms.filter(({ kind }) => kind === wanted).map(({ value }) => value);
-  const users = await sql.run(READ, { ids: valuesOf("user's row"), keys: valuesOf("user ID") });
+  const users = await sql.run(READ, {
+    ids: valuesOf("user's row"),
+    keys: valuesOf("user ID"),
+    addressKeys: valuesOf("address"),
+  });
   return users.flatMap((user) => {
     // Only its key tells which app a user belongs to.
     const app = apps.find((one) => user.externalId && userKeyOfId(one, user.externalId) === user.key);

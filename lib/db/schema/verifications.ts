@@ -43,9 +43,16 @@ export const users = postproof.table(
     verifiedAt: instant(),
     /** When the host app last set the address itself. A later `verifiedAt` is that of a proof of our own. */
     importedAt: instant(),
+    // Indexed in place of `verifiedAddressKey`, so that a first proof changes no indexed column (a HOT update).
+    importedAddressKey: digest().generatedAlwaysAs(
+      sql`case when imported_at is not null then verified_address_key end`,
+    ),
     createdAt: writtenAt(),
   },
   (user) => [
+    index("users_by_imported_address")
+      .on(user.importedAddressKey)
+      .where(sql`${user.importedAddressKey} is not null`),
     check(
       "users_proof_is_whole",
       sql`num_nulls(${user.verifiedEmail}, ${user.verifiedAddressKey}, ${user.verifiedAt}) in (0, 3)`,
@@ -85,6 +92,7 @@ export const verifications = postproof.table(
   },
   (row) => [
     index("verifications_by_user").on(row.userId),
+    index("verifications_by_app").on(hashed(row.app), row.createdAt),
     index("verifications_by_address").on(row.addressKey),
     index("verifications_by_domain").on(hashed(row.domain), row.createdAt),
     check("verifications_state_is_known", isOneOf(row.state, VERIFICATION_STATES)),

@@ -3,7 +3,6 @@ import { isBudgetKind } from "../../budgets/kinds.ts";
 import type { Range } from "../../contract/console.ts";
 import type { Services } from "../../services.ts";
 import { readBusiest } from "./busiest.ts";
-import { SAMPLE_SIZE } from "./latest.ts";
 import { readCounters, secondsOf } from "./series.ts";
 
 // People mistype a code or two. A step with this many, and this far above the usual, is a program.
@@ -49,6 +48,5 @@ export async function readAbuse({ db, settings }: Services, range: Range, only?:
     caller_seconds: callerSeconds,
     bad_tokens,
     bursts: steps.filter(({ count }) => count >= Math.max(MIN_BURST, usual * BURST_FACTOR)).reverse(),
-    sample_size: SAMPLE_SIZE,
   };
 }

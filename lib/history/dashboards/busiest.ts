@@ -1,38 +1,49 @@
 import { and, desc, gt, inArray, lte, max, sql } from "drizzle-orm";
 import { maskAddress } from "../../base/address.ts";
-import type { AppScope } from "../../base/caller.ts";
-import { appOfSubject } from "../../budgets/kinds.ts";
+import { type AppScope, DEFAULT_APP } from "../../base/caller.ts";
 import type { Transaction } from "../../db/database.ts";
 import { columnsOf, int, listOf, pick } from "../../db/fields.ts";
 import { budgets } from "../../db/schema/budgets.ts";
-import { REFUSAL_SLOTS, refusals } from "../../db/schema/history.ts";
+import { refusals } from "../../db/schema/history.ts";
 import { statement } from "../../db/statement.ts";
-import { RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE, secondsAgo } from "./latest.ts";
+import { RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE, sampleOf } from "./latest.ts";
 
 /** `calls` got through and `refused` did not. `search` is what finds them. */
 type Busy = { name: string; calls: number; refused: number; search: string | null };
 
 const PER_IP = ["request_per_ip", "confirm_per_ip"];
 
-// Refusals fill a ring of slots in turn, so the latest are those up to the sequence's last value.
+// Refusals fill a ring of slots in turn, so the latest are those up to the sequence's last value, and then the rest.
 const LATEST_REFUSALS = statement(
   {
     takes: { apps: listOf(columnsOf(refusals).app), seconds: int() },
     gives: pick(columnsOf(refusals, "r"), "addressKey", "maskedEmail", "domain", "callerKey", "at", "detail"),
   },
-  ({ apps, seconds }, columns) => `
-    select ${columns} from postproof.refusal_slots s, generate_series(0, ${SAMPLE_SIZE - 1}) back,
-      lateral (select * from postproof.refusals
-               where slot = (s.last_value - 1 - back + ${REFUSAL_SLOTS}) % ${REFUSAL_SLOTS} + 1 limit 1) r
-    where r.app = any(${apps}) and r.at > now() - ${seconds} * interval '1 second'`,
+  ({ apps, seconds }, columns) => {
+    const slots = (comparison: string) => `(
+      select * from postproof.refusals where slot ${comparison} (select last_value from postproof.refusal_slots)
+        and app = any(${apps}) and at > now() - ${seconds} * interval '1 second'
+      order by slot desc limit ${SAMPLE_SIZE})`;
+    return `select ${columns} from (${slots("<=")} union all ${slots(">")}) r order by r.at desc limit ${SAMPLE_SIZE}`;
+  },
 );
 
+/** The reverse of `subjectIn`. */
+const APP_OF_BUDGET = sql`coalesce(nullif(split_part(${budgets.subject}, ':', -2), ''), ${DEFAULT_APP})`;
+
 /** What the latest callers have used of their budgets, whose windows last at most `seconds`. */
-function readCallersUse({ orm }: Transaction, seconds: number) {
+function readCallersUse({ orm }: Transaction, apps: AppScope, seconds: number) {
   const open = orm
     .select()
     .from(budgets)
-    .where(and(gt(budgets.resetsAt, sql`now()`), lte(budgets.resetsAt, secondsAgo(-seconds))))
+    .where(
+      and(
+        gt(budgets.resetsAt, sql`now()`),
+        lte(budgets.resetsAt, sql`now() + ${seconds} * interval '1 second'`),
+        inArray(budgets.kind, PER_IP),
+        inArray(APP_OF_BUDGET, [...apps]),
+      ),
+    )
     .orderBy(desc(budgets.resetsAt))
     .limit(SAMPLE_SIZE * 5)
     .as("open");
@@ -45,7 +56,6 @@ function readCallersUse({ orm }: Transaction, seconds: number) {
       ),
     })
     .from(open)
-    .where(inArray(open.kind, PER_IP))
     .groupBy(open.subject, open.kind);
 }
 
@@ -67,7 +77,7 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
   const [mails, refused, uses] = await Promise.all([
     readLatestAttempts(tx, apps, seconds),
     tx.run(LATEST_REFUSALS, { apps, seconds }),
-    readCallersUse(tx, callerSeconds),
+    readCallersUse(tx, apps, callerSeconds),
   ]);
   // Both of a caller's figures cover the same time: since the oldest of their open windows began.
   const sinceOf = new Map(
@@ -75,6 +85,8 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
   );
   const ofCallers = refused.filter(({ callerKey, at }) => at >= (sinceOf.get(callerKey ?? "") ?? Infinity));
   return {
+    mail_sample: sampleOf(mails.map(({ createdAt }) => createdAt)),
+    refusal_sample: sampleOf(refused.map(({ at }) => at)),
     addresses: rank([
       ...mails.map(({ id, addressKey, email }) => ({
         subject: addressKey,
@@ -89,9 +101,7 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
       ...refused.map(({ domain }) => ({ subject: domain, refused: 1, search: domain })),
     ]),
     callers: rank([
-      ...uses
-        .filter(({ ipDigest }) => apps.includes(appOfSubject(ipDigest)))
-        .map(({ ipDigest, used }) => ({ subject: ipDigest, calls: used ?? 0 })),
+      ...uses.map(({ ipDigest, used }) => ({ subject: ipDigest, calls: used ?? 0 })),
       // A call that was refused for another cause has used the caller's budget, but did not get through.
       ...ofCallers.map(({ callerKey, detail }) => ({
         subject: callerKey,

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { BLOG } from "../../../test/support/apps.ts";
-import { stranger } from "../../../test/support/callers.ts";
+import { hostApp, stranger } from "../../../test/support/callers.ts";
 import { systemForTest, uniqueEmail } from "../../../test/support/system.ts";
 import { parseAddress } from "../../base/address.ts";
 import { ipDigestOf } from "../../budgets/ip-digest.ts";
 import { readAbuse } from "./abuse.ts";
+import { SAMPLE_SIZE } from "./latest.ts";
 import { readOverview } from "./overview.ts";
 
 test("the abuse view counts each call and each dead link once", async () => {
@@ -27,7 +28,7 @@ test("the abuse view counts each call and each dead link once", async () => {
   expect(bad_tokens.reduce((sum, { dead }) => sum + dead, 0)).toBe(3);
 });
 
-test("the overview counts each verification once at each stage, and remembers a delay", async () => {
+test("the overview counts each verification once at each stage, and remembers a delay and a failure", async () => {
   const system = await systemForTest();
   const change = { purpose: "change", externalId: "7" };
   const [resent, byCode] = [await system.mailed(), await system.mailed(change), await system.mailed()];
@@ -39,6 +40,7 @@ test("the overview counts each verification once at each stage, and remembers a 
   const { requestId } = await system.request("jo@dead.test");
   await system.attemptOnce(requestId, { status: "failed" });
   await system.confirm({ requestId, code: "123" });
+  await system.runtime.operations.cancel({ requestId, caller: stranger() });
   system.relay.setFault("jo@slow.test", { kind: "defer", times: 1 });
   await system.attemptOnce((await system.request("jo@slow.test")).requestId, { status: "sent" });
 
@@ -71,4 +73,26 @@ test("the figures of one app are its own", async () => {
   expect(await figuresOf(["blog"])).toEqual([1, 1, 1, 1]);
   expect(await figuresOf(["default"])).toEqual([2, 2, 2, 2]);
   expect(await figuresOf(undefined)).toEqual([3, 3, 3, 3]);
+});
+
+test("a quiet app keeps its rankings beside a busy one, and each says what it covers", async () => {
+  const system = await systemForTest(BLOG, { worker: false });
+  const caller = hostApp({ app: "blog" });
+  const { requestId } = await system.request("jo@quiet.test", { caller });
+  await system.runtime.operations.resend({ requestId, caller });
+  await system.request("jo@busy.test");
+  await system.sql(`
+    insert into postproof.refusals (correlation_id, reason, domain, app) values ('1', 'rate_limited', 'quiet.test', 'blog');
+    insert into postproof.refusals (correlation_id, reason) select n, 'rate_limited' from generate_series(1, ${SAMPLE_SIZE}) n;
+    insert into postproof.verification_attempts
+      (id, verification_id, user_id, attempt_number, request_id, correlation_id, token_digest, status, expires_at)
+    select gen_random_uuid(), id, user_id, n + 1, 'req_' || md5(n::text), n, gen_random_uuid(), 'expired', now()
+    from postproof.verifications, generate_series(1, ${SAMPLE_SIZE}) n where domain = 'busy.test'`);
+
+  const { funnel, mail_sample } = await readOverview(system.runtime, "1h", ["blog"]);
+  expect(funnel.domains).toMatchObject([{ name: "quiet.test", requested: 1 }]);
+  expect(mail_sample).toEqual({ count: 2, since: null });
+  expect((await readAbuse(system.runtime, "1h", ["blog"])).domains).toMatchObject([{ calls: 2, refused: 1 }]);
+  const cut = { count: SAMPLE_SIZE, since: expect.any(String) };
+  expect(await readAbuse(system.runtime, "1h")).toMatchObject({ mail_sample: cut, refusal_sample: cut });
 });

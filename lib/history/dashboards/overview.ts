@@ -1,30 +1,33 @@
 import type { AppScope } from "../../base/caller.ts";
 import { DURATION_BOUNDS } from "../../base/durations.ts";
 import type { Range } from "../../contract/console.ts";
-import type { AttemptStatus } from "../../contract/states.ts";
 import { MAX_COUNTED_BACKLOG, readBacklog } from "../../deliveries/backlog.ts";
 import { liveWorkers } from "../../deliveries/workers.ts";
 import { failureClassOf } from "../../events/failure-class.ts";
+import type { EventType } from "../../events/record.ts";
 import { type Installation, readRoutes } from "../installation.ts";
 import { funnelOf } from "./funnel.ts";
-import { type LatestAttempt, RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE } from "./latest.ts";
+import { type LatestAttempt, RANKING_SIZE, readLatestAttempts, sampleOf } from "./latest.ts";
 import { describeRoutes } from "./routes.ts";
 import { readCounters, secondsOf } from "./series.ts";
 
-const DELAYS = ["delivery.retried", "delivery.uncertain", "provider.deferred"];
+const DELAYS: EventType[] = ["delivery.retried", "delivery.uncertain", "provider.deferred"];
+const FAILURES: EventType[] = ["delivery.failed", "provider.bounced"];
+
+const hasStep = ({ steps }: LatestAttempt, types: EventType[]) => steps.some((step) => types.includes(step));
+
+/** Correcting a mistyped address revokes its failed mail, so there only the history tells. */
+const hasFailed = (mail: LatestAttempt) =>
+  mail.status === "failed" || (mail.status === "revoked" && hasStep(mail, FAILURES));
 
 function worstDomains(latest: LatestAttempt[]) {
   const rows = [...Map.groupBy(latest, (attempt) => attempt.domain)].map(([domain, own]) => {
-    const count = (wanted: AttemptStatus) => own.filter(({ status }) => status === wanted).length;
-    const delayed = own.filter(
-      ({ status, steps }) => status !== "failed" && steps.some((step) => DELAYS.includes(step)),
-    );
     return {
       domain,
       mails: own.length,
-      failed: count("failed"),
-      delayed: delayed.length,
-      expired: count("expired"),
+      failed: own.filter(hasFailed).length,
+      delayed: own.filter((mail) => !hasFailed(mail) && hasStep(mail, DELAYS)).length,
+      expired: own.filter(({ status }) => status === "expired").length,
     };
   });
   // The share of mail in trouble, damped so that one typo does not outrank a domain that blocks us.
@@ -96,6 +99,6 @@ export async function readOverview({ db, settings }: Installation, range: Range,
     })),
     domains: worstDomains(latest),
     funnel: funnelOf(latest),
-    sample_size: SAMPLE_SIZE,
+    mail_sample: sampleOf(latest.map(({ createdAt }) => createdAt)),
   };
 }

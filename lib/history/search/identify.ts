@@ -10,6 +10,8 @@ import { type Term, type TermKind, termsOf } from "./terms.ts";
 // A label is known by its colon and not by its words, so no language is loaded. A time's colon is none.
 const FIRST_LABEL = /^[^:：]{1,40}[:：](.+)$/s;
 const LABELLED_WORD = /(?<!\d)[:：][\s\p{Cf}]*(?=([\w.:-]+))/gu;
+// Long, and with a digit: a shorter number in a ticket is seldom meant as an ID, though some user may have it.
+const ID_LIKE_WORD = /(?=[\w.-]*\d)\w[\w.-]{6,}\w/g;
 const MAX_WORDS = 8;
 
 /** The ways to read a ticket's text, the most literal first: whole, behind its label, and word by word. */
@@ -29,6 +31,7 @@ function readingsOf(typed: string, apps: AppScope, secrets?: readonly string[]):
     // The end of a mail holds the reference, and before it the support desk's own address.
     termsIn(labelled.reverse(), "correlation ID"),
     termsIn(addresses, "address"),
+    termsIn(typed.match(ID_LIKE_WORD) ?? [], "correlation ID", "attempt ID", "verification ID", "user ID"),
   ].filter((terms) => terms.length > 0);
 }
 

@@ -46,6 +46,19 @@ test.each([
   expect(await idsOf({ q: share })).toEqual([mail.attemptId]);
 });
 
+test("an ID is found in a sentence without a label, and a short number is taken for none", async () => {
+  const caller = hostApp({ correlationId: "signup-4821" });
+  const { attemptId } = await system.mailed({ externalId: "usr_7f3k9q2m", caller });
+  for (const q of [
+    "Ref signup-4821",
+    "It says signup-4821.",
+    "User ID: usr_7f3k9q2m Thanks",
+    `See ${attemptId}!`,
+  ])
+    expect(await idsOf({ q }), q).toEqual([attemptId]);
+  expect(await idsOf({ q: "I have waited 42 minutes" })).toEqual([]);
+});
+
 test("a mail's reference line, and its whole footer, find it in every language", async () => {
   const locales = readdirSync(LANGUAGES_FOLDER).map((file) => basename(file, ".json"));
   const mails = await Promise.all(
@@ -61,13 +74,15 @@ test("a mail's reference line, and its whole footer, find it in every language",
   }
 });
 
-test("an imported user is found by their ID before any mail, and only in their own app", async () => {
+test("an imported user is found by their ID or address before any mail, and only in their own app", async () => {
   const address = parseAddress(uniqueEmail());
   await operations.setUser({ caller: hostApp(), externalId: "old-7", address });
   const { users, share } = await search({ q: "User ID: old-7" });
   expect(users).toMatchObject([{ user_id: "old-7", masked_email: "p***@example.test", source: "imported" }]);
-  expect((await search({ q: share })).users).toEqual(users);
-  expect((await search({ q: share, apps: ["blog"] })).users).toEqual([]);
+  for (const q of [share, `Email: ${address.email.toUpperCase()}`]) {
+    expect((await search({ q })).users).toEqual(users);
+    expect((await search({ q, apps: ["blog"] })).users).toEqual([]);
+  }
   await system.request(address.email, { externalId: "old-7" });
   expect(await search({ q: share })).toMatchObject({ users: [], rows: [{ attempt_number: 1 }] });
 });

@@ -39,7 +39,7 @@ function Nothing({ search, more }: { search: Search; more: boolean }) {
     <Notice title="Nothing found">
       The request may never have arrived, the address may be spelt another way, or its record was purged or
       erased. Ask for the Reference at the foot of the mail or page. A code cannot be searched for, nor a link
-      that is cut short. An imported user who has had no mail is found only by their user ID.
+      that is cut short.
     </Notice>
   );
 }

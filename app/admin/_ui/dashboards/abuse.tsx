@@ -4,6 +4,7 @@ import type { Abuse } from "../../../../lib/history/dashboards/abuse.ts";
 import { Card, formatCount, Moment } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
 import { TimeChart } from "./charts.tsx";
+import { describeSample } from "./sample.ts";
 import { ToSearch, Watched } from "./watched.tsx";
 
 const BUDGETS: Record<string, string> = {
@@ -52,12 +53,9 @@ const BURST_COLUMNS = {
   "Made up or wrong": (burst: Abuse["bursts"][number]) => formatCount(burst.count),
 };
 
-function Recipients({
-  addresses,
-  domains,
-  sample_size,
-}: Pick<Abuse, "addresses" | "domains" | "sample_size">) {
-  const sample = `Of the latest ${formatCount(sample_size)} mails and refusals`;
+function Recipients(figures: Pick<Abuse, "addresses" | "domains" | "mail_sample" | "refusal_sample">) {
+  const { addresses, domains, mail_sample, refusal_sample } = figures;
+  const sample = `Of ${describeSample(mail_sample, "mails")}, and ${describeSample(refusal_sample, "refusals")}`;
   return (
     <>
       <Busiest title="Busiest addresses" note={sample} name="Address" unit="Mails" rows={addresses} />

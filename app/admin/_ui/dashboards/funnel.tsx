@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
 import { Card, formatCount } from "../kit/bits.tsx";
 import { Table } from "../kit/table.tsx";
+import { describeSample } from "./sample.ts";
 import { ToSearch } from "./watched.tsx";
 
 type Stages = Overview["funnel"]["domains"][number];
@@ -26,8 +27,8 @@ const StagesBy = ({ by, rows, note, nameOf }: Props) => (
   </Card>
 );
 
-export function Funnel({ funnel, sample_size }: Pick<Overview, "funnel" | "sample_size">) {
-  const note = `Verifications begun among the latest ${formatCount(sample_size)} mails`;
+export function Funnel({ funnel, mail_sample }: Pick<Overview, "funnel" | "mail_sample">) {
+  const note = `Verifications begun among ${describeSample(mail_sample, "mails")}`;
   return (
     <>
       <StagesBy by="Purpose" note={note} rows={funnel.purposes} nameOf={({ name }) => name} />

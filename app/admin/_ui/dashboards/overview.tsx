@@ -6,6 +6,7 @@ import { Table } from "../kit/table.tsx";
 import { Histogram, TimeChart } from "./charts.tsx";
 import { Funnel } from "./funnel.tsx";
 import { NoRoute, Routes } from "./routes.tsx";
+import { describeSample } from "./sample.ts";
 import { ToSearch, Watched } from "./watched.tsx";
 
 // Mail normally leaves within a second, and greylisting clears within this.
@@ -50,8 +51,8 @@ const WORKER_COLUMNS = {
   Started: (worker: Overview["workers"][number]) => <Age at={worker.started_at} />,
 };
 
-const WorstDomains = ({ domains, sample_size }: Pick<Overview, "domains" | "sample_size">) => (
-  <Card title="Worst recipient domains" note={`Of the latest ${formatCount(sample_size)} mails`}>
+const WorstDomains = ({ domains, mail_sample }: Pick<Overview, "domains" | "mail_sample">) => (
+  <Card title="Worst recipient domains" note={`Of ${describeSample(mail_sample, "mails")}`}>
     <Table
       label="Worst recipient domains"
       counts

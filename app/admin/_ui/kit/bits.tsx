@@ -38,9 +38,11 @@ export const Status = ({ status }: { status: AttemptStatus }) => (
 
 const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "medium" });
 
+export const formatMoment = (at: string) => MOMENT.format(new Date(at));
+
 export const Moment = ({ at }: { at: string }) => (
   <time dateTime={at} title={at}>
-    {MOMENT.format(new Date(at))}
+    {formatMoment(at)}
   </time>
 );
 
@@ -53,7 +55,7 @@ export function Age({ at }: { at: string }) {
   }, []);
   const seconds = (now - Date.parse(at)) / 1000;
   return (
-    <time dateTime={at} title={MOMENT.format(new Date(at))}>
+    <time dateTime={at} title={formatMoment(at)}>
       {seconds < 10 ? "just now" : `${formatDuration(seconds).replace(/\.\d/, "")} ago`}
     </time>
   );

@@ -92,12 +92,13 @@ export const VERIFICATION = {
     title: "Superseded by a newer mail",
     explanation: "Another mail to the same user took the place of this one.",
     next_step: "Look at the user's newest attempt.",
-    reply: "Please use the newest verification email we sent you. Older ones no longer work.",
+    reply: "Please use the newest verification email we sent you. Older ones may no longer work.",
   },
   cancelled: {
     severity: "closed",
     title: "Cancelled",
-    explanation: "The host app or support cancelled this verification. Its links and codes are dead.",
+    explanation:
+      "The host app or support cancelled this verification, or the person pressed “Wrong address?”. Its links and codes are dead.",
     next_step: "The person has to start again in the app.",
     reply: "This verification was cancelled. Please start again, and we will send you a new email.",
   },

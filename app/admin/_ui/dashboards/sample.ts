@@ -1,0 +1,8 @@
+import type { Sample } from "../../../../lib/history/dashboards/latest.ts";
+import { formatCount, formatMoment } from "../kit/bits.tsx";
+
+/** Says which records a figure comes from. */
+export function describeSample({ count, since }: Sample, records: "mails" | "refusals") {
+  if (!since) return `all ${records} of this time (${formatCount(count)})`;
+  return `the latest ${formatCount(count)} ${records}, since ${formatMoment(since)}`;
+}
