@@ -23,6 +23,13 @@ test("no code, key or link survives in a reason, or passes for a search or a dom
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
+test("a code is masked in a reason however its digits are grouped", () => {
+  const property = fc.property(fc.stringMatching(/^\d(?:[ .ー\u200b-]{0,4}\d){5}$/), (typed) => {
+    expect(maskSecrets(`Read out #${typed}, twice`)).toBe("Read out #***, twice");
+  });
+  fc.assert(property, { seed: 1 });
+});
+
 test.each(["Ticket #4821", "Called on 2027-01-04", "Case 48211377"])("%s is kept", (reason) =>
   expect(maskSecrets(reason)).toBe(reason),
 );

@@ -11,10 +11,12 @@ const CODE = [6, 3, 2, 1]
       .join(GAP),
   )
   .join("|");
+/** In any grouping, where no other digit stands near. So the date 2027-01-04 is none. */
+const LONE_CODE = String.raw`(?<!\p{Nd}${BETWEEN_DIGITS}*)\p{Nd}(?:${BETWEEN_DIGITS}*\p{Nd}){5}(?!${BETWEEN_DIGITS}*\p{Nd})`;
 // A token, a request ID or an API key, also one that is cut short; a webhook's secret; a link that sets a password.
 const LONG_SECRET = String.raw`[0-9a-f]{20,}|whsec_\S+|(?<=set-password#)\S+`;
 
-const IN_TEXT = new RegExp(String.raw`${LONG_SECRET}|(?<!\p{Nd})(?:${CODE})(?!\p{Nd})`, "giu");
+const IN_TEXT = new RegExp(String.raw`${LONG_SECRET}|${LONE_CODE}|(?<!\p{Nd})(?:${CODE})(?!\p{Nd})`, "giu");
 const AS_SEARCH = new RegExp(
   String.raw`[@＠﹫/]|%40|req_|pp_|whsec_|[0-9a-f]{33}|(?:^|\s)(?:${CODE})(?:\s|$)`,
   "iu",
