@@ -44,7 +44,8 @@ ALTER TABLE "postproof"."verification_attempts"
 	ADD COLUMN "expiry_due_at" timestamp with time zone GENERATED ALWAYS AS (case when status = 'sent' or (status = 'failed' and reason = 'outcome_unknown') then expires_at end) STORED;--> statement-breakpoint
 ALTER TABLE "postproof"."users"
 	ALTER COLUMN "key" SET DATA TYPE uuid USING "key"::uuid,
-	ALTER COLUMN "verified_address_key" SET DATA TYPE uuid USING "verified_address_key"::uuid;--> statement-breakpoint
+	ALTER COLUMN "verified_address_key" SET DATA TYPE uuid USING "verified_address_key"::uuid,
+	ADD COLUMN "imported_address_key" uuid GENERATED ALWAYS AS (case when imported_at is not null then verified_address_key end) STORED;--> statement-breakpoint
 ALTER TABLE "postproof"."verifications"
 	ALTER COLUMN "address_key" SET DATA TYPE uuid USING "address_key"::uuid;--> statement-breakpoint
 CREATE UNIQUE INDEX "attempts_by_request_id" ON "postproof"."verification_attempts" USING btree ((substr(request_id, 5)::uuid));--> statement-breakpoint
@@ -54,6 +55,8 @@ CREATE INDEX "attempts_by_correlation" ON "postproof"."verification_attempts" US
 CREATE INDEX "attempts_by_expiry" ON "postproof"."verification_attempts" USING btree ("expiry_due_at") WHERE "postproof"."verification_attempts"."expiry_due_at" is not null;--> statement-breakpoint
 CREATE INDEX "attempts_by_status" ON "postproof"."verification_attempts" USING btree (hashtextextended("listed_status", 0),"created_at");--> statement-breakpoint
 CREATE INDEX "verifications_by_domain" ON "postproof"."verifications" USING btree (hashtextextended("domain", 0),"created_at");--> statement-breakpoint
+CREATE INDEX "users_by_imported_address" ON "postproof"."users" USING btree ("imported_address_key") WHERE "postproof"."users"."imported_address_key" is not null;--> statement-breakpoint
+CREATE INDEX "verifications_by_app" ON "postproof"."verifications" USING btree (hashtextextended("app", 0),"created_at");--> statement-breakpoint
 CREATE VIEW "postproof"."history" AS (
     select attempt_id, id, type, at, correlation_id, reason, detail, route from postproof.events
     union all

@@ -1,3 +1,0 @@
-ALTER TABLE "postproof"."users" ADD COLUMN "imported_address_key" uuid GENERATED ALWAYS AS (case when imported_at is not null then verified_address_key end) STORED;--> statement-breakpoint
-CREATE INDEX "users_by_imported_address" ON "postproof"."users" USING btree ("imported_address_key") WHERE "postproof"."users"."imported_address_key" is not null;--> statement-breakpoint
-CREATE INDEX "verifications_by_app" ON "postproof"."verifications" USING btree (hashtextextended("app", 0),"created_at");
