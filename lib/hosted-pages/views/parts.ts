@@ -19,7 +19,8 @@ export function wholeAddress(email: string) {
   const address = readableAddress(email);
   if (address.length <= SHORT_ADDRESS) return html`<strong dir="ltr">${address}</strong>`;
   const halves = address.split(/(?=@)/).map((half) => half.split(/(?=\.)/).map(unbroken));
-  return html`<strong dir="ltr">${halves.map(unbroken)}</strong>`;
+  // The title keeps it in one piece for a program that reads the markup.
+  return html`<strong dir="ltr" title="${address}">${halves.map(unbroken)}</strong>`;
 }
 
 const unbroken = (content: unknown) => html`<span class="unbroken">${content}</span>`;
