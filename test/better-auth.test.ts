@@ -1,5 +1,6 @@
 import { betterAuth } from "better-auth";
 import { APIError } from "better-auth/api";
+import { bearer } from "better-auth/plugins";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { postproof } from "../packages/better-auth/src/index.ts";
 import { PASSWORD, startPostproofForApps } from "./support/better-auth-app.ts";
@@ -11,6 +12,7 @@ const { system, origin, webhooks, addApp, newBrowser, client, passOn, signedUp, 
 const DELETE = "Delete your account";
 const welcomed = [];
 let losesAnswers = false;
+const beforeMoveTo = new Map();
 
 // People are signed in before they have proven their address.
 const open = await addApp({
@@ -20,6 +22,7 @@ const open = await addApp({
     user: {
       update: {
         async before({ email }) {
+          await beforeMoveTo.get(email)?.();
           if (email?.startsWith("thrown")) throw new APIError("FORBIDDEN");
           return !email?.startsWith("vetoed");
         },
@@ -41,6 +44,7 @@ const strict = await addApp({
   emailVerification: { autoSignInAfterVerification: true },
   advanced: { database: { generateId: "serial" } },
   plugin: { reverify: { "/delete-user": DELETE, "/change-email": "Move" } },
+  plugins: [bearer()],
 });
 
 const codeOf = ({ error }) => error?.code;
@@ -149,6 +153,23 @@ describe("without requireEmailVerification", () => {
     expect((await passOn(webhook)).status).toBe(200);
     expect((await jo.client.postproof.check()).data.verified).toBe(false);
     expect(await open.account(jo.id)).toEqual({ email: newEmail, emailVerified: false });
+  });
+
+  test("nor does a proof that comes in the middle of the correction", async () => {
+    const [jo, victim] = [await signedUp(), uniqueEmail()];
+    const webhook = await proveUnheard(jo.mail);
+    beforeMoveTo.set(victim, () => passOn(webhook));
+    await jo.client.changeEmail({ newEmail: victim });
+    expect(welcomed).toContain(jo.email);
+    expect(await open.account(jo.id)).toEqual({ email: victim, emailVerified: false });
+  });
+
+  test("'send again' from a stale cookie cache does not offer the account to the mistyped address", async () => {
+    const jo = await signedUp();
+    const stale = newBrowser({ cookie: jo.headers.get("cookie") });
+    await jo.useLink((await askChange(jo)).mail);
+    expect((await stale.client.sendVerificationEmail({ email: jo.email })).error).toBeNull();
+    expect(await attemptsOf(jo.id)).toHaveLength(2);
   });
 
   test("mail is in the person's language, and counts against their IP address", async () => {
@@ -457,6 +478,23 @@ describe("with requireEmailVerification", () => {
     expect(await change(uniqueEmail())).toBe("REVERIFICATION_REQUIRED");
     await jo.useLink(await system.mailTo(newEmail, 2));
     expect((await strict.account(jo.id)).email).toBe(newEmail);
+  });
+
+  test("a guard judges the session that acts, where a bearer token comes before the cookie", async () => {
+    const [jo, thief] = [await verified(), await verified()];
+    const authorization = `Bearer ${(await jo.client.getSession()).data.session.token}`;
+    async function prove(browser, { email }) {
+      await browser.client.postproof.reverify({ action: DELETE });
+      await client.confirm({ token: (await system.mailTo(email, 2)).token });
+    }
+    await prove(thief, thief);
+    const both = newBrowser({ authorization, cookie: thief.headers.get("cookie") });
+    expect(codeOf(await both.client.deleteUser({}))).toBe("REVERIFICATION_REQUIRED");
+
+    const app = newBrowser({ authorization });
+    await prove(app, jo);
+    expect((await app.client.deleteUser({})).error).toBeNull();
+    expect(await strict.account(jo.id)).toBeUndefined();
   });
 
   test("a guarded path names its action, and goes ahead after the proof", async () => {

@@ -78,7 +78,7 @@ export async function startPostproofForApps(settings = {}) {
     };
   }
 
-  async function addApp({ emailAndPassword = {}, plugin = {}, advanced = {}, ...more } = {}) {
+  async function addApp({ emailAndPassword = {}, plugin = {}, plugins = [], advanced = {}, ...more } = {}) {
     const database = await createDatabase({ empty: true });
     const pool = new pg.Pool({ connectionString: database.url, max: 4 });
     system.hold({ stop: () => pool.end().then(database.drop) });
@@ -100,7 +100,7 @@ export async function startPostproofForApps(settings = {}) {
         ...emailAndPassword,
       },
       user: { changeEmail: { enabled: true }, deleteUser: { enabled: true } },
-      plugins: [postproof({ url, apiKey, webhookSecret, ...plugin })],
+      plugins: [postproof({ url, apiKey, webhookSecret, ...plugin }), ...plugins],
       ...more,
     });
     await (await getMigrations(options())).runMigrations();

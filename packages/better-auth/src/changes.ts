@@ -3,6 +3,11 @@ import { callsIn, ended } from "./calls.ts";
 import { logFailure } from "./errors.ts";
 import type { Postproof } from "./options.ts";
 
+export const CHANGE_PATH = "/change-email";
+
+/** Where Better Auth mails an address that the account is to have. The second follows `sendChangeEmailConfirmation`. */
+export const asksForChange = (path: string | undefined) => path === CHANGE_PATH || path === "/verify-email";
+
 /** The address that the user has asked to change to. */
 export async function pendingChange(auth: AuthContext, user: User) {
   const [call] = await callsIn(auth.adapter).find({ userId: user.id, kind: "change", boundTo: user.email });

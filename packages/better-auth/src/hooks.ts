@@ -1,22 +1,10 @@
-import type { BetterAuthPlugin, GenericEndpointContext, User } from "better-auth";
-import { createAuthMiddleware, getAuthoritativeSessionFromCtx, isAPIError } from "better-auth/api";
-import { noteChange, pendingChange } from "./changes.ts";
+import type { BetterAuthPlugin, User } from "better-auth";
+import { createAuthMiddleware, isAPIError } from "better-auth/api";
+import { CHANGE_PATH, noteChange } from "./changes.ts";
+import { createGuards } from "./guards.ts";
 import type { Postproof } from "./options.ts";
 import type { createOutbox } from "./outbox.ts";
-import { spendReverification } from "./reverification.ts";
 import { issueTicket, readWaiting, startWaiting, stopWaiting } from "./visitor.ts";
-
-export const CHANGE_PATH = "/change-email";
-
-/** An unproven address has no inbox to ask, and a pending change that is asked for again was allowed before. */
-async function isNoNewChange(ctx: GenericEndpointContext) {
-  const user = ctx.path === CHANGE_PATH && (await getAuthoritativeSessionFromCtx(ctx))?.user;
-  if (!user) return false;
-  return (
-    !user.emailVerified ||
-    (await pendingChange(ctx.context, user)) === String(ctx.body?.newEmail).toLowerCase()
-  );
-}
 
 export function createHooks(
   postproof: Postproof,
@@ -29,13 +17,6 @@ export function createHooks(
       outbox.sendMail(ctx, user, new URLSearchParams(url.split("?")[1]).get("callbackURL"));
     return { context: { context: { options: { emailVerification: { sendVerificationEmail } } } } };
   });
-
-  const guards = Object.entries(postproof.options.reverify ?? {}).map(([path, action]) => ({
-    matcher: (ctx: { path?: string }) => ctx.path === path,
-    handler: createAuthMiddleware(async (ctx) => {
-      if (!(await isNoNewChange(ctx))) await spendReverification(postproof, ctx, action);
-    }),
-  }));
 
   const afterSignUp = createAuthMiddleware(async (ctx) => {
     const { user, token } = ctx.context.returned as { user?: User; token?: string | null };
@@ -67,7 +48,7 @@ export function createHooks(
   });
 
   return {
-    before: [{ matcher: () => true, handler: takeOverMail }, ...guards],
+    before: [{ matcher: () => true, handler: takeOverMail }, ...createGuards(postproof)],
     after: [
       { matcher: (ctx) => ctx.path === "/sign-up/email", handler: afterSignUp },
       { matcher: (ctx) => ctx.path === "/sign-in/email", handler: afterSignIn },

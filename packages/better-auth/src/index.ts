@@ -1,9 +1,10 @@
 import type { BetterAuthPlugin } from "better-auth";
 import { getEndpoints } from "better-auth/api";
 import { schema } from "./calls.ts";
+import { CHANGE_PATH } from "./changes.ts";
 import { createEndpoints, WEBHOOK_PATH } from "./endpoints.ts";
 import { POSTPROOF_ERROR_CODES } from "./error-codes.ts";
-import { CHANGE_PATH, createHooks } from "./hooks.ts";
+import { createHooks } from "./hooks.ts";
 import { connect, type PostproofOptions } from "./options.ts";
 import { createOutbox } from "./outbox.ts";
 import { endTicket } from "./visitor.ts";
@@ -40,6 +41,11 @@ export function postproof(options: PostproofOptions): PostproofPlugin {
         databaseHooks: {
           session: { create: { after: ({ userId }) => endTicket(auth, userId) } },
           user: {
+            update: {
+              // Better Auth corrects an unproven address alone, so a proof of the old one just before would cover the new.
+              before: async ({ email, emailVerified = false }, ctx) =>
+                ctx?.path === CHANGE_PATH && email ? { data: { emailVerified } } : undefined,
+            },
             delete: {
               before: ({ id }) => outbox.noteErasure(auth, id),
               after: async ({ id }) => {

@@ -1,6 +1,7 @@
 import { type AuthContext, getCurrentAdapter, type User } from "better-auth";
 import { PostproofConnectionError } from "../../client/src/index.ts";
 import { type Call, callsIn, DAY, ended, fromNow, MINUTE, PROOF_MAY_COME } from "./calls.ts";
+import { asksForChange } from "./changes.ts";
 import { isProblem, logFailure } from "./errors.ts";
 import type { Postproof } from "./options.ts";
 import { shareAddress } from "./proofs.ts";
@@ -130,6 +131,8 @@ export function createOutbox(postproof: Postproof) {
       const stored = await auth.internalAdapter.findUserById(user.id);
       if (!stored) return;
       const kind = stored.email === user.email ? "signup" : "change";
+      // From the cookie cache, "send again" can name an address that the account has given up.
+      if (kind === "change" && !asksForChange(ctx.path)) return;
       const key = crypto.randomUUID();
       const request = JSON.stringify(mailRequest(postproof, ctx, user, { key, kind }, callbackURL));
       // A person who presses "send again" through an outage gets one mail.

@@ -8,7 +8,7 @@ export const CALLBACK_PATH = "/postproof/callback";
 
 const MAX_REDIRECT_URL = 2048;
 
-export type Asking = Pick<GenericEndpointContext, "context" | "headers" | "request">;
+export type Asking = Pick<GenericEndpointContext, "context" | "path" | "headers" | "request">;
 export type MailRequest = { body: VerificationRequest; acceptLanguage?: string };
 
 const headersOf = (ctx: Asking) => ctx.headers ?? ctx.request?.headers;
