@@ -40,5 +40,5 @@ export async function banner(stack: LocalStack) {
  */
 export const environmentFile = ({ variables }: LocalStack) =>
   Object.entries(variables)
-    .map(([name, value]) => `${name}='${value}'\n`)
+    .map(([name, value]) => `export ${name}='${value}'\n`)
     .join("");

@@ -89,3 +89,16 @@ export async function startPostgres(options: { folder?: string; port?: number } 
   }
   return { ...service, url, stop };
 }
+
+/** Gives the URL of another database in the cluster, which is made if it is not there. */
+export async function keepDatabase({ url }: Postgres, name: string) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    const { rowCount } = await client.query("select from pg_database where datname = $1", [name]);
+    if (!rowCount) await client.query(`create database ${pg.escapeIdentifier(name)}`);
+  } finally {
+    await client.end();
+  }
+  return new URL(name, url).href;
+}

@@ -5,6 +5,7 @@ import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { parseEnv } from "node:util";
+import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../../lib/http/listen.ts";
 import { createKit } from "../../lib/testing/kit.ts";
@@ -32,6 +33,11 @@ async function startLocal(cwd, ...flags) {
   return { banner, end, variables: parseEnv(readFileSync(join(cwd, ".postproof/env"), "utf8")) };
 }
 
+async function askAppDatabase({ variables }, query) {
+  const pool = new pg.Pool({ connectionString: variables.POSTPROOF_TEST_DATABASE_URL });
+  return (await pool.query(query).finally(() => pool.end())).rows;
+}
+
 const answers = (url) =>
   fetch(url).then(
     () => true,
@@ -51,11 +57,15 @@ test("the local stack keeps its data through a kill, serves the other commands, 
   const before = createKit({ env: first.variables });
   const { attempt, token } = await before.waitForMail(await before.request());
   expect((await run(COMMAND, ["keys", "list"], { cwd, env })).stdout).toMatch(/^local\t/);
+  const inShell = await run("sh", ["-c", ". .postproof/env && printenv"], { cwd, env: { PATH: env.PATH } });
+  expect(parseEnv(inShell.stdout)).toMatchObject(first.variables);
+  await askAppDatabase(first, "create table kept as select to_regnamespace('postproof') as ours");
   await first.end("SIGKILL");
   await expect.poll(() => answers(first.variables.MAILPIT_URL)).toBe(false);
 
   const second = await startLocal(cwd);
   expect(second.variables.POSTPROOF_API_KEY).toBe(first.variables.POSTPROOF_API_KEY);
+  expect(await askAppDatabase(second, "table kept")).toEqual([{ ours: null }]);
   const kit = createKit({ env: second.variables });
   expect((await kit.waitForMail(attempt)).token).toBe(token);
   expect(await kit.client.confirm({ token })).toMatchObject({ status: "verified" });

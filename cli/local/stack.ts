@@ -17,7 +17,7 @@ import { expireNow } from "./expire-now.ts";
 import { startMailPath } from "./mail-path.ts";
 import { startMailPreview } from "./mail-preview.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
-import { startPostgres } from "./postgres.ts";
+import { keepDatabase, startPostgres } from "./postgres.ts";
 import { startWorkerSwitch } from "./worker-switch.ts";
 
 export type LocalStack = Awaited<ReturnType<typeof startStack>>;
@@ -115,6 +115,7 @@ export async function startStack(
       POSTPROOF_WEBHOOK_SECRET: POSTPROOF_WEBHOOK_SECRET,
       POSTPROOF_CONTROL_URL: control.url,
       POSTPROOF_TEST_SMTP_URL: mail?.relay.url ?? "",
+      POSTPROOF_TEST_DATABASE_URL: postgres ? await keepDatabase(postgres, "app") : "",
       MAILPIT_URL: mail?.inbox.url ?? given.MAILPIT_URL?.trim() ?? "",
       ...ofApps,
     } as StackVariables,

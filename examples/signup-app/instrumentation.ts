@@ -1,4 +1,4 @@
-/** Makes the tables at start. With a real database, run `npx auth migrate` when you deploy. */
+/** Makes the tables at start. In production, run `npx auth migrate` when you deploy. */
 export async function register() {
   if (process.env.NEXT_RUNTIME !== "nodejs") return;
   const { getMigrations } = await import("better-auth/db/migration");

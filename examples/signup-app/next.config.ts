@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { NextConfig } from "next";
 
-// `npm run postproof` writes its URL, key and webhook secret there. What the environment has comes first.
+// `npm run postproof` writes its URL, key, webhook secret and database there. What the environment has comes first.
 if (existsSync(".postproof/env")) process.loadEnvFile(".postproof/env");
 
 export default {

@@ -13,7 +13,7 @@ export default withPostproof(
       command: `next build && next start --hostname 127.0.0.1 --port ${port}`,
       url: `${app}/sign-up`,
       timeout: 300_000,
-      env: { BETTER_AUTH_URL: app, BETTER_AUTH_SECRET: crypto.randomUUID(), DATABASE_FILE: "test.sqlite" },
+      env: { BETTER_AUTH_URL: app, BETTER_AUTH_SECRET: crypto.randomUUID() },
     },
   }),
   {

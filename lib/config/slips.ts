@@ -6,7 +6,8 @@ import { prefixOf } from "./prefixes.ts";
 export type Owners = { kind: "app" | "route"; listedIn: string; names: string[]; settings: string[] };
 
 /** The local stack and the fixtures export these for the host app, whose .env may be ours too. */
-const OF_OUR_TOOLS = /^POSTPROOF_(URL|API_KEY(_FILE)?|CONTROL_URL|TEST_(STACK|SMTP_URL)|WEBHOOK_SECRET)$/;
+const OF_OUR_TOOLS =
+  /^POSTPROOF_(URL|API_KEY(_FILE)?|CONTROL_URL|TEST_(STACK|SMTP_URL|DATABASE_URL)|WEBHOOK_SECRET)$/;
 const OF_KUBERNETES = /_(SERVICE_(HOST|PORT(_\w+)?)|PORT_\d+_(TCP|UDP|SCTP)(_(PROTO|PORT|ADDR))?)$/;
 // Behind a name that we do not know, others such as DB__HOST or APP__DATABASE_URL are the host app's.
 const BEGINS_AN_OWNER = /^(MAIL_FROM|SMTP_URL(_FILE)?)$/;

@@ -17,7 +17,7 @@ const closed = once(local, "close");
 try {
   for await (const line of createInterface(local.stdout)) if (line.includes("Ctrl-C")) break;
   local.stdout.resume();
-  const lines = readFileSync(join(cwd, ".postproof/env"), "utf8").matchAll(/^(\w+)='(.*)'$/gm);
+  const lines = readFileSync(join(cwd, ".postproof/env"), "utf8").matchAll(/(\w+)='(.*)'$/gm);
   const env = Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
   const kit = createKit({ env });
   const { request_id } = await kit.request();

@@ -1,9 +1,12 @@
-import { DatabaseSync } from "node:sqlite";
 import { postproof } from "@postproof/better-auth";
 import type { BetterAuthOptions } from "better-auth";
+import { Pool } from "pg";
+
+// The first is set by `npm run postproof` and by the tests.
+const connectionString = process.env.POSTPROOF_TEST_DATABASE_URL || process.env.DATABASE_URL;
 
 export const options = {
-  database: new DatabaseSync(process.env.DATABASE_FILE ?? "acme.sqlite"),
+  database: new Pool({ connectionString }).on("error", (error) => console.error(error.message)),
   emailAndPassword: { enabled: true, requireEmailVerification: true },
   emailVerification: { autoSignInAfterVerification: true },
   user: { changeEmail: { enabled: true }, deleteUser: { enabled: true } },
