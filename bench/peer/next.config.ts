@@ -1,1 +1,4 @@
-export { default } from "../../next.config.ts";
+import ours from "../../next.config.ts";
+
+// `next start` serves an ordinary build.
+export default { ...ours, output: undefined };
