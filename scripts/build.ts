@@ -15,6 +15,7 @@ import {
 } from "node:fs";
 import { basename, dirname } from "node:path";
 import { type BuildOptions, build } from "esbuild";
+import manifest from "../package.json" with { type: "json" };
 
 const EXPORTS = {
   client: "packages/client/src/index.ts",
@@ -70,9 +71,13 @@ async function buildPages() {
 function keepNextRuntime() {
   renameSync(".next/standalone/node_modules", ".next/node_modules");
   rmSync(".next/standalone", { recursive: true });
-  for (const manifest of globSync("node_modules/**/package.json", { cwd: ".next" })) {
-    for (const licence of globSync(`${dirname(manifest)}/{LICENSE,license}*`))
-      cpSync(licence, `.next/${licence}`);
+  keepLicences(globSync("node_modules/**/package.json", { cwd: ".next" }).map(dirname), ".next");
+}
+
+/** Code that we ship from these packages goes with their licences. */
+function keepLicences(packages: string[], target: string) {
+  for (const folder of new Set(packages)) {
+    for (const licence of globSync(`${folder}/{LICENSE,license}*`)) cpSync(licence, `${target}/${licence}`);
   }
 }
 
@@ -87,9 +92,29 @@ function buildPageScripts() {
   });
 }
 
+/**
+ * A library under `devDependencies` is built into the command. That is for those of which we use a small part:
+ * installed whole, they would double the package's size.
+ */
 async function buildCommand() {
   await bundle("dist/launch", { entryPoints: ["cli/launch.ts"], target: "node20" });
-  await bundle("dist/cli", { entryPoints: ["cli/main.ts"], target: "node24", splitting: true });
+  const { metafile } = await bundle("dist/cli", {
+    entryPoints: ["cli/main.ts"],
+    target: "node24",
+    splitting: true,
+    packages: "bundle",
+    external: Object.keys(manifest.dependencies),
+    // `import()` of a CommonJS build would give no named exports.
+    mainFields: ["module", "main"],
+    metafile: true,
+    // CommonJS libraries load Node's own modules with it.
+    banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
+  });
+  const inputs = Object.keys(metafile?.inputs ?? {});
+  keepLicences(
+    inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
+    "dist/cli/licences",
+  );
 }
 
 /** In both module formats, since Playwright loads a project without `"type": "module"` as CommonJS. */

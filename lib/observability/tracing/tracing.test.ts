@@ -10,8 +10,9 @@ const [TRACE, PARENT] = ["4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"]
 const traceparent = `00-${TRACE}-${PARENT}-01`;
 const NAME_SDK_MODULES = `--import=data:text/javascript,${encodeURIComponent(`
   process.getBuiltinModule("module").registerHooks({ load(url, context, next) {
-    if (url.includes("@opentelemetry/sdk")) process.stderr.write("sdk ");
-    return next(url, context);
+    const loaded = next(url, context);
+    if (String(loaded.source).includes("node_modules/@opentelemetry/sdk-")) console.error("sdk in", url);
+    return loaded;
   } })`)}`;
 
 async function startCollector() {
