@@ -104,7 +104,9 @@ test("an admin invites a person, makes a key, and reads it all in the audit log"
 }) => {
   test.slow();
   const admin = await signIn(page, kit, "admin", "/admin/keys");
-  await ask(page, "Create a key", { Name: kit.userId });
+  // Not a random name: one with six digits in a row is refused, as a possible code.
+  const name = "billing service";
+  await ask(page, "Create a key", { Name: name });
   const key = await page.getByText(/^pp_\w{48}$/).textContent();
   const callWithKey = async () =>
     (
@@ -114,9 +116,9 @@ test("an admin invites a person, makes a key, and reads it all in the audit log"
     ).status;
   expect(await callWithKey()).toBe(200);
   await expectAccessible(page);
-  await page.getByRole("row", { name: kit.userId }).getByRole("button").click();
+  await page.getByRole("row", { name }).getByRole("button").click();
   await page.getByRole("dialog").getByRole("button", { name: "Revoke" }).click();
-  await expect(page.getByRole("row", { name: kit.userId })).toContainText("revoked");
+  await expect(page.getByRole("row", { name })).toContainText("revoked");
   expect(await callWithKey()).toBe(401);
 
   const invited = { email: `${kit.userId}@staff.test`, password: "chosen by the person" };
