@@ -58,6 +58,8 @@ test("a person turns TOTP on, is then asked for a fresh code, and renews the bac
   await giveCode(page, next.replace(/^.../, "$& "));
   await expectPage(page, "Activity");
 
+  // An open page would reload itself as its session ends, and could cut the next navigation short.
+  await page.goto("about:blank");
   await page.context().clearCookies();
   await page.goto("/admin/account");
   await givePassword(page, person);
