@@ -22,11 +22,16 @@ const byTime =
     `select id, at from (${rows(value)}) found where ${holds("at", "found.id")}
      order by at ${direction} fetch first (${count}) rows with ties`;
 
-const attemptsWhere = (condition: (value: string) => string) =>
+/** For a condition whose index is in the order of time. */
+const timelineWhere = (condition: (value: string) => string) =>
   byTime(
     (value) =>
       `select a.id, a.created_at as at from postproof.verification_attempts a where ${condition(value)}`,
   );
+
+/** For any other. Without `offset 0`, a planner that lacks statistics may walk an index by time instead. */
+const attemptsWhere = (condition: (value: string) => string) =>
+  timelineWhere((value) => `${condition(value)} offset 0`);
 
 const verificationsWhere = (condition: (value: string) => string, at = "a.created_at") =>
   byTime(
@@ -72,7 +77,7 @@ export type SourceKind =
 
 export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
   "correlation ID": [
-    attemptsWhere((value) => hashedIs("a.correlation_id", value)),
+    timelineWhere((value) => hashedIs("a.correlation_id", value)),
     byLaterCalls("select attempt_id, correlation_id from postproof.events"),
     byLaterCalls(
       "select id as attempt_id, confirmed_correlation_id as correlation_id from postproof.verification_attempts",
@@ -102,8 +107,8 @@ export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
     verificationsWhere((value) => `${hashedIs("v.domain", value)} and a.attempt_number = 1`, "v.created_at"),
   ],
   // Those of all domains: the caller checks each.
-  "domain's resends": [attemptsWhere(() => "a.attempt_number > 1")],
-  status: [attemptsWhere((value) => `${hashedIs("a.listed_status", value)} and a.status = ${value}`)],
+  "domain's resends": [timelineWhere(() => "a.attempt_number > 1")],
+  status: [timelineWhere((value) => `${hashedIs("a.listed_status", value)} and a.status = ${value}`)],
   // The index by status has these among the queued, of which there can be far more.
   "status under a lease": [
     attemptsWhere(
