@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { rowsRead } from "../../test/support/rows-read.ts";
 import { systemForFile } from "../../test/support/system.ts";
-import { readAudit } from "./audit.ts";
+import { auditRead, readAudit } from "./audit.ts";
 
 const system = await systemForFile({}, { worker: false });
 
@@ -24,3 +24,11 @@ test.each([
     expect((await rowsRead(tx)) - before).toBeLessThan(200);
   }),
 );
+
+test("the same read is recorded once, however many race", async () => {
+  const entry = { actor: "racer@staff.test", action: "staff.sign_in_failed", detail: "not on the staff" };
+  await Promise.all(Array.from({ length: 20 }, () => auditRead(system.runtime.db, entry)));
+  expect(await system.sql("select from postproof.audit_log where actor = 'racer@staff.test'")).toHaveLength(
+    1,
+  );
+});

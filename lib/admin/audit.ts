@@ -4,7 +4,7 @@ import { maskSecrets } from "../base/pasted-secrets.ts";
 import { scrub } from "../base/redact.ts";
 import type { AuditAction } from "../contract/audit-actions.ts";
 import type { AuditInput } from "../contract/console.ts";
-import type { Sql } from "../db/database.ts";
+import type { Database, Sql } from "../db/database.ts";
 import { auditLog } from "../db/schema/staff.ts";
 
 /** A member of staff's address, or this. */
@@ -46,7 +46,18 @@ export async function audit(
 const RECENT_READS = 200;
 
 /** A page that refreshes itself repeats its read, so the same read is recorded once in five minutes. */
-export async function auditRead(db: Sql, entry: AuditEntry) {
+export function auditRead(db: Database, entry: AuditEntry) {
+  const name = JSON.stringify(["postproof audit", entry.actor, entry.action, entry.target, entry.detail]);
+  return db.ordinaryTransaction(async (tx) => {
+    // Whoever holds the lock is recording the very same.
+    const { rows } = await tx.orm.execute<{ isOurs: boolean }>(
+      sql`select pg_try_advisory_xact_lock(hashtextextended(${name}, 0)) as "isOurs"`,
+    );
+    if (rows[0]?.isOurs) await auditUnlessRecent(tx, entry);
+  });
+}
+
+async function auditUnlessRecent(db: Sql, entry: AuditEntry) {
   const recent = db.orm
     .select()
     .from(auditLog)
