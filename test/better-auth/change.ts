@@ -1,0 +1,117 @@
+import { beforeEach, describe, expect, test } from "vitest";
+import { PASSWORD } from "../support/better-auth-app.ts";
+import { uniqueEmail } from "../support/system.ts";
+import {
+  askChange,
+  attemptsOf,
+  client,
+  newBrowser,
+  open,
+  passOn,
+  proveUnheard,
+  system,
+  verified,
+  webhookFor,
+  whileStopped,
+} from "./apps.ts";
+
+describe("a change of address", () => {
+  beforeEach(open.serve);
+
+  test("takes effect once the new one is proven, and the former one is told", async () => {
+    const jo = await verified();
+    const { newEmail, mail } = await askChange(jo);
+    expect(await open.account(jo.id)).toEqual({ email: jo.email, emailVerified: true });
+    expect((await jo.client.postproof.confirmCode({ code: mail.code })).data.email).toBe(newEmail);
+    expect(await jo.user()).toMatchObject({ email: newEmail, emailVerified: true });
+    expect((await system.mailTo(jo.email, 2)).link).toBeUndefined();
+  });
+
+  test.each(["012", "021", "102", "120", "201", "210"])(
+    "ends alike with webhooks in the order %s",
+    async (order) => {
+      const jo = await verified();
+      const [first, second] = [uniqueEmail(), uniqueEmail()];
+      const held = [await webhookFor(jo.email)];
+      for (const email of [first, second]) held.push(await proveUnheard((await askChange(jo, email)).mail));
+      for (const place of order + order) expect((await passOn(held[place])).status).toBe(200);
+      expect(await open.account(jo.id)).toEqual({ email: second, emailVerified: true });
+      expect(await client.user(jo.id)).toMatchObject({ email: second, source: "proven" });
+    },
+  );
+
+  test.each(["taken", "vetoed", "thrown"])("to an address that is %s puts Postproof's back", async (how) => {
+    const jo = await verified();
+    const { newEmail, mail } = await askChange(jo, how + uniqueEmail());
+    await jo.client.changeEmail({ newEmail });
+    if (how === "taken") await newBrowser().signUp(newEmail);
+    expect(await jo.useLink(mail)).toBe("/settings?tab=1&error=EMAIL_CHANGE_REFUSED#email");
+    expect((await passOn(await webhookFor(newEmail))).status).toBe(200);
+    expect(await open.account(jo.id)).toEqual({ email: jo.email, emailVerified: true });
+    expect((await client.user(jo.id)).email).toBe(jo.email);
+    expect((await jo.client.postproof.check()).data.newEmail).toBeUndefined();
+    const others = await open.sql(`select 1 from "user" where email = $1 and "emailVerified"`, [newEmail]);
+    expect(others).toEqual([]);
+  });
+
+  test.each([true, false])("does not undo an administrator's (applied before: %s)", async (wasApplied) => {
+    const jo = await verified();
+    const webhook = await proveUnheard((await askChange(jo)).mail);
+    if (wasApplied) await passOn(webhook);
+    const email = uniqueEmail();
+    await open.sql(`update "user" set email = $1 where id = $2`, [email, jo.id]);
+    await passOn(webhook);
+    expect(await open.account(jo.id)).toEqual({ email, emailVerified: true });
+    expect((await client.user(jo.id)).email).toBe(email);
+  });
+
+  test.each([
+    ["running", (work) => work()],
+    ["stopped", whileStopped],
+  ])("that is cancelled while Postproof is %s cannot be finished by a stranger", async (_, during) => {
+    const jo = await verified();
+    const { mail } = await askChange(jo);
+    await during(() => jo.client.postproof.cancelChange());
+    const proof = await client.confirm({ token: mail.token }).catch(() => undefined);
+    expect(Boolean(proof)).toBe(during === whileStopped);
+    if (proof) await passOn(await webhookFor(proof.email));
+    expect((await jo.client.postproof.check()).data).toEqual({
+      email: jo.email,
+      verified: true,
+      signedIn: true,
+      mail: null,
+    });
+    expect((await client.user(jo.id)).email).toBe(jo.email);
+  });
+
+  test("to another account's address is answered like any other, and sends nothing", async () => {
+    const [jo, other] = [await verified(), await verified()];
+    const answers = [];
+    for (const newEmail of [other.email, uniqueEmail()]) {
+      const answer = [await jo.client.changeEmail({ newEmail }), await jo.client.postproof.check()];
+      expect(answer[1].data.newEmail).toBe(newEmail);
+      answers.push(JSON.stringify(answer).replace(newEmail, ""));
+    }
+    expect(answers[0]).toEqual(answers[1]);
+    expect(await attemptsOf(jo.id)).toHaveLength(2);
+  });
+
+  test("a user who arrived verified can re-verify and change", async () => {
+    const { internalAdapter } = await open.auth.$context;
+    const [jo, email] = [newBrowser(), uniqueEmail()];
+    const { id } = await internalAdapter.createUser({ email, name: "Jo", emailVerified: true });
+    await internalAdapter.linkAccount({
+      userId: id,
+      providerId: "credential",
+      accountId: id,
+      password: `${PASSWORD}#`,
+    });
+    await jo.signIn(email);
+    await jo.client.postproof.reverify({ action: "Pay" });
+    expect((await system.mailTo(email)).text).toContain("Pay");
+    const { newEmail, mail } = await askChange(jo);
+    await jo.useLink(mail);
+    expect(await open.account(id)).toEqual({ email: newEmail, emailVerified: true });
+    expect((await system.mailTo(email, 2)).link).toBeUndefined();
+  });
+});

@@ -1,0 +1,48 @@
+import { beforeEach, describe, expect, test } from "vitest";
+import { uniqueEmail } from "../support/system.ts";
+import { attemptsOf, client, codeOf, DELETE, newBrowser, strict, system, verified } from "./apps.ts";
+
+describe("the option reverify", () => {
+  beforeEach(strict.serve);
+
+  test("a guarded change can be sent again, but not to another address", async () => {
+    const [jo, newEmail] = [await verified(), uniqueEmail()];
+    const change = async (to) => codeOf(await jo.client.changeEmail({ newEmail: to }));
+    expect(await change(newEmail)).toBe("REVERIFICATION_REQUIRED");
+    await jo.client.postproof.reverify({ action: "Move" });
+    await jo.useLink(await system.mailTo(jo.email, 2));
+    expect([await change(newEmail), await change(newEmail)]).toEqual([undefined, undefined]);
+    expect(await change(uniqueEmail())).toBe("REVERIFICATION_REQUIRED");
+    await jo.useLink(await system.mailTo(newEmail, 2));
+    expect((await strict.account(jo.id)).email).toBe(newEmail);
+  });
+
+  test("a guard judges the session that acts, where a bearer token comes before the cookie", async () => {
+    const [jo, thief] = [await verified(), await verified()];
+    const authorization = `Bearer ${(await jo.client.getSession()).data.session.token}`;
+    async function prove(browser, { email }) {
+      await browser.client.postproof.reverify({ action: DELETE });
+      await client.confirm({ token: (await system.mailTo(email, 2)).token });
+    }
+    await prove(thief, thief);
+    const both = newBrowser({ authorization, cookie: thief.headers.get("cookie") });
+    expect(codeOf(await both.client.deleteUser({}))).toBe("REVERIFICATION_REQUIRED");
+
+    const app = newBrowser({ authorization });
+    await prove(app, jo);
+    expect((await app.client.deleteUser({})).error).toBeNull();
+    expect(await strict.account(jo.id)).toBeUndefined();
+  });
+
+  test("a guarded path names its action, and goes ahead after the proof", async () => {
+    const jo = await verified();
+    expect((await jo.client.deleteUser({})).error).toMatchObject({
+      code: "REVERIFICATION_REQUIRED",
+      action: DELETE,
+    });
+    await jo.client.postproof.reverify({ action: DELETE });
+    await jo.useLink(await system.mailTo(jo.email, 2));
+    expect((await jo.client.deleteUser({})).error).toBeNull();
+    expect([await strict.account(jo.id), await attemptsOf(jo.id)]).toEqual([undefined, []]);
+  });
+});

@@ -1,0 +1,82 @@
+import { beforeEach, describe, expect, test } from "vitest";
+import { uniqueEmail } from "../support/system.ts";
+import { attemptsOf, codeOf, newBrowser, signedUp, strict, system, verified, whileStopped } from "./apps.ts";
+
+const wrong = (code) => String((Number(code) + 1) % 1e6).padStart(6, "0");
+
+describe("a sign-up under requireEmailVerification", () => {
+  beforeEach(strict.serve);
+
+  test("a proof signs in the browser that signed up, once, and no other", async () => {
+    const [jo, phone] = [await signedUp(), newBrowser()];
+    const copy = newBrowser({ cookie: jo.headers.get("cookie") });
+    expect(await phone.useLink(jo.mail)).toBe("/");
+    expect(await phone.user()).toBeUndefined();
+    expect((await jo.client.postproof.check()).data).toMatchObject({ verified: true, signedIn: true });
+    expect(await jo.user()).toMatchObject({ email: jo.email });
+    expect((await copy.client.postproof.check()).data.signedIn).toBe(false);
+    await copy.client.postproof.withdrawSignUp();
+    expect(await strict.account(jo.id)).toBeDefined();
+  });
+
+  test("whoever signed up with a victim's address is shut out by a new password", async () => {
+    const stranger = await signedUp();
+    await (await strict.auth.$context).internalAdapter.updatePassword(stranger.id, "the owner's own#");
+    await newBrowser().useLink(stranger.mail);
+    expect((await stranger.client.postproof.check()).data.signedIn).toBe(false);
+  });
+
+  test("a refused sign-in sends a mail, whose code works there", async () => {
+    const [jo, laptop] = [await signedUp(), newBrowser()];
+    expect(codeOf(await laptop.signIn(jo.email))).toBe("EMAIL_NOT_VERIFIED");
+    const { code } = await system.mailTo(jo.email, 2);
+    expect((await laptop.client.postproof.confirmCode({ code })).data).toMatchObject({
+      verified: true,
+      signedIn: false,
+    });
+    expect((await laptop.signIn(jo.email)).error).toBeNull();
+    // The account is in use now.
+    await jo.client.postproof.withdrawSignUp();
+    expect(await strict.account(jo.id)).toBeDefined();
+  });
+
+  test("a withdrawn sign-up leaves the address nowhere", async () => {
+    const jo = await signedUp();
+    await jo.client.postproof.withdrawSignUp();
+    expect(await strict.account(jo.id)).toBeUndefined();
+    expect([await attemptsOf(jo.id), await strict.calls(jo.id)]).toEqual([[], []]);
+    expect(codeOf(await jo.client.postproof.check())).toBe("NOTHING_TO_VERIFY");
+  });
+
+  test("a second sign-up can finish the first with a code, but does not enter it", async () => {
+    const [jo, laptop] = [await signedUp(), newBrowser()];
+    await laptop.signUp(jo.email);
+    const { data } = await laptop.client.postproof.confirmCode({ code: jo.mail.code });
+    expect(data).toMatchObject({ verified: true, signedIn: false });
+  });
+
+  test.each([
+    ["running", (work) => work()],
+    ["stopped", whileStopped],
+  ])(
+    "new, unverified and verified addresses get the same answers while Postproof is %s",
+    async (_, during) => {
+      const [pending, proven] = [await signedUp(), await verified()];
+      async function answersFor(email) {
+        const { client: auth, signUp, headers } = newBrowser();
+        const answers = [(await signUp(email)).error, headers.get("cookie").split("=")[0]];
+        answers.push(await auth.sendVerificationEmail({ email }), await auth.postproof.check());
+        for (let guess = 0; guess < 6; guess++) {
+          answers.push(await auth.postproof.confirmCode({ code: wrong(pending.mail.code) }));
+        }
+        answers.push(await auth.postproof.withdrawSignUp());
+        return JSON.stringify(answers).replaceAll(email, "");
+      }
+      const answers = await during(() =>
+        Promise.all([uniqueEmail(), pending.email, proven.email].map(answersFor)),
+      );
+      expect(answers).toEqual(Array(3).fill(answers[0]));
+      expect([await strict.account(pending.id), await strict.account(proven.id)]).not.toContain(undefined);
+    },
+  );
+});
