@@ -1,6 +1,14 @@
 import which from "which";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
+// The headless shell comes first: a full browser builds its toolbar anew for every test, which doubles the cost.
+const NAMES = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+  "chrome",
+];
 
 /** Chromium or Chrome on PATH. Without one, Playwright uses its own download. */
 export const browserOnPath = () =>

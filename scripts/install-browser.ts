@@ -5,6 +5,6 @@ import { browserOnPath } from "./browser.ts";
 
 if (!browserOnPath()) {
   const debian = isRoot && which.sync("apt-get", { nothrow: true }) && !which.sync("snap", { nothrow: true });
-  if (debian) execFileSync(".ci/install-debian", ["chromium"], { stdio: "inherit" });
+  if (debian) execFileSync(".ci/install-debian", ["chromium-headless-shell"], { stdio: "inherit" });
   else execFileSync("playwright", ["install", "chromium"], { stdio: "inherit" });
 }
