@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { rowsRead } from "../../test/support/rows-read.ts";
 import { systemForFile } from "../../test/support/system.ts";
-import { auditRead, readAudit } from "./audit.ts";
+import { auditOnce } from "./audit.ts";
+import { readAudit } from "./read-audit.ts";
 
 const system = await systemForFile({}, { worker: false });
 
@@ -27,7 +28,7 @@ test.each([
 
 test("the same read is recorded once, however many race", async () => {
   const entry = { actor: "racer@staff.test", action: "staff.sign_in_failed", detail: "not on the staff" };
-  await Promise.all(Array.from({ length: 20 }, () => auditRead(system.runtime.db, entry)));
+  await Promise.all(Array.from({ length: 20 }, () => auditOnce(system.runtime.db, entry)));
   expect(await system.sql("select from postproof.audit_log where actor = 'racer@staff.test'")).toHaveLength(
     1,
   );

@@ -12,7 +12,8 @@ import type { Services } from "../services.ts";
 import { createActions } from "./actions.ts";
 import { appsOfKey, issueKey, withdrawKey } from "./api-keys.ts";
 import { createAppViews } from "./apps/apps.ts";
-import { audit, auditRead, readAudit } from "./audit.ts";
+import { audit, auditOnce } from "./audit.ts";
+import { readAudit } from "./read-audit.ts";
 import { type AppLimit, checkLimit, isWithin } from "./staff/access.ts";
 import { knownBrowser } from "./staff/cookies.ts";
 import { LINK_HOURS, ownerOfLink, passwordLink, setPasswordByLink } from "./staff/passwords.ts";
@@ -70,7 +71,7 @@ export function createConsole(services: Services) {
           (found.users[0] && "user without mail") ||
           (found.refusals[0] ? "refused call" : "nothing found");
         const detail = [...(input.q?.trim() ? [outcome] : []), ...filtersOf(input)].join("; ");
-        await auditRead(db, { actor, apps, action: "search", target: found.share ?? undefined, detail });
+        await auditOnce(db, { actor, apps, action: "search", target: found.share ?? undefined, detail });
       }
       return found;
     },
@@ -85,7 +86,7 @@ export function createConsole(services: Services) {
     async story({ actor, apps, attempt_id }: By<{ attempt_id: string }>) {
       const story = await readStory(services, apps, attempt_id);
       if (story)
-        await auditRead(db, {
+        await auditOnce(db, {
           actor,
           apps: [story.verification.app],
           action: "attempt.view",

@@ -1,10 +1,9 @@
 import { eq, sql } from "drizzle-orm";
 import type { Settings } from "../config/settings.ts";
 import type { Transaction } from "../db/database.ts";
-import { bool } from "../db/fields.ts";
 import { purges } from "../db/schema/purges.ts";
-import { statement } from "../db/statement.ts";
 import type { Services } from "../services.ts";
+import { tryLock } from "./try-lock.ts";
 
 /** `next` is where the following batch starts. Without it, the pass is over. */
 type Batch = { removed: number; next?: string };
@@ -19,11 +18,6 @@ export type Purge = {
 const REST_FACTOR = 12;
 const TURN_TAKEN_MS = 1000;
 
-const TRY_TURN = statement(
-  { gives: { ours: bool("pg_try_advisory_xact_lock(hashtext('postproof purge'))") } },
-  (_, columns) => `select ${columns}`,
-);
-
 const waitMs = sql`1000 * date_part('epoch', ${purges.dueAt} - clock_timestamp())`.mapWith(Number);
 
 /**
@@ -32,12 +26,12 @@ const waitMs = sql`1000 * date_part('epoch', ${purges.dueAt} - clock_timestamp()
  */
 export function runPurge({ db, settings, counters }: Services, name: string, purge: Purge): Promise<number> {
   return db.transaction(async (tx) => {
-    const [[turn], [progress]] = await Promise.all([
-      tx.run(TRY_TURN, {}),
+    const [isOurTurn, [progress]] = await Promise.all([
+      tryLock(tx, "postproof purge"),
       tx.orm.select({ place: purges.place, waitMs }).from(purges).where(eq(purges.name, name)),
     ]);
     if (progress && progress.waitMs > 0) return progress.waitMs;
-    if (!turn?.ours) return TURN_TAKEN_MS;
+    if (!isOurTurn) return TURN_TAKEN_MS;
 
     const { removed, next } = await purge.batch(tx, settings, progress?.place ?? undefined);
     if (removed > 0) tx.afterCommit(() => counters.add("purged", name, removed));

@@ -3,7 +3,7 @@ import { Unavailable } from "../../base/unavailable.ts";
 import type { Role } from "../../contract/roles.ts";
 import { staffAccounts } from "../../db/schema/staff.ts";
 import type { Services } from "../../services.ts";
-import { audit, auditRead, NOT_SIGNED_IN } from "../audit.ts";
+import { audit, auditOnce, NOT_SIGNED_IN } from "../audit.ts";
 import type { Auth } from "./auth.ts";
 import { knownBrowser } from "./cookies.ts";
 import type { Member } from "./members.ts";
@@ -53,7 +53,7 @@ export function createSessions({ settings, db }: Services, auth: Auth) {
 
   /** What was typed is kept only where it is a member's address. Failures that no budget bounds are recorded as one. */
   function noteFailure(member: Member | undefined, detail: string, { bounded = true } = {}) {
-    const record = member && bounded ? audit : auditRead;
+    const record = member && bounded ? audit : auditOnce;
     return record(db, {
       actor: NOT_SIGNED_IN,
       action: "staff.sign_in_failed",

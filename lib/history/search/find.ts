@@ -45,14 +45,13 @@ const takes = {
   domain: nullable(v.domain),
 };
 
-const isOfApps = (id: string, apps: string) => `(
-  select (select v.app = any(${apps}) from postproof.verifications v where v.id = own.verification_id)
+/** An SQL condition: the verification `v` of the attempt with this ID meets `condition`. */
+const verificationMeets = (id: string, condition: string) => `(
+  select (select ${condition} from postproof.verifications v where v.id = own.verification_id)
   from postproof.verification_attempts own where own.id = ${id})`;
 
-/** Of a list's attempts, which have no bound, only the nearest are examined. A term's are never another app's. */
-const isList = (kind: string) => kind.startsWith("status") || kind.startsWith("domain");
-
-function candidatesOf(kind: string, source: Source, order: Query["order"]) {
+/** Declares the statement that gives a source's attempts nearest the cursor, and says of each whether it `fits` the filters. */
+function candidatesOf({ select, isList, filter }: Source, order: Query["order"]) {
   const { direction, beyond, start } = ORDERS[order];
   const gives = {
     id: like(a.id, "id"),
@@ -66,77 +65,79 @@ function candidatesOf(kind: string, source: Source, order: Query["order"]) {
     const recent = `now() - ${given.lastSeconds} * interval '1 second'`;
     const earliest = `greatest(${lower}, ${given.from}::timestamptz, ${recent}, '-infinity')`;
     const latest = `least(${upper}, ${given.until}::timestamptz, 'infinity')`;
+    const isOfApps = `v.app = any(${given.apps})`;
     const window: Window = {
       earliest,
       latest,
       holds: (at, id) => `${at} between ${earliest} and ${latest}
         and (${at}, ${id}) ${beyond} (coalesce(${cursorTime}, '${start}'), ${given.cursorId})
-        ${isList(kind) ? "" : `and ${isOfApps(id, given.apps)}`}`,
+        ${isList ? "" : `and ${verificationMeets(id, isOfApps)}`}`,
       direction,
       count: `least(${given.count}, ${MAX_EXAMINED})`,
     };
-    const isOfDomain = (domain: string) => `${domain} = (
-      select (select v.domain from postproof.verifications v where v.id = own.verification_id)
-      from postproof.verification_attempts own where own.id = nearest.id)`;
+    const checks = [
+      filter && verificationMeets("nearest.id", filter(given.value)),
+      isList && verificationMeets("nearest.id", isOfApps),
+      `(${given.status} is null or ${given.status} = (
+        select a.status from postproof.verification_attempts a where a.id = nearest.id))`,
+      `(${given.domain} is null or ${verificationMeets("nearest.id", `v.domain = ${given.domain}`)})`,
+    ];
     return `select ${columns} from (
-      select id, at, ${kind === "domain's resends" ? `${isOfDomain(given.value)} and` : ""}
-        ${isList(kind) ? `${isOfApps("nearest.id", given.apps)} and` : ""} (coalesce(${given.status}, ${given.domain}) is null or (
-        select (${given.status} is null or a.status = ${given.status}) and (${given.domain} is null or ${isOfDomain(given.domain)})
-        from postproof.verification_attempts a where a.id = nearest.id)) as fits
-      from (${source(given.value, window)}) nearest) candidates`;
+      select id, at, ${checks.filter(Boolean).join(" and ")} as fits
+      from (${select(given.value, window)}) nearest) candidates`;
   });
 }
 
-const CANDIDATES = Object.entries(ATTEMPT_SOURCES).flatMap(([kind, sources]) =>
+const SOURCES = Object.entries(ATTEMPT_SOURCES).flatMap(([kind, sources]) =>
   sources.map((source) => ({
-    kind: kind as SourceKind,
-    "oldest first": candidatesOf(kind, source, "oldest first"),
-    "newest first": candidatesOf(kind, source, "newest first"),
+    ...source,
+    kind,
+    "oldest first": candidatesOf(source, "oldest first"),
+    "newest first": candidatesOf(source, "newest first"),
   })),
 );
 
+type Plan = Pick<Query, "status" | "domain"> & { wanted: { kind: SourceKind; value: string }[] };
+
 /** What to look up in an index, and which filters are then left to check row by row. */
-function planOf({ apps, terms, status, domain }: Query) {
-  const lookups = terms?.flatMap(({ kind, value }): Term | Term[] =>
-    kind === "correlation ID"
-      ? apps.map((app) => ({ kind, value: correlationIn(app, value) }))
-      : { kind, value },
-  );
-  if (lookups) return { lookups, status, domain };
-  if (domain) return { lookups: [{ kind: "domain", value: domain }], status };
-  const lists = (status ? [status] : ATTEMPT_STATUSES).map((value) => ({
-    kind: value === "sending" ? "status under a lease" : "status",
-    value,
-  }));
-  return { lookups: lists };
+function planOf({ apps, terms, status, domain }: Query): Plan {
+  if (terms) {
+    const wanted = terms.flatMap(({ kind, value }): Term | Term[] =>
+      kind === "correlation ID"
+        ? apps.map((app) => ({ kind, value: correlationIn(app, value) }))
+        : { kind, value },
+    );
+    return { wanted, status, domain };
+  }
+  if (domain) return { wanted: [{ kind: "domain", value: domain }], status };
+  return { wanted: (status ? [status] : ATTEMPT_STATUSES).map((value) => ({ kind: "status", value })) };
 }
 
 /**
- * One page of IDs: the one search behind the API, the console and `trace`. Give it a `db.transaction`. The ordinary
- * planner takes a burst that its statistics have not seen for a few rows, and then reads and sorts all of it.
+ * One page of IDs: the one search behind the API, the console and `trace`. Give it a `db.transaction`, which allows
+ * only index scans. After a burst that its statistics have missed, the ordinary planner would read and sort all of it.
  */
 export async function findPage(tx: Transaction, query: Query) {
   const { apps, skipsApps, order, size, from, until, lastSeconds } = query;
-  const { status, domain, ...plan } = planOf(query);
-  // Within a time, a resend counts by its own time and not by its verification's.
-  const lookups = plan.lookups.flatMap(({ kind, value }) =>
-    kind === "domain" && (from || until || lastSeconds)
-      ? ["domain's first mails", "domain's resends"].map((part) => ({ kind: part, as: kind, value }))
-      : [{ kind, as: kind, value }],
+  const { wanted, status, domain } = planOf(query);
+  const hasTimeFilter = Boolean(from || until || lastSeconds);
+  const lookups = wanted.flatMap(({ kind, value }) =>
+    SOURCES.filter(
+      (source) => source.kind === kind && (source.serves?.({ value, hasTimeFilter }) ?? true),
+    ).map((source) => ({ source, kind, value })),
   );
-  const skipsDomains = lookups.length > plan.lookups.length;
-  const count = status || domain || skipsApps || skipsDomains ? MAX_EXAMINED : size + 1;
+  const skipsRows = status || domain || skipsApps || lookups.some(({ source }) => source.filter);
+  const count = skipsRows ? MAX_EXAMINED : size + 1;
   const [cursorPosition, cursorId] = query.cursor?.split("_") ?? [];
   const bounds = { apps, count, cursorPosition, cursorId, from, until, lastSeconds, status, domain };
 
   const lists = await Promise.all(
-    lookups.flatMap(({ kind, as, value }) =>
-      CANDIDATES.filter((source) => source.kind === kind).map(async (source) => {
-        const rows = await tx.run(source[order], { ...bounds, value });
-        return rows.map((row) => ({ ...row, kind: as }));
-      }),
-    ),
+    lookups.map(async ({ source, kind, value }) => {
+      const rows = await tx.run(source[order], { ...bounds, value });
+      return rows.map((row) => ({ ...row, kind }));
+    }),
   );
+  // Two look-ups can give the same attempt. The map keeps the last, so it fits if it does in either.
   const fittingLast = lists.flat().sort((x, y) => Number(x.fits) - Number(y.fits));
   const examined = [...new Map(fittingLast.map((one) => [one.id, one])).values()]
     .sort((x, y) => ORDERS[order].sign * (Number(x.position) - Number(y.position) || (x.id < y.id ? -1 : 1)))

@@ -12,33 +12,49 @@ export type Window = {
   count: string;
 };
 
-/** SQL that gives the attempts of a value that lie first in a window, as (id, at). */
-export type Source = (value: string, window: Window) => string;
+/** SQL that selects, as (id, at), the attempts of a value that come first in the window. */
+type Select = (value: string, window: Window) => string;
 
-/** `with ties` leaves the order the index's own, so that nothing is read only to be sorted. */
+/** One index look-up that finds attempts. */
+export type Source = {
+  select: Select;
+  /** Whether it is used for this value, in a search that has a time filter or not. By default, always. */
+  serves?(search: { value: string; hasTimeFilter: boolean }): boolean;
+  /**
+   * It can match any number of attempts, so their app is checked only after the nearest have been taken.
+   * Other sources check it first, so that another app's attempts never fill a page.
+   */
+  isList?: true;
+  /** An SQL condition on the verification `v` that the index cannot check. Attempts that fail it are passed over. */
+  filter?(value: string): string;
+};
+
+/** `with ties` keeps the index's own order, so that nothing is read only to be sorted. */
 const byTime =
-  (rows: (value: string) => string): Source =>
+  (rows: (value: string) => string): Select =>
   (value, { holds, direction, count }) =>
     `select id, at from (${rows(value)}) found where ${holds("at", "found.id")}
      order by at ${direction} fetch first (${count}) rows with ties`;
 
 /** For a condition whose index is in the order of time. */
-const timelineWhere = (condition: (value: string) => string) =>
+const inTimeOrderWhere = (condition: (value: string) => string) =>
   byTime(
     (value) =>
       `select a.id, a.created_at as at from postproof.verification_attempts a where ${condition(value)}`,
   );
 
 /** For any other. Without `offset 0`, a planner that lacks statistics may walk an index by time instead. */
-const attemptsWhere = (condition: (value: string) => string) =>
-  timelineWhere((value) => `${condition(value)} offset 0`);
+const attemptsWhere = (condition: (value: string) => string): Source => ({
+  select: inTimeOrderWhere((value) => `${condition(value)} offset 0`),
+});
 
-const verificationsWhere = (condition: (value: string) => string, at = "a.created_at") =>
-  byTime(
+const verificationsWhere = (condition: (value: string) => string, at = "a.created_at"): Source => ({
+  select: byTime(
     (value) => `select a.id, ${at} as at from postproof.verifications v,
       lateral (select id, attempt_number, created_at from postproof.verification_attempts where verification_id = v.id offset 0) a
       where ${condition(value)}`,
-  );
+  ),
+});
 
 // An event does not know when its attempt was made, but the attempt's ID begins with that time in milliseconds.
 const TIME_OF_ID = `(timestamptz 'epoch'
@@ -47,15 +63,15 @@ const idAt = (time: string, filler: "0" | "f") =>
   `(lpad(to_hex(floor(least(greatest(extract(epoch from ${time}) * 1000, 0), ${2 ** 48 - 1}))::bigint), 12, '0')
     || '${filler.repeat(20)}')::uuid`;
 
-/** `calls` gives later calls as (attempt_id, correlation_id). Each has a correlation ID only where that is not its attempt's own. */
-const byLaterCalls =
-  (calls: string): Source =>
-  (value, { earliest, latest, holds, direction, count }) =>
+/** `calls` selects calls about existing attempts, as (attempt_id, correlation_id). The latter is null where it is the attempt's own. */
+const byLaterCalls = (calls: string): Source => ({
+  select: (value, { earliest, latest, holds, direction, count }) =>
     `select attempt_id as id, ${TIME_OF_ID} as at from (
        select distinct attempt_id from (${calls}) calls
        where ${hashedIs("correlation_id", value)} and attempt_id between ${idAt(earliest, "0")} and ${idAt(latest, "f")}
          and ${holds(TIME_OF_ID, "attempt_id")}
-       order by attempt_id ${direction} limit ${count}) found`;
+       order by attempt_id ${direction} limit ${count}) found`,
+});
 
 const ofAttempt = (column: string, id: string) =>
   `(select ${column} from postproof.verification_attempts where id = ${id}::uuid)`;
@@ -63,21 +79,20 @@ const ofAttempt = (column: string, id: string) =>
 const addressOfAttempt = (id: string) =>
   `(select address_key from postproof.verifications where id = ${ofAttempt("verification_id", id)})`;
 
-const filledUp = (start: string, digit: "0" | "f") => bitsOfRequestId(`rpad(${start}, 36, '${digit}')`);
+const padded = (start: string, digit: "0" | "f") => bitsOfRequestId(`rpad(${start}, 36, '${digit}')`);
 
 // Among millions, two shortened request IDs can be alike.
 const verificationsOfRequest = (start: string) => `any(array(
   select verification_id from postproof.verification_attempts
-  where ${bitsOfRequestId("request_id")} between ${filledUp(start, "0")} and ${filledUp(start, "f")} limit 10))`;
+  where ${bitsOfRequestId("request_id")} between ${padded(start, "0")} and ${padded(start, "f")} limit 10))`;
 
 const userOf = (digest: string) => `(select id from postproof.users where key = ${digest}::uuid)`;
 
-export type SourceKind =
-  TermKind | "status" | "status under a lease" | "domain's first mails" | "domain's resends";
+export type SourceKind = TermKind | "status";
 
 export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
   "correlation ID": [
-    timelineWhere((value) => hashedIs("a.correlation_id", value)),
+    { select: inTimeOrderWhere((value) => hashedIs("a.correlation_id", value)) },
     byLaterCalls("select attempt_id, correlation_id from postproof.events"),
     byLaterCalls(
       "select id as attempt_id, confirmed_correlation_id as correlation_id from postproof.verification_attempts",
@@ -95,26 +110,50 @@ export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
   "provider's message ID": [attemptsWhere((value) => `a.provider_message_id = ${value}`)],
   "user ID": [attemptsWhere((value) => `a.user_id = ${userOf(value)}`)],
   address: [verificationsWhere((value) => `v.address_key = ${value}::uuid`)],
-  // The index is on verifications, so a resend stands beside the mail that it repeats.
-  domain: [verificationsWhere((value) => hashedIs("v.domain", value), "v.created_at")],
+  domain: [
+    // The index is on verifications, so a resend is listed beside the mail that it repeats.
+    {
+      ...verificationsWhere((value) => hashedIs("v.domain", value), "v.created_at"),
+      serves: ({ hasTimeFilter }) => !hasTimeFilter,
+      isList: true,
+    },
+    // Under a time filter, a resend counts by its own time. So first mails and resends are looked up apart.
+    {
+      ...verificationsWhere(
+        (value) => `${hashedIs("v.domain", value)} and a.attempt_number = 1`,
+        "v.created_at",
+      ),
+      serves: ({ hasTimeFilter }) => hasTimeFilter,
+      isList: true,
+    },
+    {
+      select: inTimeOrderWhere(() => "a.attempt_number > 1"),
+      filter: (value) => `v.domain = ${value}`,
+      serves: ({ hasTimeFilter }) => hasTimeFilter,
+      isList: true,
+    },
+  ],
   "user's row": [attemptsWhere((value) => `a.user_id = ${value}::bigint`)],
   "same address": [verificationsWhere((value) => `v.address_key = ${addressOfAttempt(value)}`)],
   "same user": [attemptsWhere((value) => `a.user_id = ${ofAttempt("user_id", value)}`)],
   "same verification": [
     attemptsWhere((value) => `a.verification_id = ${ofAttempt("verification_id", value)}`),
   ],
-  "domain's first mails": [
-    verificationsWhere((value) => `${hashedIs("v.domain", value)} and a.attempt_number = 1`, "v.created_at"),
-  ],
-  // Those of all domains: the caller checks each.
-  "domain's resends": [timelineWhere(() => "a.attempt_number > 1")],
-  status: [timelineWhere((value) => `${hashedIs("a.listed_status", value)} and a.status = ${value}`)],
-  // The index by status has these among the queued, of which there can be far more.
-  "status under a lease": [
-    attemptsWhere(
-      (value) => `a.status = ${value} and a.id = any(array(
-        select aggregate_id from postproof.email_outbox where lease_until is not null))`,
-    ),
+  status: [
+    {
+      select: inTimeOrderWhere((value) => `${hashedIs("a.listed_status", value)} and a.status = ${value}`),
+      serves: ({ value }) => value !== "sending",
+      isList: true,
+    },
+    // The index by status lists `sending` among `queued`, of which there can be far more. The leases find it sooner.
+    {
+      ...attemptsWhere(
+        (value) => `a.status = ${value} and a.id = any(array(
+          select aggregate_id from postproof.email_outbox where lease_until is not null))`,
+      ),
+      serves: ({ value }) => value === "sending",
+      isList: true,
+    },
   ],
 };
 

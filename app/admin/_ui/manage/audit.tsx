@@ -2,7 +2,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
 import { useEffect, useMemo, useState } from "react";
-import type { AuditRow } from "../../../../lib/admin/audit.ts";
+import type { AuditRow } from "../../../../lib/admin/read-audit.ts";
 import type { StaffRow } from "../../../../lib/admin/staff/staff.ts";
 import { AUDIT_ACTIONS } from "../../../../lib/contract/audit-actions.ts";
 import { call } from "../api.ts";
