@@ -3,6 +3,7 @@ import { DEFAULT_APP } from "../lib/base/caller.ts";
 import { formatDuration } from "../lib/base/durations.ts";
 import { OperatorError } from "../lib/base/operator-error.ts";
 import { SETTING_OF_KIND } from "../lib/budgets/kinds.ts";
+import { givenIn, readText } from "../lib/config/given.ts";
 import { NAME, prefixOf } from "../lib/config/prefixes.ts";
 import { routeNames } from "../lib/config/routes.ts";
 import { readAppNames, readEnvironment, settingsSchema } from "../lib/config/settings.ts";
@@ -18,9 +19,9 @@ import { withDatabase } from "./with-database.ts";
 
 const MAX_STORIES = 10;
 
-/** It needs no setting but the database's. It also goes by the apps that have keys, and the routes that workers have used. */
+/** `trace` needs only DATABASE_URL. Beside the settings, it finds apps by their keys, and routes by what workers stored. */
 async function routingOf(db: Database) {
-  const given = readEnvironment();
+  const given = givenIn(readEnvironment());
   const stored = await db.orm.select({ name: routes.name }).from(routes).orderBy(routes.name);
   const used = stored.filter(({ name }) => NAME.test(name));
   const routesOf = (app: string) =>
@@ -31,13 +32,15 @@ async function routingOf(db: Database) {
     Object.fromEntries(
       Object.values(SETTING_OF_KIND).map((name) => [
         name,
-        settingsSchema.shape[name].safeParse(given[prefixOf(app) + name] || given[name] || undefined).data,
+        settingsSchema.shape[name].safeParse(given[prefixOf(app) + name] || given[name]).data,
       ]),
     );
   const names = [...readAppNames(given), ...(await listKeys(db)).map(({ app }) => app)];
   const apps = new Map(names.map((app) => [app, { routes: routesOf(app), ...limitsOf(app) }]));
   const all = new Set([...apps.values()].flatMap((app) => app.routes.map(({ name }) => name)));
-  const secrets = settingsSchema.shape.POSTPROOF_SECRET.safeParse(given.POSTPROOF_SECRET).data;
+  const secrets = settingsSchema.shape.POSTPROOF_SECRET.safeParse(
+    readText("POSTPROOF_SECRET", given).text,
+  ).data;
   return { apps, routes: [...all].map((name) => ({ name })), POSTPROOF_SECRET: secrets };
 }
 

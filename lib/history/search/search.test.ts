@@ -1,9 +1,12 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import * as fc from "fast-check";
 import pWaitFor from "p-wait-for";
 import { expect, test } from "vitest";
 import { hostApp } from "../../../test/support/callers.ts";
 import { runCommand } from "../../../test/support/command.ts";
+import { scratchFolder } from "../../../test/support/files.ts";
 import { seed } from "../../../test/support/seed.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../../test/support/system.ts";
 import { readStory } from "../story.ts";
@@ -157,4 +160,13 @@ test("trace prints the console's story, as text and as JSON", async () => {
   expect(text.stdout).toMatch(/^Accepted but never opened\n.*p\*\*\*@example.test.*delivery\.sent/s);
   expect(JSON.parse(json.stdout).verifications).toEqual([await readStory(runtime, ["default"], attempt.id)]);
   expect(unknown).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("Nothing matches") });
+});
+
+test("trace finds a link where the secret is given as a file", async () => {
+  const { token, attemptId } = await system.mailed();
+  const { DATABASE_URL, POSTPROOF_SECRET } = system.environment;
+  const POSTPROOF_SECRET_FILE = join(scratchFolder(), "secret");
+  writeFileSync(POSTPROOF_SECRET_FILE, `${POSTPROOF_SECRET}\n`);
+  const { stdout } = await runCommand(["trace", token], { DATABASE_URL, POSTPROOF_SECRET_FILE });
+  expect(stdout).toContain(`attempt ${attemptId}`);
 });
