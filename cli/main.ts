@@ -15,6 +15,9 @@ function command(parent: Command, usage: string, description: string, example: s
   return parent.command(usage).description(description).addHelpText("after", `\nExample:\n  ${example}`);
 }
 
+/** An option that is given several times adds to one comma list. */
+const joinLists = (list: string, earlier?: string) => [earlier ?? [], list].flat().join();
+
 program.addHelpText("after", "\nExample:\n  postproof local");
 
 command(
@@ -61,9 +64,7 @@ command(program, "serve", "run web and worker in one process", "postproof serve"
 const keys = command(program, "keys", "manage the host app's API keys", "postproof keys create shop");
 command(keys, "create <name>", "print a new key, once", "KEY=$(postproof keys create shop)")
   .option("--app <app>", "one of POSTPROOF_APPS", "default")
-  .option("--scope <list>", "only these of verify, history, erase and metrics", (list, earlier) =>
-    [earlier ?? [], list].flat().join(),
-  )
+  .option("--scope <list>", "only these of verify, history, erase and metrics", joinLists)
   .action(async (name, options) => (await import("./keys.ts")).create(name, options));
 command(keys, "list", "list the keys", "postproof keys list").action(async () =>
   (await import("./keys.ts")).list(),
@@ -102,7 +103,7 @@ command(program, "doctor", "check the installation, and say how to fix each faul
   .option("--json", "print the findings as JSON")
   .action(async (options) => (await import("./doctor/run.ts")).runDoctor(options));
 
-// A stack or a role is never started on borrowed settings.
+// Other commands use the settings of a `postproof local` that runs in this folder. These never do.
 const STARTS_SERVERS = ["local", "test-stack", "web", "worker", "serve"];
 program.hook("preAction", async (_program, chosen) => {
   if (STARTS_SERVERS.includes(chosen.name()) || !existsSync(".postproof")) return;
@@ -114,11 +115,7 @@ const PASSWORD_STDIN = [
   "--password-stdin",
   "read the password from standard input, and print no link",
 ] as const;
-const ONLY_APPS = [
-  "--app <list>",
-  "limit them to these of POSTPROOF_APPS",
-  (list: string, earlier?: string) => [earlier ?? [], list].flat().join(),
-] as const;
+const ONLY_APPS = ["--app <list>", "limit them to these of POSTPROOF_APPS", joinLists] as const;
 command(
   staff,
   "add <email>",

@@ -2,8 +2,8 @@ import { dirname, join } from "node:path/posix";
 
 const lib = (names: string) => names.split(" ").map((name) => `lib/${name}`);
 
-/** A folder imports from its own storey and those below. The linter refuses a cycle of files. */
-const STOREYS = Object.values({
+/** A folder imports from its own layer and those below. The linter refuses a cycle of files. */
+const LAYERS = Object.values({
   waysIn: ["cli", "server", "worker", "app"],
   edges: lib("http hosted-pages admin runtime.ts operations.ts"),
   features: lib("history verifications deliveries webhooks budgets events retention api-keys"),
@@ -16,7 +16,7 @@ const SERVER_PACKAGES = /^(pg|pg-boss|pino|drizzle-orm|nodemailer)(\/|$)/;
 const IMPORT = /^(?:import|export)\s+(type\s)?(?:[^;"]*?\sfrom\s+)?"([^"]+)"|\bimport\("([^"]+)"\)/gm;
 
 const folderOf = (path: string) => path.split("/", /^(lib|packages)\//.test(path) ? 2 : 1).join("/");
-const storeyOf = (folder: string) => STOREYS.findIndex((storey) => storey.includes(folder));
+const layerOf = (folder: string) => LAYERS.findIndex((layer) => layer.includes(folder));
 const isExport = (folder: string) => folder.startsWith("packages/") || folder === "lib/testing";
 
 function mayImport(file: string, specifier: string, typeOnly: boolean) {
@@ -31,12 +31,12 @@ function mayImport(file: string, specifier: string, typeOnly: boolean) {
   if (from.startsWith("packages/") && isExport(to)) return to === "packages/client";
   if (isExport(to) && !isExport(from) && from !== "cli") return false;
   if (isExport(from) && !isExport(to) && !typeOnly) return false;
-  return storeyOf(to) >= storeyOf(from);
+  return layerOf(to) >= layerOf(from);
 }
 
 export function faultsIn(file: string, source: string): string[] {
   const folder = folderOf(file);
-  if (storeyOf(folder) < 0) return [`${file}: give ${folder} its place in scripts/import-rules.ts`];
+  if (layerOf(folder) < 0) return [`${file}: give ${folder} its place in scripts/import-rules.ts`];
   const faults = [...source.matchAll(IMPORT)]
     .map(([, type, named, dynamic]) => ({ specifier: named ?? dynamic ?? "", typeOnly: Boolean(type) }))
     .filter(({ specifier, typeOnly }) => !mayImport(file, specifier, typeOnly))

@@ -4,7 +4,7 @@ import { DateTime } from "luxon";
 export const DATE_ORDERS = ["dmy", "mdy", "ymd"] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
 
-export type Day = { year: number; month: number; day: number };
+type Day = { year: number; month: number; day: number };
 
 /** What a text means in each order of day, month and year under which it is a real day. */
 export type Readings = Partial<Record<DateOrder, Day>>;

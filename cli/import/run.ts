@@ -23,7 +23,7 @@ export type Context<Name extends string> = {
 };
 
 /** One kind of file. Nothing that it says may hold an address: the output ends up in logs. */
-export type Importer<Name extends string, Item> = {
+type Importer<Name extends string, Item> = {
   read(cells: Cells<Name>): Promise<Item | Fault> | Item | Fault;
   /** Under `--dry-run` it only says what it would do. */
   store(items: Item[]): Promise<Outcome[]>;

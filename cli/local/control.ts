@@ -9,7 +9,7 @@ import type { Relay } from "./relay.ts";
 
 const MAX_BODY_BYTES = 4096;
 
-export type Controls = {
+type Controls = {
   apiKey: string;
   /** Absent when mail leaves by a given route. */
   relay: Relay | undefined;
@@ -71,7 +71,7 @@ async function perform(request: IncomingMessage, controls: Controls) {
   await action(await json(request), controls);
 }
 
-/** The port through which tests bend the local stack. No production process has one. */
+/** The port through which tests control the local stack. No production process has one. */
 export async function startControl(controls: Controls) {
   const { port, stop } = await listen(LOOPBACK, 0, (request, response) => {
     if (request.headers.authorization !== `Bearer ${controls.apiKey}`) {

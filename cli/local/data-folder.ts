@@ -29,7 +29,7 @@ export const isInUse = async (path: string) => existsSync(path) && check(path, l
 
 /** Takes the folder for this process alone. */
 export async function openDataFolder(path: string) {
-  // Not closed to others as a whole, since root's PostgreSQL runs as another user. Each secret in it is.
+  // Others may enter the folder, since root's PostgreSQL runs as another user. Only the owner can read the secrets in it.
   await mkdir(path, { recursive: true });
   await writeFile(join(path, ".gitignore"), "*\n");
   const release = await lock(path, {

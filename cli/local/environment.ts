@@ -9,7 +9,7 @@ export const isLocalSetting = (name: string) => isSetting(name) || name === "MAI
 // Any other name, such as DATABASE_URL, PORT or PUBLIC_URL, may be the host app's own.
 const SURELY_OURS = /^(POSTPROOF_|MAIL_FROM$)/;
 const LEADS_OUTSIDE = /^POSTPROOF_(ROUTES|WORKER_PORT|DATABASE_|OIDC_)/;
-// The rest of a route's settings, and any new one, count as telling where mail goes or how to sign in there.
+// These only tune a route. Its other settings, future ones too, may lead to a real relay or hold a real password.
 const TUNES_A_ROUTE = /^POSTPROOF_(SMTP_CONNECTIONS|SMTP_TIMEOUT_SECONDS|MAILS_PER_SECOND|DKIM_)/;
 
 /** Whether a line of `.env` is meant for Postproof, and can reach nothing beyond this machine's stack. */

@@ -27,7 +27,7 @@ type Home = Memory & { path: string };
 
 type StackParts = { home?: Home; backupRoute?: boolean };
 
-/** Whether the route `default` is in use and leads nowhere yet. A provider's name alone only sets headers. */
+/** Whether the route `default` is in use and has no relay or API yet. Naming a provider alone gives it none. */
 const needsRelay = (given: Environment) =>
   routeNames.safeParse(given.POSTPROOF_ROUTES).data?.includes(DEFAULT_ROUTE) &&
   !Object.keys(given).some((name) => /^(SMTP_URL|POSTPROOF_MAIL_API_(KEY|URL))(_FILE)?$/.test(name));
@@ -87,7 +87,7 @@ export async function startStack(
   await migrate(settings.DATABASE_URL);
   const runtime = running.adopt(await createRuntime(settings), (runtime) => runtime.close());
   const ofApps = await variablesOfApps(runtime, memory);
-  const { POSTPROOF_API_KEY: apiKey = "", POSTPROOF_WEBHOOK_SECRET = "" } = ofApps;
+  const { POSTPROOF_API_KEY: apiKey = "" } = ofApps;
   const worker = await hold(startWorkerSwitch(runtime));
   await hold(startWeb(runtime));
   const preview = home && (await hold(startMailPreview(settings, 8026)));
@@ -111,13 +111,11 @@ export async function startStack(
     /** For the host app and its tests. */
     variables: {
       POSTPROOF_URL: `http://${LOOPBACK}:${port}`,
-      POSTPROOF_API_KEY: apiKey,
-      POSTPROOF_WEBHOOK_SECRET: POSTPROOF_WEBHOOK_SECRET,
+      ...ofApps,
       POSTPROOF_CONTROL_URL: control.url,
       POSTPROOF_TEST_SMTP_URL: mail?.relay.url ?? "",
       POSTPROOF_TEST_DATABASE_URL: postgres ? await keepDatabase(postgres, "app") : "",
       MAILPIT_URL: mail?.inbox.url ?? given.MAILPIT_URL?.trim() ?? "",
-      ...ofApps,
     } as StackVariables,
     crashed: Promise.race([postgres, mail?.inbox].flatMap((service) => service?.crashed ?? [])),
   };

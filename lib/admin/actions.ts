@@ -94,7 +94,7 @@ function audited({ db, settings }: Services, action: AuditAction, perform: Perfo
       });
       return result;
     });
-  // A batcher comes back for a locked user. Each act has its own, so that one that waits holds up no other.
+  // The batcher retries while the user is locked. Each act gets its own, so that one that waits holds up no other.
   return (act: Act) => createBatcher<Act, Acted>(async () => [await once(act)])(act);
 }
 

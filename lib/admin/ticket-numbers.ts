@@ -16,7 +16,7 @@ const MAX_COMPARISONS = 20_000;
 const isUnfinished = (status: string) => `${hashedIs("a.listed_status", `'${status}'`)}
   and a.created_at > now() - interval '${MAX_WAIT_HOURS} hours ${MAX_LIFETIME_SECONDS} seconds'`;
 
-/** Every code that went to the address, and every one of the apps that works or may come to. */
+/** Every code that went to the address, and every code of these apps that works now or is still to be sent. */
 const CODES = statement(
   {
     takes: { addressKey: v.addressKey, apps: listOf(v.app), count: int() },
@@ -35,13 +35,13 @@ const CODES = statement(
   },
 );
 
-type Reason = { reason: string; apps: AppScope; addressKey: string };
+type Action = { reason: string; apps: AppScope; addressKey: string };
 
-/** The six digits behind each `#` that are known to be no code. With too many codes to compare, none is known to be. */
+/** The numbers such as #482113 in a reason that match no code, and so need no mask. With too many codes to check, none. */
 export async function ticketNumbersIn(
   tx: Transaction,
   secrets: readonly string[],
-  { reason, apps, addressKey }: Reason,
+  { reason, apps, addressKey }: Action,
 ): Promise<string[]> {
   const numbers = reason.match(TICKET_NUMBER);
   if (!numbers) return [];

@@ -54,7 +54,7 @@ export function createKeyCheck({ orm }: Sql): (apiKey: string) => Promise<Found 
     if (!API_KEY.test(apiKey)) return undefined;
     let look = looks.get(apiKey);
     if (!look) {
-      // Busy keys share one look, so that those of many apps cost no more than one.
+      // All keys in recent use are checked again in one query, so that many apps cost no more than one.
       const secrets = busy.has(apiKey) ? [apiKey, ...busy.keys()] : [apiKey];
       look = find(secrets);
       for (const secret of secrets) looks.set(secret, look);

@@ -99,6 +99,8 @@ function foldCase(local: string): string {
   });
 }
 
+export const localPartOf = (email: string) => email.slice(0, email.lastIndexOf("@"));
+
 /** `fay.lin@example.test` becomes `f***@example.test`; a local part of one character shows nothing. */
 export function maskAddress(email: string): string {
   const at = email.lastIndexOf("@");

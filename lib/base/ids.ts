@@ -21,6 +21,9 @@ export const randomHex = (bytes: number): string => pool.toString("hex", draw(by
 /** A row's ID. These rise with time, so that new rows land at the end of an index. */
 export const newRowId = (): string => v7({ random: pool.subarray(draw(16), used) });
 
+/** The source of a pattern for a UUID in lower case. */
+export const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+
 export const newRequestId = () => `req_${randomHex(16)}`;
 
 /** A request ID in its stored spelling, or nothing where the text cannot be one. */

@@ -17,7 +17,7 @@ import {
 
 export const PATH_PARAMETERS: Record<string, z.ZodType<string>> = {
   request_id: z.string().describe("Any request ID of the verification."),
-  // Another name is no fault of the input: it is not found, like a provider that is off.
+  // The names are listed but not checked here: an unknown one gets a 404, like a provider that is off.
   provider: z.string().meta({ enum: [...MAIL_PROVIDERS] }),
   user_id: z.string().describe("The host app's own ID of the user.").pipe(userIdText),
 };

@@ -43,7 +43,7 @@ export const DEFAULT_METHOD: Method = "both";
 
 export const OUTBOX_EVENT_TYPE = "email_verification_requested";
 
-export const DEFAULT_LIFETIME_SECONDS = 30 * 60;
+const DEFAULT_LIFETIME_SECONDS = 30 * 60;
 export const defaultLifetimeOf = (purpose?: MailPurpose) =>
   purpose === "reverify" ? 10 * 60 : DEFAULT_LIFETIME_SECONDS;
 export const MAX_LIFETIME_SECONDS = 24 * 3600;
@@ -56,7 +56,6 @@ export const WEBHOOK_TYPES = [
 export type WebhookType = (typeof WEBHOOK_TYPES)[number];
 
 export const WEBHOOK_STATUSES = ["pending", "sent", "failed"] as const;
-export type WebhookStatus = (typeof WEBHOOK_STATUSES)[number];
 
 export const SUPPRESSION_REASONS = ["mailbox_unknown", "complaint"] as const;
 export type SuppressionReason = (typeof SUPPRESSION_REASONS)[number];

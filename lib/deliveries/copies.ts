@@ -5,7 +5,7 @@ import type { DeliveryHistory } from "./locate-reported.ts";
 /** What is known of a mail on one route that may have it. */
 export type Copy = { route: string; state: "sending" | "uncertain" | "taken" | "bounced" };
 
-/** Events from before routes had names are of the only one there was. */
+/** Events that release 0.1.0 stored name no route. It had only the one. */
 export const routeOf = (step: { route?: string | null }) => step.route ?? DEFAULT_ROUTE;
 
 /** One for each route that has the mail or may have it, in the order of their first tries. */
@@ -21,7 +21,7 @@ export function copiesOf({ steps }: Pick<DeliveryHistory, "steps">): Copy[] {
   });
 }
 
-/** The route whose try a report belongs to. Nothing where the mail was never tried, and so is with no provider. */
+/** The route whose try a report belongs to. Undefined if the mail was never tried, since no provider can have it then. */
 export function routeOfReport(
   report: { provider?: string; route?: string; providerMessageId?: string },
   history: DeliveryHistory,

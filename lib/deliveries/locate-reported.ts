@@ -1,4 +1,5 @@
 import { addressKeyOf, parseAddress } from "../base/address.ts";
+import { UUID } from "../base/ids.ts";
 import { a, e, v } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
 import { bool, int, listOf, nullable, pick, rowsOf } from "../db/fields.ts";
@@ -36,8 +37,8 @@ const LOCATE = statement(
 
 export type Reported = ResultOf<typeof LOCATE>;
 
-const uuidIn = (text = "") =>
-  /^\s*<?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:@|\s*$)/i.exec(text)?.[1];
+const LEADING_UUID = new RegExp(String.raw`^\s*<?(${UUID})(?:@|\s*$)`, "i");
+const uuidIn = (text = "") => LEADING_UUID.exec(text)?.[1];
 
 /** The provider's ID, where it is one that can be stored. */
 export const providerIdOf = ({ providerMessageId: id = "" }: Report) =>

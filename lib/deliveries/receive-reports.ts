@@ -14,7 +14,7 @@ import { noteIfOfTestMail } from "./test-mail.ts";
 
 const ADAPTERS: Record<MailProvider, Adapter> = { ses, postmark, sendgrid, mailgun, resend, generic };
 
-export type Received = { recorded: number; ignored: number } | Refused | { refused: "provider_off" };
+type Received = { recorded: number; ignored: number } | Refused | { refused: "provider_off" };
 
 /** Checks a provider's call by that provider's own scheme, and records the reports in it. */
 export function createReportReceiver(services: Services) {

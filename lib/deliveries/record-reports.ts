@@ -1,3 +1,4 @@
+import { localPartOf } from "../base/address.ts";
 import type { Caller } from "../base/caller.ts";
 import { scrub } from "../base/redact.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
@@ -37,7 +38,6 @@ function eventOf(
   route: string,
   { type, reason, detail, caller }: ReceivedReport,
 ): NewEvent {
-  const localPart = attempt.email.slice(0, attempt.email.lastIndexOf("@"));
   return {
     attempt,
     type,
@@ -46,8 +46,10 @@ function eventOf(
     reason: type === "provider.bounced" ? reason : undefined,
     // A bounce may quote the mail, whose code is no longer known here.
     detail:
-      scrub(detail ?? "", [attempt.action, localPart]).replace(/(?<![\w.-])\d{6}(?![\w-])/g, "***") ||
-      undefined,
+      scrub(detail ?? "", [attempt.action, localPartOf(attempt.email)]).replace(
+        /(?<![\w.-])\d{6}(?![\w-])/g,
+        "***",
+      ) || undefined,
   };
 }
 

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { localPartOf } from "../base/address.ts";
 import { scrub } from "../base/redact.ts";
 import type { Route } from "../config/routes.ts";
 import type { Settings } from "../config/settings.ts";
@@ -8,7 +9,7 @@ import type { Transport, TryControl } from "../providers/transport.ts";
 import { deriveProofs, tokenDigest } from "../verifications/proofs.ts";
 import type { Claim } from "./claim.ts";
 
-export type Mailer = {
+type Mailer = {
   settings: Settings;
   route: Route;
   transport: Transport;
@@ -46,12 +47,7 @@ export async function sendMail(
   if (claim.notBefore) await sleep(Math.max(0, claim.notBefore - performance.now()));
   const outcome = await transport.send(mail, control);
 
-  const secrets = [
-    claim.action,
-    claim.email.slice(0, claim.email.lastIndexOf("@")),
-    proofs.token,
-    proofs.code,
-  ];
+  const secrets = [claim.action, localPartOf(claim.email), proofs.token, proofs.code];
   const detail = outcome.detail && scrub(outcome.detail, secrets);
   if (outcome.kind !== "sent") return { ...outcome, detail };
   // Some relays put a domain into their ID, so it is checked for our secrets, and not scrubbed by shape.

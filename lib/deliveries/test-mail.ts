@@ -7,7 +7,7 @@ import type { Report } from "../providers/report.ts";
 
 // The doctor's mail has no attempt, so its reports are noted among the counters of the minute, which retention purges.
 const COUNTER = "test_mail.reported";
-// Rows' IDs begin with their time, and will not begin so for thousands of years.
+// No attempt's ID has this prefix: those begin with a timestamp, which takes thousands of years to reach it.
 const PREFIX = "d0c70000";
 const TEST_MAIL_ID = new RegExp(`^<?(${PREFIX}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:@|$)`);
 

@@ -9,7 +9,7 @@ const IS_LIVE = "seen_at > now() - interval '10 seconds'";
 /** An SQL expression. */
 export const ANY_WORKER_IS_LIVE = `exists (select from postproof.workers where ${IS_LIVE})`;
 
-export type WorkerIdentity = Pick<typeof workers.$inferSelect, "id" | "host" | "connections">;
+type WorkerIdentity = Pick<typeof workers.$inferSelect, "id" | "host" | "connections">;
 
 /** Says that this worker lives, and clears away those that died without a word. */
 export async function beat({ orm }: Sql, worker: WorkerIdentity) {

@@ -24,7 +24,7 @@ export type AttemptsQuery = {
   page?: { cursor?: string; limit?: number };
 };
 
-async function search(tx: Transaction, settings: Routing, { caller, filter, page = {} }: AttemptsQuery) {
+async function findIds(tx: Transaction, settings: Routing, { caller, filter, page = {} }: AttemptsQuery) {
   // The search also takes the start of a request ID, which is for the console alone.
   const exact = filter.by === "requestId" ? parseRequestId(filter.value) : filter.value;
   const terms: Term[] = exact ? [{ kind: KINDS[filter.by], value: exact }] : [];
@@ -43,7 +43,7 @@ export function findAttemptsOfEach(
   queries: AttemptsQuery[],
 ): Promise<AttemptsPage[]> {
   return db.transaction(async (tx) => {
-    const found = await Promise.all(queries.map((query) => search(tx, settings, query)));
+    const found = await Promise.all(queries.map((query) => findIds(tx, settings, query)));
     const apps = [...new Set(queries.map(({ caller }) => caller.app))];
     const all = await readAttempts(
       tx,

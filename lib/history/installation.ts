@@ -18,7 +18,7 @@ export type Routing = Routes & {
 /** As much of `Services` as reading the history takes. */
 export type Installation = { db: Database; settings: Routing };
 
-/** All routes, or those of `only` some apps. One that refuses the sender of each of these rests for them. */
+/** All routes, or those of `only` some apps. For those, a route is resting if it rests for every one of them. */
 export async function readRoutes(sql: Sql, routing: Routing, only?: AppScope): Promise<RouteState[]> {
   if (!only)
     return readRouteStates(

@@ -1,4 +1,5 @@
 import type { Diagnosis } from "../contract/diagnosis.ts";
+import type { EventType } from "../events/record.ts";
 import type { Refusal } from "./search/refusals.ts";
 import type { AttemptView } from "./views.ts";
 
@@ -17,7 +18,9 @@ export type Step = {
   correlation_id: string;
 };
 
-const STEPS: Record<string, [string, Step["severity"]]> = {
+type Heading = [title: string, severity: Step["severity"]];
+
+const HEADINGS: Record<string, Heading> = {
   "attempt.created": ["Requested", "closed"],
   "outbox.committed": ["Stored in the outbox", "closed"],
   "request.replayed": ["The same request came again", "closed"],
@@ -46,11 +49,11 @@ const STEPS: Record<string, [string, Step["severity"]]> = {
   "support.cancelled": ["Support cancelled the verification", "closed"],
   "support.unsuppressed": ["Support lifted the suppression", "closed"],
   "budgets.reset": ["Support reset the address's budgets", "closed"],
-};
+} satisfies Record<EventType | "request.refused", Heading>;
 
 /** One story from the events of all attempts and the calls that were turned away, oldest first. */
 export function timelineOf(attempts: AttemptView[], refusals: Refusal[]): Step[] {
-  const happenings = [
+  const steps = [
     ...attempts.flatMap(({ events, attempt_number }) =>
       events.map((event) => ({ ...event, attempt_number })),
     ),
@@ -62,9 +65,9 @@ export function timelineOf(attempts: AttemptView[], refusals: Refusal[]): Step[]
     })),
   ].sort((a, b) => a.at.localeCompare(b.at));
 
-  return happenings.map(({ at, attempt_number, type, reason, detail, route, correlation_id }, index) => {
-    const [title, severity] = STEPS[type] ?? [type, "closed"];
-    const before = happenings[index - 1];
+  return steps.map(({ at, attempt_number, type, reason, detail, route, correlation_id }, index) => {
+    const [title, severity] = HEADINGS[type] ?? [type, "closed"];
+    const before = steps[index - 1];
     const gap_seconds = before ? (Date.parse(at) - Date.parse(before.at)) / 1000 : null;
     return { at, gap_seconds, attempt_number, type, title, severity, reason, detail, route, correlation_id };
   });

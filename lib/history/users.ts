@@ -12,7 +12,7 @@ import { maskUserId } from "./views.ts";
 const stored = { ...pick(u, "id", "key", "externalId", "importedAt"), ...provenAddress };
 
 // An import can give one address, such as a placeholder, to any number of users.
-const MAX_NAMESAKES = 20;
+const MAX_USERS_OF_ADDRESS = 20;
 
 const READ = statement(
   {
@@ -22,11 +22,11 @@ const READ = statement(
   ({ ids, keys, addressKeys }, columns) => `
     select ${columns} from postproof.users u where u.id = any(${ids})
     union select ${columns} from postproof.users u where u.key = any(${keys})
-    union (select ${columns} from postproof.users u where u.imported_address_key = any(${addressKeys}) limit ${MAX_NAMESAKES})`,
+    union (select ${columns} from postproof.users u where u.imported_address_key = any(${addressKeys}) limit ${MAX_USERS_OF_ADDRESS})`,
 );
 
 /** What staff may know of a user: the address that stands for them now, and how it came to. */
-const viewOf = (user: RowOf<typeof stored>) => ({
+const userViewOf = (user: RowOf<typeof stored>) => ({
   user_id: user.externalId && maskUserId(user.externalId),
   masked_email: user.email && maskAddress(user.email),
   source: user.source,
@@ -34,12 +34,12 @@ const viewOf = (user: RowOf<typeof stored>) => ({
   imported_at: (user.source === "imported" && user.importedAt?.toISOString()) || null,
 });
 
-export type UserView = ReturnType<typeof viewOf>;
+export type UserView = ReturnType<typeof userViewOf>;
 
-/** The user of a verification of this address. Two addresses can look alike once they are masked. */
+/** A user, and whether this address is still theirs. Staff cannot tell that from masked addresses, which can look alike. */
 export async function readUser(sql: Sql, id: string, addressKey: string) {
   const [user] = await sql.run(READ, { ids: [id], keys: [], addressKeys: [] });
-  return user && { ...viewOf(user), has_this_address: user.addressKey === addressKey };
+  return user && { ...userViewOf(user), has_this_address: user.addressKey === addressKey };
 }
 
 /** The users that the terms name. One who was imported has no mail to be found by. */
@@ -54,6 +54,6 @@ export async function findUsers(sql: Sql, apps: AppScope, terms: Term[]) {
   return users.flatMap((user) => {
     // Only its key tells which app a user belongs to.
     const app = apps.find((one) => user.externalId && userKeyOfId(one, user.externalId) === user.key);
-    return app && user.email ? [{ ...viewOf(user), app, row: user.id }] : [];
+    return app && user.email ? [{ ...userViewOf(user), app, row: user.id }] : [];
   });
 }

@@ -41,7 +41,7 @@ export async function confirmLink(post: Submission): Promise<Answer> {
     : showDead(post, await standingOf(post, result.target));
 }
 
-/** The answer shows whether the link was real, which tells nothing to anyone but its holder: none can be guessed. */
+/** The answer shows whether the link was real. That is safe, since links cannot be guessed. */
 export async function renewLink(post: Submission): Promise<Answer> {
   const { runtime, form, caller } = post;
   const call = { caller, idempotencyKey: postedFormKey(form) };

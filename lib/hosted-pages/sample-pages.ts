@@ -1,5 +1,5 @@
 import { MAIL_STATES, type Purpose } from "../contract/states.ts";
-import type { VerificationMail } from "../mail/verification-mail.ts";
+import { methodOf, type VerificationMail } from "../mail/verification-mail.ts";
 import type { Status } from "../verifications/status.ts";
 import type { Page, Reader } from "./page.ts";
 import { formPage, startInAppPage } from "./views/form.ts";
@@ -27,7 +27,7 @@ export const sampleStatus = (mail: VerificationMail, purpose: Purpose): Status =
   domain: "",
   purpose,
   action: mail.action,
-  method: mail.token && mail.code ? "both" : mail.token ? "link" : "code",
+  method: methodOf(mail),
   lifetimeSeconds: mail.lifetimeSeconds,
   begunWithKey: true,
   locale: mail.locale,

@@ -8,13 +8,13 @@ import { readSettingFile } from "../config/setting-file.ts";
 import type { Settings } from "../config/settings.ts";
 import { createLanguageChooser } from "../i18n/languages.ts";
 
-export type Asset = { type: string; content: Buffer; cacheControl: string };
+type Asset = { type: string; content: Buffer; cacheControl: string };
 
 export type Site = ReturnType<typeof createSite>;
 
 // Every link page and every opened mail fetches it.
 const MAX_LOGO_KILOBYTES = 512;
-// Of each scheme's surfaces in page.css, the one that text has the least contrast with.
+// For each colour scheme, the background in page.css on which text is hardest to read.
 const SURFACES = { light: "#f3f4f7", dark: "#1a1d24" };
 
 function styleWith(accent: string, css: string): string {
@@ -45,7 +45,7 @@ function readShared(settings: Settings) {
   };
 }
 
-/** `query` names the app in a path of its own, since its pages can be reached through another's host. */
+/** `query` is added to the app's own paths, since its pages can be reached through another app's host. */
 function createSite(app: App, query: string, shared: ReturnType<typeof readShared>, logo: Asset | undefined) {
   const accent = app.POSTPROOF_ACCENT_COLOR;
   const svg = shared.icon.replace("ACCENT", accent).replace("INK", inkOn(accent));

@@ -32,7 +32,7 @@ export function visitOf(atHost: Call): Visit {
 export const restOfPath = ({ path }: Visit, prefix: string) =>
   querystring.unescape(path.slice(prefix.length));
 
-/** The visit under the app of what was found, and telling nothing else of that. */
+/** The visit with the brand of the app that `found` belongs to. It shows nothing else of `found`. */
 export function underAppOf(visit: Visit, found: { app: string } | undefined): Visit {
   if (!found) return visit;
   const site = sharedSites()(found.app);

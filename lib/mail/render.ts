@@ -12,7 +12,7 @@ import { readTemplateFiles, type TemplateFile } from "./template-files.ts";
 import { createTemplateValues, type TemplateValues } from "./template-values.ts";
 import type { VerificationMail } from "./verification-mail.ts";
 
-export type MailContent = Record<Part | "language", string>;
+type MailContent = Record<Part | "language", string>;
 
 /** A template that loses the link or the code would send mail that nobody can act on. */
 function omission(part: Part, output: string, values: TemplateValues): string | undefined {
@@ -33,7 +33,7 @@ function omission(part: Part, output: string, values: TemplateValues): string | 
 /** A template, and whether it was written with notices and actions in mind. */
 type Loaded = { template: Template; knowsNotice: boolean; showsAction: boolean };
 
-/** One that was not would ask the reader of a notice to verify, or hide what the person agrees to. */
+/** A template that ignores notices would ask their reader to verify. One without {{action}} would hide what is agreed to. */
 const suits = ({ knowsNotice, showsAction }: Loaded, part: Part, { purpose, action }: TemplateValues) =>
   purpose.notice ? knowsNotice : !action || part === "subject" || showsAction;
 

@@ -4,7 +4,7 @@ import { inkOn, LOGO_PATH } from "../config/brand.ts";
 import type { Route } from "../config/routes.ts";
 import type { Language } from "../i18n/language.ts";
 import { WORDS_OF_PURPOSE } from "../i18n/purposes.ts";
-import type { VerificationMail } from "./verification-mail.ts";
+import { methodOf, type VerificationMail } from "./verification-mail.ts";
 
 export type TemplateValues = ReturnType<ReturnType<typeof createTemplateValues>>;
 
@@ -23,7 +23,7 @@ export function createTemplateValues(app: App) {
   return (mail: VerificationMail, language: Language, route?: Route) => {
     const { say } = language;
     const name = language.embed(app.POSTPROOF_APP_NAME);
-    const method = mail.token && mail.code ? "both" : mail.token ? "link" : "code";
+    const method = methodOf(mail);
     const time = language.time(mail.requestedAt);
     const duration = language.duration(mail.lifetimeSeconds);
     const { purpose } = mail;

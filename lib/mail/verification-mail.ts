@@ -1,4 +1,4 @@
-import type { MailPurpose } from "../contract/states.ts";
+import type { MailPurpose, Method } from "../contract/states.ts";
 
 /** All that one mail says. The same value gives the same Message-ID, link and code on every try. */
 export type VerificationMail = {
@@ -20,3 +20,6 @@ export type VerificationMail = {
   requestedAt: Date;
   lifetimeSeconds: number;
 };
+
+export const methodOf = ({ token, code }: VerificationMail): Method =>
+  token && code ? "both" : token ? "link" : "code";

@@ -16,7 +16,7 @@ const MIN_AUDIT_DAYS = 365;
 
 /**
  * Removes the rows whose `column` lies more than `days` in the past. The table is small, or has an index on it.
- * Otherwise, `risingId` names an indexed column that rises with it, and only the first rows by that are looked at.
+ * For any other table, name as `risingId` an indexed column that grows with time. Only its lowest rows are looked at.
  * It skips locked rows, so it cannot deadlock with anything.
  */
 function olderThan(

@@ -27,9 +27,9 @@ const LOCK_DUE = statement(
     where v.id = any(${ids}) and case when v.created_at < ${cutoffOf(days)} then ${triesUserLock("v.user_id")} end`,
 );
 
-// An expired verification can be resent no longer than the retention, so none that is due still can.
-// Mail that is `sent`, or may be, has yet to be marked as expired, and the host app to be told so.
-// A waiting webhook counts only while there is a URL to send it to. A late try keeps its story for support.
+// It keeps a verification whose mail is still to be sent or marked as expired, or has expired within the retention.
+// It keeps one whose webhook waits, but only while the app has a URL to send it to.
+// It also keeps one with a recent try of a mail or a webhook, which support may be asked about.
 const DELETE_ENDED = statement(
   { takes: { ids: listOf(v.id), days: int(), hasWebhookUrl: bool() }, gives: pick(v, "userId") },
   ({ ids, days, hasWebhookUrl }, columns) => `

@@ -23,7 +23,7 @@ export type DeliveryWatch = {
 
 // An inbox has the mail before it says 250, so this only allows for a relay in between.
 const INBOX_GRACE_MS = 2000;
-// One refusal can be a stale connection; two are the relay's opinion.
+// One refusal can come from a stale connection. Two show that the relay means it.
 const REFUSALS_TOLERATED = 1;
 
 export function toMail(mail: InboxMail, attempt: Attempt): Mail {
@@ -76,7 +76,7 @@ export async function awaitDelivery(queued: Attempt, watch: DeliveryWatch, settl
   let sentSeenAt: number | undefined;
   let known: Attempt | undefined = queued;
   return poll(watch.timeoutMs, async (last) => {
-    // What the caller holds may be stale, which matters only while it does not yet say "sent".
+    // An attempt that is known to be sent need not be read again.
     const attempt = known?.outbox?.sent_at ? known : await watch.refresh(queued);
     known = attempt;
     const sent = Boolean(attempt.outbox?.sent_at);

@@ -72,7 +72,7 @@ function settingsOf({
     POSTPROOF_WEBHOOK_URL: webhookUrl,
     POSTPROOF_APPS: Object.keys(apps).join() || undefined,
     ...Object.fromEntries(ofApps.filter(([, value]) => value !== undefined)),
-    // A setting given here works, and a misspelt option is refused by name.
+    // Unknown options are passed on as settings, so that the stack refuses a misspelt one by its name.
     ...others,
     ...settings,
   };

@@ -29,7 +29,7 @@ export type ProvingAttempt = RowOf<typeof provingAttempt>;
 export type Candidate = Held<ProvingAttempt> & { attempt: ProvingAttempt };
 
 /** What a token or code is held against. A guess is charged to `target`, and told in its history if it is wrong. */
-export type Trial = { target: Located; candidates: Candidate[] };
+type Trial = { target: Located; candidates: Candidate[] };
 
 /** One way in which confirmations name their verification. */
 export type Finder<Call extends { caller: Caller }> = {

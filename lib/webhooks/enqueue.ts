@@ -12,7 +12,7 @@ import { w, webhookJob } from "./rows.ts";
 /** An attempt that has just changed its status, under its user's lock. */
 type Cause = { attempt: AttemptRef; caller?: Caller };
 
-// By status and not by the clock: an attempt that has run out, but is not marked yet, tells the host app when it is.
+// This goes by status and not by the clock. An attempt that has run out unmarked causes the webhook once it is marked.
 const LAST_TO_END = statement(
   { takes: { ids: listOf(a.id), type: w.type }, gives: pick(a, "id") },
   ({ ids, type }, columns) => `

@@ -19,7 +19,7 @@ const EVENT_OF_STATUS = {
 } as const;
 
 const MAY_RETRY = `not ended.sent and w.queued_at > now() - interval '${GIVE_UP_AFTER_HOURS} hours'`;
-// A count of 0 means that support has sent it again during this try: it then waits no longer.
+// `tries` is 0 if support pressed "Send again" during this try. The next try is then due at once.
 const WAIT = "(w.tries > 0)::int * ended.wait";
 
 const RELEASE = statement(

@@ -2,10 +2,10 @@ import type { WebhookType } from "../contract/states.ts";
 import { columnsOf } from "../db/fields.ts";
 import { webhookOutbox } from "../db/schema/webhooks.ts";
 
-/** Every hand-written statement calls the table so. */
+/** The table's alias in every hand-written statement. */
 export const w = columnsOf(webhookOutbox, "w");
 
-/** A person waits for the host app to hear of a proof, and nobody for it to hear that a batch has run out. */
+/** A person is waiting for the host app to hear of their proof. Nobody waits for the expiries of a large batch. */
 const PRIORITY: Record<WebhookType, number> = {
   "verification.verified": 0,
   "verification.undeliverable": -1,

@@ -6,7 +6,7 @@ import { type AttemptRef, recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
 import { webhookJob } from "./rows.ts";
 
-export type SentAgain = { outcome: "queued" | "not_found" | "webhooks_off" };
+type SentAgain = { outcome: "queued" | "not_found" | "webhooks_off" };
 
 /**
  * Makes an attempt's newest webhook due now, under its old ID and with its whole time for retries.

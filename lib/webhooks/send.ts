@@ -1,7 +1,7 @@
-import { Webhook } from "standardwebhooks";
 import type { App } from "../config/apps.ts";
 import type { Settings } from "../config/settings.ts";
 import { openHttpClient } from "../providers/http/client.ts";
+import { standardSigner } from "../providers/standard-signature.ts";
 import type { WebhookClaim } from "./claim.ts";
 
 type WebhookFault = "endpoint_error" | "endpoint_redirect" | "endpoint_timeout" | "endpoint_unreachable";
@@ -17,7 +17,7 @@ function outcomeOfStatus(status: number): WebhookOutcome {
 
 /** The host app's endpoint. */
 export function openEndpoint(url: string, app: App, settings: Settings) {
-  const signers = (app.POSTPROOF_WEBHOOK_SECRET ?? []).map((secret) => new Webhook(secret));
+  const sign = standardSigner(app.POSTPROOF_WEBHOOK_SECRET ?? []);
   const client = openHttpClient(url, {
     timeoutSeconds: app.POSTPROOF_WEBHOOK_TIMEOUT_SECONDS,
     proxies: settings.proxies,
@@ -26,13 +26,10 @@ export function openEndpoint(url: string, app: App, settings: Settings) {
   /** Makes one try, and never rejects. */
   async function send({ outboxId, correlationId, event }: WebhookClaim): Promise<WebhookOutcome> {
     const body = Buffer.from(JSON.stringify(event));
-    const now = new Date();
     const headers = {
       "content-type": "application/json",
       "x-correlation-id": correlationId,
-      "webhook-id": outboxId,
-      "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
-      "webhook-signature": signers.map((signer) => signer.sign(outboxId, now, body)).join(" "),
+      ...sign(outboxId, body),
     };
     const answer = await client.call({ method: "POST", headers, body });
     if ("status" in answer) return outcomeOfStatus(answer.status);

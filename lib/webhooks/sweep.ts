@@ -31,7 +31,7 @@ const LOCK_DUE = statement(
 );
 
 /**
- * Gives a job to each due webhook that has none. That of a worker that died comes due as its lease runs out.
+ * Gives a job to each due webhook that has none. If a worker dies, its webhook comes due when the lease ends.
  * Each call looks at one page and gives the place where the next starts, so that one app's backlog hides no other's row.
  */
 export function sweepWebhooks(services: Services, after = "-infinity"): Promise<string | undefined> {

@@ -15,11 +15,11 @@ export class CallError extends Error {
 }
 
 /** Our problems have a title, and Better Auth's a message. */
-type Refusal = Partial<Record<"code" | "title" | "detail" | "message", string>> & {
+type ErrorBody = Partial<Record<"code" | "title" | "detail" | "message", string>> & {
   retry_after_seconds?: number;
 };
 
-function messageOf({ code, title, detail, message, retry_after_seconds: wait = 0 }: Refusal) {
+function messageOf({ code, title, detail, message, retry_after_seconds: wait = 0 }: ErrorBody) {
   if (code === "rate_limited") return `Too many tries. The limit reopens in ${formatDuration(wait)}.`;
   if (code === "unavailable") return "The database does not answer just now. Try again in a moment.";
   return detail ?? title ?? message ?? "The server's answer could not be read.";

@@ -3,7 +3,7 @@ import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@ta
 import { type ReactNode, useEffect, useState } from "react";
 import { CallError, WHY_SIGNED_OUT } from "./api.ts";
 
-/** After a reload the server shows what must come first in this page's place, and nothing that was read stays in memory. */
+/** When access has ended, a reload clears what was read, and the server shows sign-in or enrolment in this page's place. */
 function followAccess(error: Error, client: QueryClient) {
   const code = error instanceof CallError ? error.code : "";
   if (code === "signed_out" || code === "step_expired") {

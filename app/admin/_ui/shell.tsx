@@ -5,8 +5,8 @@ import { createContext, type ReactNode, use, useEffect, useState } from "react";
 import type { Me } from "../../../lib/admin/staff/me.ts";
 import { describeAccess, mayActAs, type Role } from "../../../lib/contract/roles.ts";
 import { call } from "./api.ts";
-import { Brand, To } from "./kit/bits.tsx";
-import { Failure } from "./kit/states.tsx";
+import { Brand, To } from "./components/basics.tsx";
+import { Failure } from "./components/states.tsx";
 
 const MeContext = createContext<Me>({ name: "", role: "viewer", apps: [], is_limited: true });
 export const useMe = () => use(MeContext);

@@ -6,7 +6,7 @@ import { sharedRuntime } from "../../../lib/http/shared-runtime.ts";
 import { RequiredEnrolment } from "./access/second-factor.tsx";
 import { SignIn } from "./access/sign-in.tsx";
 import { SignInLayout } from "./access/sign-in-layout.tsx";
-import { Notice } from "./kit/states.tsx";
+import { Notice } from "./components/states.tsx";
 import { Shell } from "./shell.tsx";
 
 /** Checks the role on the server. Sign-in shows in place, so that a link from a ticket survives it. */

@@ -15,7 +15,7 @@ function originOf(url: string) {
   return href === `${origin}/` ? origin : `${origin}/…`;
 }
 
-/** Nothing reaches the console but through these, and the compiler asks for one for each new setting. */
+/** The console shows a setting only through its entry here, so no secret slips out. The compiler demands one for each. */
 const DESCRIBE: Describers = {
   MAIL_FROM: mailbox,
   POSTPROOF_APP_NAME: String,

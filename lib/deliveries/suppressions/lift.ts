@@ -4,7 +4,7 @@ import type { Transaction } from "../../db/database.ts";
 import { suppressions } from "../../db/schema/providers.ts";
 import type { Services } from "../../services.ts";
 
-export type Lifted = { outcome: "lifted" | "not_suppressed" };
+type Lifted = { outcome: "lifted" | "not_suppressed" };
 
 /**
  * Lets the next mail to an address leave; mail that was withheld stays failed.

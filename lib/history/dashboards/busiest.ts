@@ -8,12 +8,12 @@ import { refusals } from "../../db/schema/history.ts";
 import { statement } from "../../db/statement.ts";
 import { RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE, sampleOf } from "./latest.ts";
 
-/** `calls` got through and `refused` did not. `search` is what finds them. */
+/** `calls` counts those that got through, and `refused` the rest. `search` is the console's search for them. */
 type Busy = { name: string; calls: number; refused: number; search: string | null };
 
 const PER_IP = ["request_per_ip", "confirm_per_ip"];
 
-// Refusals fill a ring of slots in turn, so the latest are those up to the sequence's last value, and then the rest.
+// Refusals fill a ring of slots. Counting down from the sequence's last value, and then from the top, gives the newest first.
 const LATEST_REFUSALS = statement(
   {
     takes: { apps: listOf(columnsOf(refusals).app), seconds: int() },

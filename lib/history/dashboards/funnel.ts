@@ -1,7 +1,7 @@
 import type { EventType } from "../../events/record.ts";
 import { type LatestAttempt, RANKING_SIZE } from "./latest.ts";
 
-// Each stage shows that those before it were passed: a code is confirmed with no link opened.
+// Reaching a stage counts as having passed the earlier ones. A code, for one, is confirmed with no link opened.
 const CONFIRMED: EventType[] = ["token.consumed"];
 const OPENED: EventType[] = [...CONFIRMED, "link.opened"];
 const SENT: EventType[] = [...OPENED, "delivery.sent", "provider.accepted", "provider.delivered"];

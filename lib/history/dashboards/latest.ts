@@ -52,7 +52,7 @@ export type LatestAttempt = RowOf<typeof gives>;
 export const readLatestAttempts = (tx: Transaction, apps: AppScope, seconds: number) =>
   tx.run(LATEST, { apps, seconds });
 
-/** What figures cover: how many records, and from when on if older ones of their time are left out. */
+/** How many records a figure is based on. `since` is the oldest one's time, and null if the range holds no older ones. */
 export type Sample = { count: number; since: string | null };
 
 /** `times` are those of the records that were read, newest first. */

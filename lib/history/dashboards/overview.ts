@@ -16,20 +16,18 @@ const FAILURES: EventType[] = ["delivery.failed", "provider.bounced"];
 
 const hasStep = ({ steps }: LatestAttempt, types: EventType[]) => steps.some((step) => types.includes(step));
 
-/** Correcting a mistyped address revokes its failed mail, so there only the history tells. */
+/** Correcting a mistyped address revokes its failed mail. Only the history then shows that it had failed. */
 const hasFailed = (mail: LatestAttempt) =>
   mail.status === "failed" || (mail.status === "revoked" && hasStep(mail, FAILURES));
 
 function worstDomains(latest: LatestAttempt[]) {
-  const rows = [...Map.groupBy(latest, (attempt) => attempt.domain)].map(([domain, own]) => {
-    return {
-      domain,
-      mails: own.length,
-      failed: own.filter(hasFailed).length,
-      delayed: own.filter((mail) => !hasFailed(mail) && hasStep(mail, DELAYS)).length,
-      expired: own.filter(({ status }) => status === "expired").length,
-    };
-  });
+  const rows = [...Map.groupBy(latest, (attempt) => attempt.domain)].map(([domain, own]) => ({
+    domain,
+    mails: own.length,
+    failed: own.filter(hasFailed).length,
+    delayed: own.filter((mail) => !hasFailed(mail) && hasStep(mail, DELAYS)).length,
+    expired: own.filter(({ status }) => status === "expired").length,
+  }));
   // The share of mail in trouble, damped so that one typo does not outrank a domain that blocks us.
   const trouble = (row: (typeof rows)[number]) =>
     (row.failed + row.delayed + row.expired / 2) / (row.mails + 10);
@@ -40,7 +38,7 @@ function worstDomains(latest: LatestAttempt[]) {
 }
 
 /** Counts per duration, and the bounds under which half and 95% of them lie. A bound of null is "longer". */
-function spreadOf(totals: { label: string; count: number }[]) {
+function distributionOf(totals: { label: string; count: number }[]) {
   const buckets = DURATION_BOUNDS.map((bound) => ({
     bound: Number.isFinite(bound) ? bound : null,
     count: totals.find(({ label }) => label === String(bound))?.count ?? 0,
@@ -83,8 +81,8 @@ export async function readOverview({ db, settings }: Installation, range: Range,
       provider: (counter) => failureClassOf(counter) === "provider",
       invalid_token: (counter) => failureClassOf(counter) === "invalid_token",
     }),
-    time_to_send: spreadOf(counters.totals("seconds_to_send")),
-    time_to_confirm: spreadOf(counters.totals("seconds_to_confirm")),
+    time_to_send: distributionOf(counters.totals("seconds_to_send")),
+    time_to_confirm: distributionOf(counters.totals("seconds_to_confirm")),
     queue: {
       depth: backlog.depth,
       more: backlog.depth === MAX_COUNTED_BACKLOG,

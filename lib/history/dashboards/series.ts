@@ -20,7 +20,7 @@ export type Counter = { at: number; name: string; label: string; count: number }
 
 const CLOCK = statement({ gives: { now: timestamp("now()") } }, (_, columns) => `select ${columns}`);
 
-/** The range's counters, of all apps or of `only` some and the installation itself. Their number depends on the range, and not on the traffic. */
+/** The counters of a range, for all apps or for `only` some. Those that belong to no app are always included. */
 export async function readCounters(db: Sql, range: Range, only?: AppScope) {
   const { steps, stepSeconds } = RANGES[range];
   const [clock] = await db.run(CLOCK, {});

@@ -3,7 +3,7 @@ import { b } from "../../budgets/windows.ts";
 import { pick, rowsOf, type ValueOf } from "../../db/fields.ts";
 import type { Routing } from "../installation.ts";
 
-/** The open windows of one budget of any of these subjects. `offset 0` keeps the index by time from luring the planner. */
+/** The open windows of one budget of any of these subjects. `offset 0` keeps the planner off the index by time. */
 export const budgetUse = (subjects: string, kind: string) =>
   rowsOf(
     pick(b, "windowSeconds", "used"),

@@ -3,8 +3,17 @@ import type { RefusalEntry } from "../../contract/attempts.ts";
 import type { Diagnosis } from "../../contract/diagnosis.ts";
 import { diagnosisOf } from "./diagnosis-of.ts";
 
+const RESETTABLE: BudgetKind[] = [
+  "mail_per_address_with_key",
+  "mail_per_address_without_key",
+  "mail_per_inbox_with_key",
+  "mail_per_inbox_without_key",
+  "code_per_address",
+  "resend",
+];
+
 /** Whether "Reset budgets" reopens this budget. */
-export const isResettable = (budget: string | null) => /^(mail_per_|code_per_|resend$)/.test(budget ?? "");
+export const isResettable = (budget: string | null) => RESETTABLE.some((kind) => kind === budget);
 
 const SPENT: Partial<Record<BudgetKind | "batch_items_per_user", string>> = {
   bulk_mail: "Batches have asked for more mail than the route's cap lets it send in time.",

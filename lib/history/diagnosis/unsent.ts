@@ -5,7 +5,7 @@ import { diagnosisOf, type WordingName } from "./diagnosis-of.ts";
 import { eventsOf, type History, lastAnswer, lastOf } from "./history.ts";
 import { RESTS } from "./rests.ts";
 
-/** The reasons of a try that can lie with the mail itself. Any other is told by the state of its route. */
+/** Reasons for a retry that can be about this one mail. For any other, the state of the route gives the diagnosis. */
 const WHILE_WAITING: Record<string, WordingName> = {
   deferred: "greylisted",
   mailbox_full: "mailbox_full_for_now",
@@ -30,7 +30,7 @@ const answerToTry = (attempt: History) =>
 const restOf = ({ name, rest }: RouteState) =>
   rest && `The route ${name} rests: ${RESTS[rest.reason].cause}.`;
 
-/** Mail is not tried while every route rests, so its own history may say nothing, or something that is past. */
+/** It looks at the routes first: mail is not tried while they all rest, so its own history may be empty or out of date. */
 export function diagnoseWaiting(attempt: History, now: Circumstances, routes: RouteState[]): Diagnosis {
   if (!now.anyWorkerIsLive) return diagnosisOf("no_worker");
   const mayHaveArrived = lastOf(attempt, "delivery.uncertain");

@@ -5,7 +5,7 @@ import { millisecondsOf } from "../../observability/counters.ts";
 import type { Readings, Total } from "./read.ts";
 import { addRoutes, isOfRoute } from "./routes.ts";
 
-// Prometheus misses the first rise of a series that it has never seen at zero, so those of the alerts start there.
+// Prometheus misses the first rise of a series that it has never seen at zero. So these, which alerts use, start at zero.
 const ALWAYS_SHOWN: Record<string, string[]> = {
   "attempt.created": [""],
   "delivery.sent": [""],

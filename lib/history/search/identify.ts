@@ -7,10 +7,10 @@ import { findPage } from "./find.ts";
 import { findRefusals } from "./refusals.ts";
 import { type Term, type TermKind, termsOf } from "./terms.ts";
 
-// A label is known by its colon and not by its words, so no language is loaded. A time's colon is none.
+// A label such as "Reference:" is recognised by its colon, so this works in any language. The colon in 09:30 marks none.
 const FIRST_LABEL = /^[^:：]{1,40}[:：](.+)$/s;
 const LABELLED_WORD = /(?<!\d)[:：][\s\p{Cf}]*(?=([\w.:-]+))/gu;
-// Long, and with a digit: a shorter number in a ticket is seldom meant as an ID, though some user may have it.
+// Eight characters or more, with a digit. A shorter number in a ticket is seldom an ID, but could match some user's.
 const ID_LIKE_WORD = /(?=[\w.-]*\d)\w[\w.-]{6,}\w/g;
 const MAX_WORDS = 8;
 
@@ -78,7 +78,7 @@ async function shareOf(tx: Transaction, apps: AppScope, kind: TermKind, id: stri
   if (kind === "request ID" || kind === "verification ID" || kind === "same verification")
     return `verification:${id}`;
   if (kind !== "domain" && kind !== "correlation ID") return id;
-  // Of several words, only one that a record holds is known to be no secret.
+  // The text may hold a secret among its words, so only a word that finds a record is shared.
   for (const term of terms.filter((one) => one.kind === kind && !mayBePrivate(one.value))) {
     const { ids } = await findPage(tx, { apps, terms: [term], order: "newest first", size: 1 });
     if (ids.length > 0) return term.value;

@@ -63,13 +63,13 @@ export async function search(
       share: found.share ?? null,
       next_cursor,
       is_about_one_person: isAboutOnePerson,
-      refusal_leads: isAboutOnePerson && leads(refusals[0], rows[0]),
+      refusal_leads: isAboutOnePerson && refusalLeads(refusals[0], rows[0]),
     };
   });
 }
 
-/** Whether the latest refusal is the person's situation: nothing has come of it since, or there is no mail to tell of. */
-const leads = (refusal?: Refusal, newest?: Row) =>
+/** Whether to show the latest refusal first: it still holds and is newer than any mail, or there is no mail. */
+const refusalLeads = (refusal?: Refusal, newest?: Row) =>
   refusal !== undefined &&
   !refusal.is_overtaken &&
   (!newest || (!refusal.has_reopened && refusal.at > newest.created_at));

@@ -1,7 +1,7 @@
 import { domainToASCII } from "node:url";
 import { addressKeyOf, PADDING, parseAddress } from "../../base/address.ts";
 import type { AppScope } from "../../base/caller.ts";
-import { CORRELATION_ID, userKeyOfId } from "../../base/ids.ts";
+import { CORRELATION_ID, UUID, userKeyOfId } from "../../base/ids.ts";
 import { isPlainDomain } from "../../base/pasted-secrets.ts";
 import { isStorable } from "../../contract/fields.ts";
 import { tokenDigest } from "../../verifications/proofs.ts";
@@ -25,7 +25,6 @@ export type TermKind =
 /** One thing that the typed text may be, in the spelling in which it is stored. */
 export type Term = { kind: TermKind; value: string };
 
-const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 // What comes along when a line is copied from a page, a mail's headers or a ticket.
 const WRAPPING = /^[\s"'`“‘(]+|[\s"'`”’).,;]+$/g;
 
@@ -36,7 +35,7 @@ export function parseDomain(typed: string): string | undefined {
   return isPlainDomain(domain) ? domain : undefined;
 }
 
-/** All that the text may be as a whole. Each is one index look-up, so nothing is guessed. */
+/** Every term that the whole text could be. Each costs one index look-up, so all of them are tried. */
 export function termsOf(typed: string, apps: AppScope, secrets: readonly string[] = []): Term[] {
   const exact = typed.replace(PADDING, "");
   const bare = exact.replace(WRAPPING, "");

@@ -55,7 +55,7 @@ export function formPage(reader: Reader, { typed = "", fault, suggestion, action
     script: "form",
     body: html`<p>${sayWithApp(reader, "form.intro")}</p>
 <form ${posts} novalidate>
-${hiddenFields(Object.entries({ key, hinted: suggestion ? typed : "" }))}
+${hiddenFields({ key, hinted: suggestion ? typed : "" })}
 <label for="email">${say("form.label")}</label>
 <input id="email" name="email" type="text" inputmode="email" value="${typed}" dir="ltr" autocomplete="email" autocapitalize="none"
  autocorrect="off" spellcheck="false" required autofocus ${fault ? html`aria-invalid="true" aria-describedby="error hint"` : html`aria-describedby="hint"`}>
@@ -63,7 +63,7 @@ ${hiddenFields(Object.entries({ key, hinted: suggestion ? typed : "" }))}
 <div id="hint" aria-live="polite">${suggestion && hint(reader, suggestion)}</div></div>
 <button type="submit">${say("form.submit")}</button>
 </form>
-${suggestion && html`<form id="meant" ${posts} hidden>${hiddenFields([["key", key]])}</form>`}
+${suggestion && html`<form id="meant" ${posts} hidden>${hiddenFields({ key })}</form>`}
 <template>${hint(reader)}</template>
 ${hasAppUrl(reader) && backLink(reader)}`,
   };

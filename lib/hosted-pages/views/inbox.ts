@@ -24,9 +24,9 @@ export type Remark = "resent" | "wrong_code" | "not_a_code" | "codes_spent" | "r
 // Time for the mail to arrive, so that impatience does not use up the resends. Only the script holds to it.
 const PAUSE_AFTER_RESEND_SECONDS = 15;
 
-type Telling = Pick<Page, "icon"> & { title: MessageKey; lead: MessageKey };
+type Heading = Pick<Page, "icon"> & { title: MessageKey; lead: MessageKey };
 
-const TELLINGS: Record<MailState, Telling> = {
+const HEADINGS: Record<MailState, Heading> = {
   sending: { icon: "mail", title: "inbox.title", lead: "inbox.sending" },
   delayed: { icon: "mail", title: "inbox.delayedTitle", lead: "inbox.delayed" },
   sent: { icon: "mail", title: "inbox.title", lead: "inbox.sentTo" },
@@ -41,10 +41,10 @@ function reloadAfterSeconds({ mail, method }: Status) {
 
 /** Both pages watch their verification, and either may end in its success. */
 function waitingPage(found: Status, remark: Remark | undefined, content: Page): Page {
-  return { ...headOf(found, remark), script: "inbox", ...content };
+  return { ...httpStatusOf(found, remark), script: "inbox", ...content };
 }
 
-function headOf({ codeAfterSeconds, resendAfterSeconds }: Status, remark?: Remark) {
+function httpStatusOf({ codeAfterSeconds, resendAfterSeconds }: Status, remark?: Remark) {
   if (remark === "codes_spent") return { status: 429, retryAfterSeconds: codeAfterSeconds };
   if (remark === "resends_spent") return { status: 429, retryAfterSeconds: resendAfterSeconds };
   return { status: remark === "wrong_code" || remark === "not_a_code" ? 400 : 200 };
@@ -87,7 +87,7 @@ function resendForm({ language }: Reader, found: Status, remark?: Remark) {
     html`<p id="wait" class="small" role="status">${say("inbox.resendWait", { when: after(wait) })}</p>`;
   return html`<form id="resend" method="post" class="${isPending && "apart"}" data-wait="${wait}"
  data-request-id="${found.requestId}" data-status="${found.status}" data-mail="${found.mail}">
-${hiddenFields(Object.entries({ intent: "resend", key: newFormKey() }))}
+${hiddenFields({ intent: "resend", key: newFormKey() })}
 <p id="spam" class="small">${isPending && found.mail === "sent" && say("inbox.nothingYet")}</p>
 <button type="submit" class="${isPending && "quiet"}">${say(isPending ? "inbox.resend" : "expired.submit")} <span
  id="countdown" role="timer" dir="ltr"></span></button>
@@ -109,7 +109,7 @@ const waysOut = (reader: Reader, other: ReturnType<typeof wrongAddressForm>) =>
 export function inboxPage(reader: Reader, found: Status, remark?: Remark): Page {
   const { say } = reader.language;
   const { method, mail, earlierMailSent } = found;
-  const { icon, title, lead } = TELLINGS[mail];
+  const { icon, title, lead } = HEADINGS[mail];
   const hasFailed = mail === "undeliverable";
   const mayHaveMail = !hasFailed || earlierMailSent;
   const correction = wrongAddressForm(reader, found);

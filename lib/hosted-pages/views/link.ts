@@ -64,7 +64,7 @@ export function provenByAnotherPage(reader: Reader): Page {
 
 /**
  * The same for every dead link, real or not, apart from the visit's own reference.
- * That doubles as the form's key, so that a double click sends one mail.
+ * The reference is also the form's idempotency key, so that a double click sends one mail.
  */
 export function deadLinkPage(reader: Reader): Page {
   const { say } = reader.language;
@@ -77,7 +77,7 @@ ${buttonForm(say("failed.submit"), { intent: "resend", key: reader.reference })}
   };
 }
 
-/** The same for a link that was never real. */
+/** After a failed "send a new link". It looks the same whether or not the link was real. */
 export function notRenewedPage(reader: Reader): Page {
   const { say } = reader.language;
   const body = html`<p>${say("notRenewed.body")}</p>${backButton(reader)}`;

@@ -31,12 +31,12 @@ export const maskedAddress = (email: string) => wholeAddress(maskAddress(email))
 export const actionLine = ({ language }: Reader, action: string | null) =>
   action && html`<p>${language.say("common.action")}: <bdi><b>${action}</b></bdi></p>`;
 
-export const hiddenFields = (fields: Iterable<[string, string]>) =>
-  Array.from(fields, ([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
+export const hiddenFields = (fields: Record<string, string>) =>
+  Object.entries(fields).map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
 
 /** It has no `action`: it posts to its page's own address, so that no markup holds a token. */
 export const buttonForm = (label: string, fields: Record<string, string> = {}) =>
-  html`<form method="post">${hiddenFields(Object.entries(fields))}<button type="submit">${label}</button></form>`;
+  html`<form method="post">${hiddenFields(fields)}<button type="submit">${label}</button></form>`;
 
 /** The request form of the reader's app, in their language. */
 export function formPath({ site, language }: Reader) {

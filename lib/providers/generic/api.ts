@@ -1,6 +1,6 @@
-import { Webhook } from "standardwebhooks";
 import { mailboxField, type OpenApi, postJson, retry, textsOf } from "../http/api.ts";
 import type { Outcome } from "../outcome.ts";
+import { standardSigner } from "../standard-signature.ts";
 
 const BY_STATUS: Record<number, Outcome> = {
   401: retry("relay_auth"),
@@ -10,7 +10,7 @@ const BY_STATUS: Record<number, Outcome> = {
 };
 
 export const openApi: OpenApi = ({ apiKey }) => {
-  const signer = new Webhook(apiKey);
+  const sign = standardSigner([apiKey]);
   return {
     async sendCall(mail) {
       const now = new Date();
@@ -32,12 +32,7 @@ export const openApi: OpenApi = ({ apiKey }) => {
           },
         },
       );
-      const signature = {
-        "webhook-id": mail.outboxId,
-        "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
-        "webhook-signature": signer.sign(mail.outboxId, now, call.body),
-      };
-      return { ...call, headers: { ...call.headers, ...signature } };
+      return { ...call, headers: { ...call.headers, ...sign(mail.outboxId, call.body, now) } };
     },
     readSuccess: (answer) => textsOf(answer, "id").id || { kind: "sent" },
     // Its words are not kept: an endpoint's error may quote the whole mail.

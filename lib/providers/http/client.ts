@@ -131,8 +131,6 @@ export function openHttpClient(target: string, { timeoutSeconds, proxies, secure
   };
 }
 
-export type HttpClient = ReturnType<typeof openHttpClient>;
-
 /** The answer's JSON, or undefined where it is none. */
 export function jsonOf({ body }: HttpAnswer): unknown {
   try {

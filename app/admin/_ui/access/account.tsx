@@ -3,9 +3,9 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Account } from "../../../../lib/admin/staff/sessions.ts";
 import { call } from "../api.ts";
-import { Card, Heading } from "../kit/bits.tsx";
-import { Ask, type Values } from "../kit/forms.tsx";
-import { Loaded, Notice } from "../kit/states.tsx";
+import { Card, Heading } from "../components/basics.tsx";
+import { Ask, type Values } from "../components/forms.tsx";
+import { Loaded, Notice } from "../components/states.tsx";
 import { CurrentPassword, NewPassword } from "./fields.tsx";
 import { Enrolment, SecondFactor } from "./second-factor.tsx";
 

@@ -1,5 +1,5 @@
 import { MIN_PASSWORD_LENGTH } from "../../../../lib/contract/password-lengths.ts";
-import { Field } from "../kit/forms.tsx";
+import { Field } from "../components/forms.tsx";
 
 export const CurrentPassword = ({ label = "Password" }) => (
   <Field label={label} name="password" type="password" autoComplete="current-password" />

@@ -2,8 +2,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState, useSyncExternalStore } from "react";
 import { CallError, call } from "../api.ts";
-import { Field, Form, type Values } from "../kit/forms.tsx";
-import { Loaded } from "../kit/states.tsx";
+import { Field, Form, type Values } from "../components/forms.tsx";
+import { Loaded } from "../components/states.tsx";
 import { NewPassword } from "./fields.tsx";
 import { SignInLayout } from "./sign-in-layout.tsx";
 

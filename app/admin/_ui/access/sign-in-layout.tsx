@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Brand } from "../kit/bits.tsx";
+import { Brand } from "../components/basics.tsx";
 
 /** The frame of every page that shows without a session. */
 export const SignInLayout = ({ title, children }: { title: string; children: ReactNode }) => (

@@ -3,8 +3,8 @@ import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { SSO_FAILURES } from "../../../../lib/contract/sso-failures.ts";
 import { call, WHY_SIGNED_OUT } from "../api.ts";
-import { Field, Form, type Values } from "../kit/forms.tsx";
-import { Failure } from "../kit/states.tsx";
+import { Field, Form, type Values } from "../components/forms.tsx";
+import { Failure } from "../components/states.tsx";
 import { CurrentPassword, OneTimeCode, withoutSpaces } from "./fields.tsx";
 import { SignInLayout } from "./sign-in-layout.tsx";
 

@@ -1,7 +1,7 @@
 import { isResettable } from "../../../../lib/history/diagnosis/refusal.ts";
 import type { Refusal } from "../../../../lib/history/search/refusals.ts";
-import { Age, Card, To } from "../kit/bits.tsx";
-import { Table } from "../kit/table.tsx";
+import { Age, Card, To } from "../components/basics.tsx";
+import { Table } from "../components/table.tsx";
 import { useShowsApps } from "../shell.tsx";
 import { Actions, ResetBudgets } from "../story/actions.tsx";
 import { DiagnosisCard } from "../story/diagnosis.tsx";

@@ -2,8 +2,8 @@ import { type Ref, useEffect, useImperativeHandle, useRef, useState } from "reac
 import { isPlainDomain } from "../../../../lib/base/pasted-secrets.ts";
 import type { SearchInput } from "../../../../lib/contract/console.ts";
 import { ATTEMPT_STATUSES, MAX_SEARCH_LENGTH } from "../../../../lib/contract/states.ts";
-import { AppChoice } from "../kit/app-choice.tsx";
-import { Choice, Field, optionsOf, type Values } from "../kit/forms.tsx";
+import { AppChoice } from "../components/app-choice.tsx";
+import { Choice, Field, optionsOf, type Values } from "../components/forms.tsx";
 
 const TIMES = {
   "": "Any time",

@@ -3,11 +3,11 @@ import { useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
 import type { AppView } from "../../../../lib/admin/apps/apps.ts";
 import { call, REFRESH_MS } from "../api.ts";
+import { Card, Heading } from "../components/basics.tsx";
+import { Choice, optionsOf } from "../components/forms.tsx";
+import { Loaded } from "../components/states.tsx";
+import { Table } from "../components/table.tsx";
 import { NoRoute, stateColumns } from "../dashboards/routes.tsx";
-import { Card, Heading } from "../kit/bits.tsx";
-import { Choice, optionsOf } from "../kit/forms.tsx";
-import { Loaded } from "../kit/states.tsx";
-import { Table } from "../kit/table.tsx";
 import { useMe } from "../shell.tsx";
 import { Preview } from "./preview.tsx";
 

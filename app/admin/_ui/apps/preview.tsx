@@ -4,9 +4,9 @@ import { type ChangeEvent, useState } from "react";
 import type { AppView } from "../../../../lib/admin/apps/apps.ts";
 import { MAIL_PURPOSES, METHODS } from "../../../../lib/contract/states.ts";
 import { call } from "../api.ts";
-import { Card } from "../kit/bits.tsx";
-import { Choice, optionsOf } from "../kit/forms.tsx";
-import { Loaded } from "../kit/states.tsx";
+import { Card } from "../components/basics.tsx";
+import { Choice, optionsOf } from "../components/forms.tsx";
+import { Loaded } from "../components/states.tsx";
 
 const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 

@@ -1,11 +1,12 @@
 "use client";
 import { formatDuration } from "../../../../lib/base/durations.ts";
+import type { BudgetKind } from "../../../../lib/budgets/kinds.ts";
 import type { Abuse } from "../../../../lib/history/dashboards/abuse.ts";
-import { Card, formatCount, Moment } from "../kit/bits.tsx";
-import { Table } from "../kit/table.tsx";
+import { Card, formatCount, Moment } from "../components/basics.tsx";
+import { Table } from "../components/table.tsx";
 import { TimeChart } from "./charts.tsx";
+import { Dashboard, ToSearch } from "./dashboard.tsx";
 import { describeSample } from "./sample.ts";
-import { ToSearch, Watched } from "./watched.tsx";
 
 const BUDGETS: Record<string, string> = {
   mail_per_address_with_key: "Mail to one address, with a key",
@@ -20,7 +21,7 @@ const BUDGETS: Record<string, string> = {
   bulk_mail: "Batches on a capped route",
   sign_in: "Staff sign-ins, one caller on one account",
   sign_in_total: "Staff sign-ins, one caller or one account",
-};
+} satisfies Record<BudgetKind, string>;
 
 type BusiestProps = {
   title: string;
@@ -115,7 +116,7 @@ function Figures({ bad_tokens, bursts, budgets, callers, ...more }: Abuse) {
 }
 
 export const AbusePage = () => (
-  <Watched<Abuse> title="Abuse" path="abuse">
+  <Dashboard<Abuse> title="Abuse" path="abuse">
     {(abuse) => <Figures {...abuse} />}
-  </Watched>
+  </Dashboard>
 );

@@ -1,5 +1,5 @@
 import { Bar, BarChart, CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from "recharts";
-import { formatCount } from "../kit/bits.tsx";
+import { formatCount } from "../components/basics.tsx";
 
 type Lines<Key extends string> = Record<Key, { name: string; color: "one" | "two" | "three" | "four" }>;
 

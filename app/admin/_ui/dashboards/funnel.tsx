@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
-import { Card, formatCount } from "../kit/bits.tsx";
-import { Table } from "../kit/table.tsx";
+import { Card, formatCount } from "../components/basics.tsx";
+import { Table } from "../components/table.tsx";
+import { ToSearch } from "./dashboard.tsx";
 import { describeSample } from "./sample.ts";
-import { ToSearch } from "./watched.tsx";
 
 type Stages = Overview["funnel"]["domains"][number];
 type Props = { by: string; rows: Stages[]; note: string; nameOf(row: Stages): ReactNode };

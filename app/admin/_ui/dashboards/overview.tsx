@@ -1,13 +1,13 @@
 "use client";
 import { DURATION_BOUNDS, formatDuration } from "../../../../lib/base/durations.ts";
 import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
-import { Age, Card, formatCount } from "../kit/bits.tsx";
-import { Table } from "../kit/table.tsx";
+import { Age, Card, formatCount } from "../components/basics.tsx";
+import { Table } from "../components/table.tsx";
 import { Histogram, TimeChart } from "./charts.tsx";
+import { Dashboard, ToSearch } from "./dashboard.tsx";
 import { Funnel } from "./funnel.tsx";
 import { NoRoute, Routes } from "./routes.tsx";
 import { describeSample } from "./sample.ts";
-import { ToSearch, Watched } from "./watched.tsx";
 
 // Mail normally leaves within a second, and greylisting clears within this.
 const LONG_WAIT_SECONDS = 15 * 60;
@@ -15,7 +15,7 @@ const LONG_WAIT_SECONDS = 15 * 60;
 const boundName = (bound: number | null) =>
   bound === null ? `> ${formatDuration(DURATION_BOUNDS.at(-2) ?? 0)}` : `≤ ${formatDuration(bound)}`;
 
-function Spread({ title, of }: { title: string; of: Overview["time_to_send"] }) {
+function Distribution({ title, of }: { title: string; of: Overview["time_to_send"] }) {
   return (
     <Card title={title} note={of.total > 0 && `Half ${boundName(of.median)}, 95% ${boundName(of.p95)}`}>
       {of.total === 0 ? (
@@ -116,8 +116,8 @@ function Figures({ mail, failures, queue, routes, workers, ...more }: Overview) 
             }}
           />
         </Card>
-        <Spread title="Time to send" of={more.time_to_send} />
-        <Spread title="Time to confirm" of={more.time_to_confirm} />
+        <Distribution title="Time to send" of={more.time_to_send} />
+        <Distribution title="Time to confirm" of={more.time_to_confirm} />
         <Funnel {...more} />
         <WorstDomains {...more} />
         <Card title="Workers">
@@ -136,7 +136,7 @@ function Figures({ mail, failures, queue, routes, workers, ...more }: Overview) 
 }
 
 export const OverviewPage = () => (
-  <Watched<Overview> title="Overview" path="overview">
+  <Dashboard<Overview> title="Overview" path="overview">
     {(overview) => <Figures {...overview} />}
-  </Watched>
+  </Dashboard>
 );

@@ -1,6 +1,6 @@
 import type { Overview } from "../../../../lib/history/dashboards/overview.ts";
-import { Age, Card, formatCount, Moment } from "../kit/bits.tsx";
-import { Table } from "../kit/table.tsx";
+import { Age, Card, formatCount, Moment } from "../components/basics.tsx";
+import { Table } from "../components/table.tsx";
 
 type Route = Overview["routes"][number];
 type State = Pick<Route, "name" | "rest">;

@@ -1,5 +1,5 @@
 import type { Sample } from "../../../../lib/history/dashboards/latest.ts";
-import { formatCount, formatMoment } from "../kit/bits.tsx";
+import { formatCount, formatMoment } from "../components/basics.tsx";
 
 /** Says which records a figure comes from. */
 export function describeSample({ count, since }: Sample, records: "mails" | "refusals") {

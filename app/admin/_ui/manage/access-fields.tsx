@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { StaffRow } from "../../../../lib/admin/staff/staff.ts";
-import { Choice, type Values } from "../kit/forms.tsx";
+import { Choice, type Values } from "../components/forms.tsx";
 import { useMe } from "../shell.tsx";
 
 const ROLE_NAMES = {

@@ -6,10 +6,10 @@ import type { AuditRow } from "../../../../lib/admin/read-audit.ts";
 import type { StaffRow } from "../../../../lib/admin/staff/staff.ts";
 import { AUDIT_ACTIONS } from "../../../../lib/contract/audit-actions.ts";
 import { call } from "../api.ts";
-import { Heading, Moment, searchPath, To } from "../kit/bits.tsx";
-import { Choice, Field, optionsOf, type Values } from "../kit/forms.tsx";
-import { Loaded } from "../kit/states.tsx";
-import { Table, usePaging } from "../kit/table.tsx";
+import { Heading, Moment, searchPath, To } from "../components/basics.tsx";
+import { Choice, Field, optionsOf, type Values } from "../components/forms.tsx";
+import { Loaded } from "../components/states.tsx";
+import { Table, usePaging } from "../components/table.tsx";
 
 /** Lets a long address wrap before its @, and not in the middle of a word. */
 function Name({ text }: { text: string }) {

@@ -3,10 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { monitorsAllApps, SCOPES, type Scope } from "../../../../lib/contract/scopes.ts";
 import { call } from "../api.ts";
-import { Heading, Moment } from "../kit/bits.tsx";
-import { Ask, Choice, Field, optionsOf, type Values } from "../kit/forms.tsx";
-import { Loaded } from "../kit/states.tsx";
-import { Table } from "../kit/table.tsx";
+import { Heading, Moment } from "../components/basics.tsx";
+import { Ask, Choice, Field, optionsOf, type Values } from "../components/forms.tsx";
+import { Loaded } from "../components/states.tsx";
+import { Table } from "../components/table.tsx";
 import { useMe } from "../shell.tsx";
 import { type Secret, ShownOnce } from "./shown-once.tsx";
 

@@ -1,4 +1,4 @@
-import { Copy } from "../kit/bits.tsx";
+import { Copy } from "../components/basics.tsx";
 
 export type Secret = { about: string; text: string };
 

@@ -4,10 +4,10 @@ import { useState } from "react";
 import type { StaffRow } from "../../../../lib/admin/staff/staff.ts";
 import { describeAccess } from "../../../../lib/contract/roles.ts";
 import { call } from "../api.ts";
-import { Age, Heading } from "../kit/bits.tsx";
-import { Ask, Field } from "../kit/forms.tsx";
-import { Loaded } from "../kit/states.tsx";
-import { Table } from "../kit/table.tsx";
+import { Age, Heading } from "../components/basics.tsx";
+import { Ask, Field } from "../components/forms.tsx";
+import { Loaded } from "../components/states.tsx";
+import { Table } from "../components/table.tsx";
 import { AccessFields, accessOf } from "./access-fields.tsx";
 import { type Secret, ShownOnce } from "./shown-once.tsx";
 

@@ -1,6 +1,6 @@
 import { createContext, type ReactNode, use, useRef, useState } from "react";
 import { call } from "../api.ts";
-import { Dialog, Field, type Values } from "../kit/forms.tsx";
+import { Dialog, Field, type Values } from "../components/forms.tsx";
 
 export type Action = { path: string; name: string; effect: string; done: string; danger?: boolean };
 type Begun = Action & { attemptId: string; idempotencyKey: string; button: HTMLElement };

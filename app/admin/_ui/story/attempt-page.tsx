@@ -1,7 +1,7 @@
 "use client";
 import { useParams } from "next/navigation";
-import { Copy, Heading, To } from "../kit/bits.tsx";
-import { Loaded } from "../kit/states.tsx";
+import { Copy, Heading, To } from "../components/basics.tsx";
+import { Loaded } from "../components/states.tsx";
 import { Acting } from "./acting.tsx";
 import { Situation, StoryView, useStory } from "./story.tsx";
 

@@ -1,5 +1,5 @@
 import type { Story } from "../../../../lib/history/story.ts";
-import { Facts, Moment, Status, To } from "../kit/bits.tsx";
+import { Facts, Moment, Status, To } from "../components/basics.tsx";
 
 const code = (text: string | null) => text && <code>{text}</code>;
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Diagnosis } from "../../../../lib/contract/diagnosis.ts";
-import { Copy } from "../kit/bits.tsx";
+import { Copy } from "../components/basics.tsx";
 
 /** Our own wording marks commands and settings with backticks. */
 const withCode = (text: string) =>

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { formatDuration } from "../../../../lib/base/durations.ts";
 import type { Story } from "../../../../lib/history/story.ts";
 import { call, REFRESH_MS } from "../api.ts";
-import { Card, Facts, searchPath, To } from "../kit/bits.tsx";
+import { Card, Facts, searchPath, To } from "../components/basics.tsx";
 import { useShowsApps } from "../shell.tsx";
 import { Actions, Cancel, Resend, ResetBudgets } from "./actions.tsx";
 import { Attempts } from "./attempts.tsx";

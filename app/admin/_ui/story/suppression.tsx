@@ -1,5 +1,5 @@
 import type { Story } from "../../../../lib/history/story.ts";
-import { Card, Facts, Moment, To } from "../kit/bits.tsx";
+import { Card, Facts, Moment, To } from "../components/basics.tsx";
 import { Act, Actions } from "./actions.tsx";
 
 const CAUSES = { mailbox_unknown: "The mailbox does not exist", complaint: "A mail was reported as spam" };

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { formatDuration } from "../../../../lib/base/durations.ts";
 import type { Step } from "../../../../lib/history/timeline.ts";
-import { Card, Moment, searchPath, To } from "../kit/bits.tsx";
+import { Card, Moment, searchPath, To } from "../components/basics.tsx";
 
 // An outage of hours leaves hundreds of like steps between the start and the latest news.
 const SHOWN_AT_EACH_END = 15;

@@ -1,5 +1,5 @@
 import type { UserView } from "../../../../lib/history/users.ts";
-import { Card, Facts, Moment, searchPath, To } from "../kit/bits.tsx";
+import { Card, Facts, Moment, searchPath, To } from "../components/basics.tsx";
 import { useShowsApps } from "../shell.tsx";
 
 const SOURCES = {

@@ -1,6 +1,6 @@
 import type { Story } from "../../../../lib/history/story.ts";
-import { Card, Moment } from "../kit/bits.tsx";
-import { Table } from "../kit/table.tsx";
+import { Card, Moment } from "../components/basics.tsx";
+import { Table } from "../components/table.tsx";
 import { Act, Actions } from "./actions.tsx";
 
 const SEVERITY = { pending: "warning", sent: "success", failed: "fault" };

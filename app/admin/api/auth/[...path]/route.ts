@@ -16,7 +16,7 @@ const CALLS: Record<string, string[]> = {
   "POST two-factor/verify-backup-code": ["code"],
 };
 
-// Better Auth judges the values. This keeps from it what is too deep to be passed on.
+// Better Auth checks the values. This only keeps out nested JSON, which may be too deep to pass on.
 const value = z.union([z.string(), z.boolean()], "must be a string, or true or false").nullish();
 const authInput = z.object(
   Object.fromEntries(

@@ -2,15 +2,15 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { call } from "../api.ts";
-import { AppChoice } from "../kit/app-choice.tsx";
-import { Heading, To } from "../kit/bits.tsx";
-import { Loaded } from "../kit/states.tsx";
+import { AppChoice } from "../components/app-choice.tsx";
+import { Heading, To } from "../components/basics.tsx";
+import { Loaded } from "../components/states.tsx";
 
 const RANGES = { "1h": "1 hour", "24h": "24 hours", "7d": "7 days" };
 const REFRESH_MS = 10_000;
 
 /** A page of figures over a range of time, which the URL holds. */
-export function Watched<Data>({
+export function Dashboard<Data>({
   title,
   path,
   children,
