@@ -1,4 +1,3 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import * as fc from "fast-check";
@@ -165,8 +164,7 @@ test("trace prints the console's story, as text and as JSON", async () => {
 test("trace finds a link where the secret is given as a file", async () => {
   const { token, attemptId } = await system.mailed();
   const { DATABASE_URL, POSTPROOF_SECRET } = system.environment;
-  const POSTPROOF_SECRET_FILE = join(scratchFolder(), "secret");
-  writeFileSync(POSTPROOF_SECRET_FILE, `${POSTPROOF_SECRET}\n`);
+  const POSTPROOF_SECRET_FILE = join(scratchFolder({ secret: `${POSTPROOF_SECRET}\n` }), "secret");
   const { stdout } = await runCommand(["trace", token], { DATABASE_URL, POSTPROOF_SECRET_FILE });
   expect(stdout).toContain(`attempt ${attemptId}`);
 });
