@@ -16,8 +16,8 @@ const MAX_BACKOFF_SECONDS = 30;
 
 export const backoffSeconds = backoffUpTo(MAX_BACKOFF_SECONDS);
 
-/** A person who is signing up now goes before retries, and retries go before bulk mail. */
-export const PRIORITY = { fresh: 0, retry: -1, bulk: -2 };
+/** A person who is signing up now goes before retries, and retries go before bulk mail. Pinned mail is taken apart. */
+export const PRIORITY = { fresh: 0, retry: -1, bulk: -2, pinned: -3 };
 
 export type MailJob = { attempt_id: string };
 
@@ -47,3 +47,10 @@ export function mailJob(
     startAfter: delay || undefined,
   };
 }
+
+/** The job of a mail that only `route` may take. Its group lets the other routes pass over it. */
+export const pinnedJob = (job: ReturnType<typeof mailJob>, route: string) => ({
+  ...job,
+  priority: PRIORITY.pinned,
+  group: { id: route },
+});

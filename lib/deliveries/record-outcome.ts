@@ -9,7 +9,7 @@ import type { Outcome } from "../providers/outcome.ts";
 import { type Lease, nameOfLease, type Recorded } from "../queue/leases.ts";
 import type { Services } from "../services.ts";
 import { giveUpOvertaken, type Overtaken } from "./end-tries.ts";
-import { backoffSeconds, MAX_TRIES, mailJob, REPEAT_AFTER_SECONDS } from "./policy.ts";
+import { backoffSeconds, MAX_TRIES, mailJob, pinnedJob, REPEAT_AFTER_SECONDS } from "./policy.ts";
 import { suppressAddresses } from "./suppressions/suppress.ts";
 import {
   type AcceptedMail,
@@ -27,6 +27,8 @@ export type FinishedTry = {
   failsOver?: boolean;
   /** Its route honours an idempotency key, so that all of its tries together make at most one copy. */
   isIdempotent?: boolean;
+  /** The route of its next try, where not every route can take it. */
+  pinnedTo?: string;
 };
 
 const STATUS = "select a.status from postproof.verification_attempts a where a.id = o.aggregate_id";
@@ -142,7 +144,11 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
     else if (row.tries >= MAX_TRIES) failed.push({ ...cause, reason: "too_many_tries" });
     else {
       const job = mailJob({ ...attempt, ...row }, secondsToNextTry(finished, row));
-      waiting.push({ id, reason: outcome.reason, job });
+      waiting.push({
+        id,
+        reason: outcome.reason,
+        job: finished.pinnedTo ? pinnedJob(job, finished.pinnedTo) : job,
+      });
       if (outcome.kind === "retry") events.push({ ...cause, type: "delivery.retried" });
     }
   }

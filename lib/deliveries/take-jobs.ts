@@ -11,6 +11,8 @@ export type Room = {
   turn?: number;
   ignoredDomains?: string[];
   withoutRetries?: boolean;
+  /** Takes only pinned mail, and none that is pinned to these routes. */
+  pinnedExceptTo?: string[];
 };
 
 const only = (priority: number) => ({ minPriority: priority, maxPriority: priority });
@@ -23,17 +25,20 @@ const ORDER_OF_TURN = new Map([
   [9, [only(PRIORITY.bulk), FRESH, only(PRIORITY.retry)]],
 ]);
 
+function orderOf({ pinnedExceptTo, withoutRetries, turn = 0 }: Room) {
+  if (pinnedExceptTo) return [only(PRIORITY.pinned)];
+  if (withoutRetries) return [FRESH, only(PRIORITY.bulk)];
+  return ORDER_OF_TURN.get(turn % TURNS) ?? USUAL_ORDER;
+}
+
 /** Takes an app's due jobs, and gives their attempts' IDs. `drained` says that none was left for lack of room. */
 export async function takeJobs(queue: Queue, tx: Transaction, room: Room & { app: string }) {
   const attemptIds: string[] = [];
   let { background } = room;
   let drained = true;
-  const order = room.withoutRetries
-    ? [FRESH, only(PRIORITY.bulk)]
-    : ORDER_OF_TURN.get((room.turn ?? 0) % TURNS);
-  for (const priorities of order ?? USUAL_ORDER) {
+  for (const priorities of orderOf(room)) {
     const batchSize = Math.min(room.free - attemptIds.length, priorities === FRESH ? Infinity : background);
-    const options = { ...priorities, batchSize, ignoreGroups: room.ignoredDomains };
+    const options = { ...priorities, batchSize, ignoreGroups: room.pinnedExceptTo ?? room.ignoredDomains };
     const jobs = batchSize > 0 ? await queue.take<MailJob>(tx, "mail", room.app, options) : [];
     attemptIds.push(...jobs.map((job) => job.data.attempt_id));
     if (priorities !== FRESH) background -= jobs.length;

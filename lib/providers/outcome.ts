@@ -12,6 +12,8 @@ export type RetryReason =
   /** A 4xx for this recipient. */
   | "deferred"
   | "mailbox_full"
+  /** This route cannot take the address, and another may. */
+  | "smtputf8_unsupported"
   | "secret_missing"
   | "lease_lost"
   | "internal_error";

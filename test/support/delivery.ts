@@ -3,9 +3,9 @@ import { startRelay } from "../../cli/local/relay.ts";
 import { NO_BUDGETS, systemForTest, uniqueEmail } from "./system.ts";
 
 /** A system whose second route, `backup`, has a relay of its own. */
-export async function systemWithBackup(settings = {}, options = undefined) {
+export async function systemWithBackup(settings = {}, options = undefined, backupOptions = undefined) {
   const mails = [];
-  const relay = await startRelay((mail) => void mails.push(mail));
+  const relay = await startRelay((mail) => void mails.push(mail), backupOptions);
   onTestFinished(relay.stop);
   const routes = { POSTPROOF_ROUTES: "default,backup", BACKUP__SMTP_URL: relay.url };
   return {

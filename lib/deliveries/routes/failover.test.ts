@@ -93,6 +93,34 @@ test("a route that is only busy or capped is waited for", async () => {
   expect(backup.mails).toEqual([]);
 });
 
+const ASCII_ONLY = { hideSMTPUTF8: true };
+
+test("an address that the first route cannot take waits for the second, and the first does not rest", async () => {
+  const { system, backup } = await systemWithBackup({}, { relayOptions: ASCII_ONLY });
+  await backup.relay.setOutage("refuse-quota");
+  const { requestId } = await system.request("zoë@example.test");
+  await expect.poll(() => resting(system)).toEqual(["backup"]);
+  await backup.relay.setOutage(undefined);
+  await system.attemptOnce(requestId, { status: "sent" });
+  const [first, ...later] = await stepsOf(system, requestId);
+  expect(first).toBe("default delivery.retried smtputf8_unsupported");
+  expect(new Set(later)).toEqual(new Set(["backup delivery.retried relay_quota", "backup delivery.sent"]));
+  await system.mailed();
+});
+
+test("an address that the second route cannot take waits for the first, and fails once neither can", async () => {
+  const { system } = await systemWithBackup({}, { relayOptions: ASCII_ONLY }, ASCII_ONLY);
+  await system.relay.setOutage("down");
+  const { requestId } = await system.request("zoë@example.test");
+  await system.attemptOnce(requestId, { status: "queued", reason: "smtputf8_unsupported" });
+  await system.relay.setOutage(undefined);
+  await system.attemptOnce(requestId, { status: "failed", reason: "smtputf8_unsupported" });
+  expect((await stepsOf(system, requestId)).filter((step) => step.includes("smtputf8"))).toEqual([
+    "backup delivery.retried smtputf8_unsupported",
+    "default delivery.failed smtputf8_unsupported",
+  ]);
+});
+
 /** The test plays the worker, for one mail. */
 async function playing() {
   const { system } = await systemWithBackup(

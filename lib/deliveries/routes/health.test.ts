@@ -64,6 +64,22 @@ test.each([
   },
 );
 
+test.each([
+  ["an unclear refusal", refusal("refusal_unclear", 0), true],
+  ["an unclear refusal of a bulk retry", { ...refusal("refusal_unclear", 0), isBulkRetry: true }, false],
+  [
+    "an unclear refusal that asks for a wait",
+    refusal("refusal_unclear", 0, 0, { retryAfterSeconds: 9 }),
+    false,
+  ],
+  ["a refusal about us", refusal("relay_quota", 0), false],
+])("whether a resting route takes untried mail after %s", (_, ended, takes) => {
+  const health = new Health();
+  for (let who = 0; who < SEVERAL; who++) health.noteRefused(refusal("refusal_unclear", 0, who), 0);
+  health.noteRefused(ended, 10);
+  expect(health.rest.takesUntriedMail).toBe(takes);
+});
+
 test("a mail that alone is refused for our sake neither fails nor rests the route again", () => {
   const health = new Health();
   health.noteRefused(refusal("relay_denied", 0), 1);
@@ -134,4 +150,14 @@ test.each([
   expect(again(1500)).toBe("retry");
   meanwhile(health);
   expect(again(20_000)).toBe(kind);
+});
+
+test("a quota in unknown words, which lets some refused mail through and is spent again, fails no mail", () => {
+  const health = new Health();
+  const again = (now) =>
+    health.noteRefused({ ...refusal("refusal_unclear", now), firstRefusedAt: 1 }, now).kind;
+  health.noteSent({ startedAt: 1000 }, true, 1001);
+  expect(again(600_000)).toBe("retry");
+  health.noteSent({ startedAt: 610_000 }, false, 610_001);
+  expect(again(620_000)).toBe("failed");
 });

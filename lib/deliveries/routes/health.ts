@@ -4,7 +4,14 @@ import { MAX_WAIT_HOURS } from "../policy.ts";
 
 // Whether a route takes mail, judged by how its tries end and not by their words. Times are in milliseconds.
 
-export type Rest = { reason: RouteReason; detail?: string; since: number; probeAt: number };
+export type Rest = {
+  reason: RouteReason;
+  detail?: string;
+  since: number;
+  probeAt: number;
+  /** It may yet be a run of bad addresses, so a mail's first try need not wait for `probeAt`. */
+  takesUntriedMail?: boolean;
+};
 
 export type EndedTry = {
   outcome: Outcome;
@@ -14,6 +21,8 @@ export type EndedTry = {
   firstRefusedAt?: number;
   /** A later route takes mail, so that a rest of this one holds nobody up. */
   canSpare?: boolean;
+  /** Bulk mail is retried only after all of it has had a first try. */
+  isBulkRetry?: boolean;
 };
 
 /** This many unrelated recipients, with no success between, show that a doubtful ending is the route's. */
@@ -25,7 +34,7 @@ const USUAL_PAUSE = { least: 1000, most: 20_000 };
 const PAUSE_OF_REASON: Partial<Record<RouteReason, typeof USUAL_PAUSE>> = {
   // Providers lock an account after many failed sign-ins.
   relay_auth: { least: 10_000, most: 20_000 },
-  // It may yet be a run of bad addresses, and then good mail waits behind them.
+  // It may yet be a run of bad addresses, and then retries of good mail wait behind them.
   refusal_unclear: { least: 50, most: 2000 },
 };
 
@@ -35,7 +44,7 @@ const NEVER_ONE_MAIL: RouteReason[] = ["relay_unreachable", "relay_tls", "relay_
 // A limit on rate, in words that we do not know, also refuses one mail twice while it takes others. So an unclear
 // refusal proves nothing until it has outlasted this, counted from when the route last rested too,
 const PATIENCE_MS = 10_000;
-// nor for so long after the route took a mail that it had refused unclearly.
+// and once the route takes a mail that it had refused unclearly, only if it still takes mail this much later.
 const DISTRUST_MS = 60_000;
 
 export function pauseOf({ reason, since }: Pick<Rest, "reason" | "since">, now: number) {
@@ -81,7 +90,8 @@ export class Health {
     const isSingledOut = this.tookMailAt > firstRefusedAt && !NEVER_ONE_MAIL.includes(reason);
     if (isSingledOut && !this.rest) {
       const hasLasted = now - Math.max(firstRefusedAt, this.#recoveredAt) > PATIENCE_MS;
-      const isFinal = reason === "refusal_unclear" && hasLasted && now - this.#relentedAt > DISTRUST_MS;
+      const isFinal =
+        reason === "refusal_unclear" && hasLasted && this.tookMailAt - this.#relentedAt > DISTRUST_MS;
       return isFinal ? { kind: "failed", reason: "recipient_refused", detail: outcome.detail } : outcome;
     }
     const askedSeconds = outcome.retryAfterSeconds ?? 0;
@@ -90,16 +100,11 @@ export class Health {
       if (this.#doubted.add(isStall ? recipient.domain : recipient.addressKey).size < SEVERAL) return outcome;
     }
     const since = this.rest?.since ?? now;
-    const pause = Math.max(
-      pauseOf({ reason, since }, now),
-      Math.min(askedSeconds, MAX_WAIT_HOURS * 3600) * 1000,
-    );
-    this.rest = {
-      reason,
-      detail: outcome.detail,
-      since,
-      probeAt: Math.max(this.rest?.probeAt ?? 0, now + pause),
-    };
+    const usualProbeAt = now + pauseOf({ reason, since }, now);
+    const askedProbeAt = now + Math.min(askedSeconds, MAX_WAIT_HOURS * 3600) * 1000;
+    const probeAt = Math.max(this.rest?.probeAt ?? 0, usualProbeAt, askedProbeAt);
+    const takesUntriedMail = reason === "refusal_unclear" && probeAt === usualProbeAt && !ended.isBulkRetry;
+    this.rest = { reason, detail: outcome.detail, since, probeAt, takesUntriedMail };
     return outcome;
   }
 }

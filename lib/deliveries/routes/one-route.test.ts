@@ -74,6 +74,15 @@ test("twenty unclear refusals do not keep a good mail back, and then fail", asyn
   await expect.poll(failed, { interval: 1000 }).toBe(20);
 });
 
+test.each([false, true])("120 unclear refusals do not keep a good mail back (bulk: %s)", async (bulk) => {
+  const system = await systemForTest({}, { worker: false });
+  system.relay.setFault("@bad.test", UNCLEAR);
+  await requestMany(system, 120, { domain: "bad.test", bulk });
+  await requestMany(system, 1, { bulk });
+  await system.addWorker();
+  await expect.poll(() => system.mails).toHaveLength(1);
+});
+
 test.each(["550 Too many requests. Slow down.", UNCLEAR.reply])(
   "a relay that takes ten mails a second and then says %s gets them all",
   async (reply) => {

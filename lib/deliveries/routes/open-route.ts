@@ -95,6 +95,10 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
       return Boolean(senderRest && (await sender?.takeTurn(senderRest, now)));
     },
 
+    /** Whether it takes one mail that has had no try, though it rests and no probe is due. */
+    takesUntriedMail: (app: string) =>
+      health.rest()?.takesUntriedMail && !senderOf(app)?.rest() && places.lively(performance.now()) === 0,
+
     /** What a claim may take now. `hangs` says that every connection is held by a try that is slow. */
     room(laterTakesMail: boolean) {
       const now = performance.now();
@@ -140,6 +144,7 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
           startedAt,
           recipient: claim,
           canSpare,
+          isBulkRetry: claim.bulk && claim.tries > 1,
           firstRefusedAt: isSameAnswer ? refusedAt : undefined,
         },
         refusedAt !== undefined && lastRefusal === "refusal_unclear",

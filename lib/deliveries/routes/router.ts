@@ -9,12 +9,17 @@ import { type Claim, claimMail } from "../claim.ts";
 import type { FinishedTry } from "../record-outcome.ts";
 import type { Room } from "../take-jobs.ts";
 import { type OpenRoute, openRoute } from "./open-route.ts";
+import { pinToAbleRoute } from "./pin.ts";
+
+// Pinned mail is rare, so a route that found none does not look again with every claim.
+const LOOK_FOR_PINNED_MS = 1000;
 
 /** Chooses the route of each of an app's tries: the first that takes mail. A route that is merely busy or paced is waited for. */
 function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
   const takesMail = (route: OpenRoute) => !route.isResting(app);
   const othersTakeMail = (route: OpenRoute) => routes.some((other) => other !== route && takesMail(other));
   const laterTakesMail = (route: OpenRoute) => routes.slice(routes.indexOf(route) + 1).some(takesMail);
+  const nextLookForPinned = new Map<OpenRoute, number>();
   let turn = 0;
 
   async function claimFor(room: Room & { route: string }): Promise<Claimed<Claim>> {
@@ -22,6 +27,26 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
     const claimed = await claimMail(services, { ...room, app, turn });
     if (claimed.took) turn++;
     return claimed;
+  }
+
+  async function claimPinned(route: OpenRoute, most = Infinity): Promise<Claimed<Claim>> {
+    if (performance.now() < (nextLookForPinned.get(route) ?? 0)) return NO_ROOM;
+    const room = route.room(laterTakesMail(route));
+    const pinnedExceptTo = routes.filter((other) => other !== route).map(({ name }) => name);
+    const claimed = await claimFor({ ...room, free: Math.min(most, room.free), pinnedExceptTo });
+    if (claimed.drained) nextLookForPinned.set(route, performance.now() + LOOK_FOR_PINNED_MS);
+    return claimed;
+  }
+
+  /** One mail for a route that rests, if it may have one now. */
+  async function claimProbe(route: OpenRoute): Promise<Claimed<Claim>> {
+    const isDue = await route.isProbeDue(app, othersTakeMail(route));
+    if (!isDue && (othersTakeMail(route) || !route.takesUntriedMail(app))) return NO_ROOM;
+    const room = route.room(laterTakesMail(route));
+    // Mail that has just failed over must not spend another of its tries here.
+    const withoutRetries = !isDue || othersTakeMail(route);
+    const probe = await claimFor({ ...room, free: Math.min(1, room.free), withoutRetries });
+    return probe.took || !isDue ? probe : claimPinned(route, 1);
   }
 
   async function save() {
@@ -35,12 +60,8 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
       // A check of a route, or another worker, may have changed how it stands.
       await save();
       for (const route of routes) {
-        if (!(await route.isProbeDue(app, othersTakeMail(route)))) continue;
-        const room = route.room(laterTakesMail(route));
-        // Mail that has just failed over must not spend another of its tries here.
-        const withoutRetries = othersTakeMail(route);
-        const probe = await claimFor({ ...room, free: Math.min(1, room.free), withoutRetries });
-        if (probe.took) return { ...probe, drained: false };
+        const special = await (takesMail(route) ? claimPinned(route) : claimProbe(route));
+        if (special.took) return { ...special, drained: false };
       }
       let claimed: Claimed<Claim> = NOT_YET;
       for (const route of routes.filter(takesMail)) {
@@ -61,7 +82,12 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
       endSpan?.(outcome);
       const isStalled = outcome.kind === "retry" && outcome.reason === "recipient_stalled";
       const failsOver = isStalled ? laterTakesMail(route) : !takesMail(route) && othersTakeMail(route);
-      return { claim, outcome, failsOver, isIdempotent: route.isIdempotent };
+      const names = [...routes.filter(takesMail), ...routes].map(({ name }) => name);
+      return pinToAbleRoute(
+        services.db,
+        { claim, outcome, failsOver, isIdempotent: route.isIdempotent },
+        names,
+      );
     },
   };
 }
