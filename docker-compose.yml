@@ -13,7 +13,7 @@ x-postproof: &postproof
     - path: .env
       required: false
   environment: &settings
-    DATABASE_URL: postgres://postproof@postgres/postproof
+    DATABASE_URL: postgres://postproof@postgres/postproof?sslmode=disable
     PGPASSWORD: ${POSTGRES_PASSWORD:?put a random POSTGRES_PASSWORD in .env}
     POSTPROOF_SECRET: ${POSTPROOF_SECRET:?put a random POSTPROOF_SECRET of 32 or more characters in .env}
     # To send by a provider's API, put an empty SMTP_URL= in .env.

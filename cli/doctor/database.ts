@@ -2,6 +2,8 @@ import { listKeys } from "../../lib/api-keys/keys.ts";
 import { formatDuration } from "../../lib/base/durations.ts";
 import { OperatorError } from "../../lib/base/operator-error.ts";
 import { describeError } from "../../lib/base/redact.ts";
+import { Client } from "../../lib/db/client.ts";
+import { connectionConfig } from "../../lib/db/connection-config.ts";
 import { type Database, openDatabase, type Sql } from "../../lib/db/database.ts";
 import { bool, int } from "../../lib/db/fields.ts";
 import { forOperator, requireMigrated } from "../../lib/db/require-migrated.ts";
@@ -49,6 +51,18 @@ async function checkServer(db: Database): Promise<Finding[]> {
   return findings;
 }
 
+async function checkTls(url: string): Promise<Finding[]> {
+  const client = new Client(connectionConfig(url)).on("error", () => {});
+  await client.connect().finally(() => client.end());
+  if (!client.wasRefusedTls) return [];
+  return [
+    warning(
+      "Addresses travel to the database in clear text, since it offers no TLS.",
+      "Turn TLS on in PostgreSQL. On a network that you trust, put sslmode=disable into DATABASE_URL.",
+    ),
+  ];
+}
+
 async function checkWorkers(db: Sql): Promise<Finding[]> {
   const { length } = await liveWorkers(db);
   const { depth, oldestSeconds } = await readBacklog(db);
@@ -75,7 +89,7 @@ export async function checkDatabase(url: string): Promise<{ database: Finding[];
   let db: Database | undefined;
   try {
     db = openDatabase(url);
-    const database = await checkServer(db);
+    const database = [...(await checkServer(db)), ...(await checkTls(url))];
     const isSound = database.every((finding) => finding.level !== "fault");
     return { database, workers: isSound ? await checkWorkers(db) : undefined };
   } catch (error) {

@@ -1,12 +1,13 @@
 import type pg from "pg";
 import { parse } from "pg-connection-string";
 import { OperatorError } from "../base/operator-error.ts";
+import { Client } from "./client.ts";
 
 const CONNECT_TIMEOUT_MS = 3000;
 const SSL_MODES = ["disable", "prefer", "require", "verify-ca", "verify-full"];
 
 /** For every connection that we open. `sslmode` means what it means to psql; pg by itself would always verify. */
-export function connectionConfig(databaseUrl: string): pg.ClientConfig {
+export function connectionConfig(databaseUrl: string): pg.PoolConfig {
   const [address, ...query] = databaseUrl.split("?");
   const parameters = new URLSearchParams(query.join("?"));
   if (parameters.get("sslrootcert") === "system") {
@@ -25,6 +26,7 @@ export function connectionConfig(databaseUrl: string): pg.ClientConfig {
   parameters.set("uselibpqcompat", "true");
   try {
     return {
+      Client,
       application_name: "postproof",
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       keepAlive: true,

@@ -1,9 +1,10 @@
 import { drizzle } from "drizzle-orm/node-postgres";
 import { migrate as applyMigrations } from "drizzle-orm/node-postgres/migrator";
-import pg from "pg";
+import type pg from "pg";
 import { isOperatorError, OperatorError } from "../base/operator-error.ts";
 import { describeError, rootCause } from "../base/redact.ts";
 import { installQueue } from "../queue/queue.ts";
+import { Client } from "./client.ts";
 import { connectionConfig } from "./connection-config.ts";
 import { openDatabase } from "./database.ts";
 import { DatabaseUnavailable, DENIED, isContention, redactDatabaseError } from "./errors.ts";
@@ -61,7 +62,7 @@ export async function migrate(databaseUrl: string, say: (line: string) => void =
   await using opened = new AsyncDisposableStack();
   const config = { ...connectionConfig(databaseUrl), connectionTimeoutMillis: 10_000 };
   async function connect() {
-    const client = opened.adopt(new pg.Client(config), (client) => client.end());
+    const client = opened.adopt(new Client(config), (client) => client.end());
     // If it breaks, a later statement says so.
     client.on("error", () => {});
     return client.connect().catch((error) => Promise.reject(forOperator(redactDatabaseError(error))));

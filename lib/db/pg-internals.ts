@@ -14,3 +14,23 @@ export const backendKeyOf = (client: pg.ClientBase): { processId: number; secret
   processId: Reflect.get(client, "processID"),
   secretKey: Reflect.get(client, "secretKey"),
 });
+
+/**
+ * Has a client that is about to connect ask for TLS, and go on without it where the server has none, as psql does by
+ * default. pg by itself either never asks, or hangs up on a no.
+ */
+export function preferTls(client: pg.Client, onRefusal: () => void) {
+  const { connection } = client;
+  const socket = connection.stream;
+  if (!client.ssl)
+    for (const part of [client, connection]) Reflect.set(part, "ssl", { rejectUnauthorized: false });
+  connection.prependOnceListener("connect", () => {
+    const [readAnswer] = socket.listeners("data");
+    socket.removeAllListeners("data").once("data", (answer) => {
+      if (String(answer) !== "N") return readAnswer?.(answer);
+      onRefusal();
+      Reflect.get(connection, "attachListeners").call(connection, socket);
+      connection.emit("sslconnect");
+    });
+  });
+}

@@ -1,5 +1,5 @@
-import pg from "pg";
 import { describeError } from "../base/redact.ts";
+import { Client } from "../db/client.ts";
 import { connectionConfig } from "../db/connection-config.ts";
 import { DatabaseUnavailable, redactDatabaseError } from "../db/errors.ts";
 import type { Log } from "../observability/log.ts";
@@ -17,12 +17,12 @@ export async function listenOn(
   onPayload: (payload: string | undefined) => void,
 ): Promise<Stoppable> {
   const config = { ...connectionConfig(databaseUrl), query_timeout: CHECK_MS };
-  let client: pg.Client | undefined;
+  let client: Client | undefined;
 
   async function check() {
     try {
       if (!client) {
-        client = new pg.Client(config);
+        client = new Client(config);
         // The next check finds that it broke.
         client.on("error", () => {}).on("notification", ({ payload }) => onPayload(payload));
         await client.connect();

@@ -14,6 +14,8 @@ const server = await startServer();
 afterAll(server.stop);
 const data = join(server.home, "data");
 const withoutTls = await checkDatabase(`${server.url}?sslmode=require`);
+await migrate(`${server.url}?sslmode=prefer`);
+const preferredInVain = await checkDatabase(`${server.url}?sslmode=prefer`);
 
 // The certificate names localhost, and the server is reached as 127.0.0.1 too.
 const NEW = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
@@ -34,7 +36,6 @@ await server.query("select pg_reload_conf()");
 
 const urlOf = (query, host = "127.0.0.1") =>
   `${server.url.replace("127.0.0.1", host)}?${query.replace(/\w+\.crt/, (file) => join(data, file))}`;
-await migrate(urlOf("sslmode=require"));
 
 const psqlConnects = (url) =>
   run("psql", [url, "--command=select"], { env: { PATH: process.env.PATH, HOME: scratchFolder() } }).then(
@@ -43,6 +44,7 @@ const psqlConnects = (url) =>
   );
 
 test.each([
+  ["sslmode=prefer", "127.0.0.1"],
   ["sslmode=require", "127.0.0.1"],
   ["sslmode=require&channel_binding=require", "127.0.0.1"],
   ["sslmode=require&sslrootcert=ours.crt", "127.0.0.1"],
@@ -76,6 +78,19 @@ test.each([
 
 test("a server without TLS is named as the cause", () => {
   expect(JSON.stringify(withoutTls.database)).toContain("Turn TLS on in PostgreSQL");
+});
+
+test("where TLS is only preferred, a server without it works, and the doctor warns", async () => {
+  const warning = expect.objectContaining({ level: "warning", text: expect.stringContaining("clear text") });
+  expect(preferredInVain.database[0].level).toBe("ok");
+  expect(preferredInVain.database).toContainEqual(warning);
+  expect((await checkDatabase(urlOf("sslmode=prefer"))).database).not.toContainEqual(warning);
+});
+
+test("without sslmode, a server that is not known to be on this machine gets TLS", async () => {
+  // In capitals, the name still leads to our server, which takes only TLS.
+  expect((await checkDatabase(urlOf("", "LOCALHOST"))).database[0].level).toBe("ok");
+  expect(JSON.stringify(await checkDatabase(urlOf("", "127.0.0.1")))).toContain("Add sslmode=require");
 });
 
 test("a private authority works from .env, for every connection of a migration and a worker", async () => {
