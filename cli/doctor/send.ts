@@ -60,8 +60,9 @@ async function checkReport(db: Sql, id: string, provider: MailProvider, settings
 export async function sendTestMail(route: Route, settings: Settings, sending: Sending, db: Sql | undefined) {
   const title = titleOf(route, settings);
   const id = newTestMailId();
+  const app = firstAppOf(settings, route);
   const sample = {
-    ...sampleMail("both", "en", firstAppOf(settings, route).name),
+    ...sampleMail("both", "en", app.name),
     to: sending.to,
     attemptId: id,
     outboxId: id,
@@ -84,7 +85,9 @@ export async function sendTestMail(route: Route, settings: Settings, sending: Se
     return { isTaken: false, findings: [refusal] };
   }
   const findings: Finding[] = [
-    ok(`${title} took the mail with the reference ${sample.correlationId}. Look for it in the inbox.`),
+    ok(
+      `${title} took the mail with the reference ${sample.correlationId}. Look for it in the inbox. If its link does not begin with ${app.PUBLIC_URL}, turn click tracking off at the provider.`,
+    ),
   ];
   // A plain relay reports in the generic format, if at all.
   const provider = route.POSTPROOF_MAIL_PROVIDER ?? "generic";

@@ -84,3 +84,18 @@ test.each(["default,default", "my-backup", "a__b", ",", "a,b,c,d,e,f,g,h,i"])(
     expect(() => offlineSettings({ POSTPROOF_ROUTES: names })).toThrow(/POSTPROOF_ROUTES is wrong/);
   },
 );
+
+test.each([
+  ["SMTP.SendGrid.net", "sendgrid"],
+  ["smtp.eu.mailgun.org", "mailgun"],
+  ["smtp-broadcasts.postmarkapp.com", "postmark"],
+  ["email-smtp.eu-west-1.amazonaws.com", "ses"],
+  ["smtp.resend.com.", "resend"],
+  ["ec2-1.compute.amazonaws.com", undefined],
+  ["smtp.sendgrid.net.acme.test", undefined],
+])("the relay %s has the provider %s, unless one is named", (host, provider) => {
+  const providerOf = (more) =>
+    withBackup({ SMTP_URL: `smtp://${host}`, ...more }).routes[1].POSTPROOF_MAIL_PROVIDER;
+  expect(providerOf({})).toBe(provider);
+  expect(providerOf({ POSTPROOF_MAIL_PROVIDER: "generic" })).toBe("generic");
+});

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { DEFAULT_ROUTE } from "../contract/route-reasons.ts";
 import { MAIL_PROVIDERS, type MailProvider } from "../contract/states.ts";
 import { providerRouteSettings, reportSettings } from "../providers/settings.ts";
-import { smtpSettings } from "../providers/smtp/settings.ts";
+import { providerOfRelay, smtpSettings } from "../providers/smtp/settings.ts";
 import { NAME, NAME_RULE, prefixOf, readBehind } from "./prefixes.ts";
 import { faultsOfRoute } from "./route-rules.ts";
 import { dnsName, oneOf, parsed, secureUrl, splitList, wholeNumber } from "./setting-types.ts";
@@ -55,6 +55,7 @@ export function readRoute(name: string, given: Record<string, string>) {
   const route = data && {
     name,
     ...data,
+    POSTPROOF_MAIL_PROVIDER: data.POSTPROOF_MAIL_PROVIDER ?? providerOfRelay(data.SMTP_URL?.host),
     POSTPROOF_SMTP_CONNECTIONS:
       data.POSTPROOF_SMTP_CONNECTIONS ?? DEFAULT_CONNECTIONS[data.SMTP_URL ? "smtp" : "https"],
   };

@@ -1,5 +1,17 @@
 import { z } from "zod";
 import { parsed, secureUrl, urlWithProtocol } from "../../config/setting-types.ts";
+import type { MailProvider } from "../../contract/states.ts";
+
+const RELAYS: [MailProvider, RegExp][] = [
+  ["ses", /^email-smtp(-fips)?\.[\w-]+\.amazonaws\.com\.?$/],
+  ["postmark", /\.postmarkapp\.com\.?$/],
+  ["sendgrid", /\.sendgrid\.net\.?$/],
+  ["mailgun", /\.mailgun\.org\.?$/],
+  ["resend", /\.resend\.com\.?$/],
+];
+
+/** So that its link tracking is turned off, even where the settings name no provider. */
+export const providerOfRelay = (host = "") => RELAYS.find(([, hosts]) => hosts.test(host))?.[0];
 
 function parseSmtpUrl(text: string) {
   const url = urlWithProtocol(text, "smtp:", "smtps:");
