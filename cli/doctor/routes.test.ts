@@ -46,6 +46,9 @@ test("every route is tried, and a fix names the route's own setting", async () =
   expect(await doctor(system, { POSTPROOF_MAIL_API_KEY: "unused" })).toEqual(
     lines(/^ok/, /^warning: .*not used/),
   );
+  expect(await doctor(system, { SMTP_USR: "acme", SMTP_PASSWORD: "hunter2" })).toEqual(
+    lines(/^ok/, /^warning: SMTP_PASSWORD is not used.*SMTP_USER/),
+  );
   expect([...system.mails, ...api.mails]).toEqual([]);
 });
 

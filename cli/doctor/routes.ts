@@ -76,8 +76,8 @@ async function checkRelay(route: SmtpRoute, settings: Settings, title: string): 
   if (!session?.extensions.has("SMTPUTF8")) {
     findings.push(
       warning(
-        "Mail to an address such as zoë@… will fail.",
-        "Use a relay that offers SMTPUTF8, if your users have such addresses.",
+        "It takes no mail to an address such as zoë@….",
+        "Have a route that offers SMTPUTF8, if your users have such addresses.",
       ),
     );
   }
@@ -102,6 +102,12 @@ function* judgeSettings(route: Route) {
     yield warning(
       `Mail leaves by ${url}, and ${apiKey} is not used.`,
       `To send by the API, leave ${url} empty.`,
+    );
+  }
+  if (route.SMTP_PASSWORD && !(route.SMTP_USER ?? route.SMTP_URL.user)) {
+    yield warning(
+      `${settingOf(route, "SMTP_PASSWORD")} is not used, since no user is given.`,
+      `Set ${settingOf(route, "SMTP_USER")}, or check its spelling.`,
     );
   }
   if (route.POSTPROOF_MAIL_PROVIDER === "ses" && route.POSTPROOF_DKIM_KEY_FILE) {
