@@ -100,3 +100,20 @@ test("callers of the readiness check share one probe", async () => {
   expect(probes.mock.calls.length).toBeGreaterThan(0);
   expect(probes.mock.calls.length).toBeLessThanOrEqual(1 + (performance.now() - started) / 1000);
 });
+
+test("readiness looks for space where the tables are, and not where temporary files go", async () => {
+  const system = await systemForTest({}, { worker: false });
+  const admin = await otherConnection(system);
+  const space = `"${admin.database}"`;
+  await admin.query("set allow_in_place_tablespaces = on");
+  await admin.query(`create tablespace ${space} location ''`);
+  await admin.query(`alter database ${space} set temp_tablespaces = ${space}`);
+  await (await system.addRuntime()).checkReady();
+  // PostgreSQL makes a folder there with the first temporary file.
+  const { rows } = await admin.query(
+    `select pg_ls_dir(path || '/' || version) from pg_tablespace, concat('pg_tblspc/', oid) path, pg_ls_dir(path) version
+     where spcname = current_database()`,
+  );
+  await admin.query(`drop tablespace ${space}`);
+  expect(rows).toEqual([]);
+});

@@ -19,6 +19,7 @@ const PROBE_TABLES = statement(
 // On a full disk, writes succeed for as long as they fit into existing pages. These rows overflow into a temporary
 // file of about 50 kB, which needs new space each time.
 const LEAST_MEMORY = statement({}, () => "set local work_mem = '64kB'");
+const BESIDE_TABLES = statement({}, () => "set local temp_tablespaces = ''");
 const PROBE_SPACE = statement(
   { gives: { rows: int("count(*)") } },
   (_, columns) => `select ${columns} from generate_series(1, 4000)`,
@@ -34,7 +35,8 @@ export function createReadinessCheck(db: Database): () => Promise<void> {
   async function probe() {
     try {
       await db.ordinaryTransaction(async (tx) => {
-        for (const one of [PROBE_COMMIT, PROBE_TABLES, LEAST_MEMORY, PROBE_SPACE]) tx.write(one, {});
+        for (const one of [PROBE_COMMIT, PROBE_TABLES, LEAST_MEMORY, BESIDE_TABLES, PROBE_SPACE])
+          tx.write(one, {});
       });
     } catch (error) {
       throw isContention(error) ? new DatabaseUnavailable("another session has locked a table") : error;
