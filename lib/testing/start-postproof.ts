@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import {
   COMMAND,
   readyPattern,
+  START_TIMEOUT_MS,
   type StackOptions,
   type StackVariables,
   stackEnvironment,
@@ -30,18 +31,31 @@ export async function startPostproof(options: StackOptions = {}): Promise<Stack>
     complaints += text;
   });
 
-  const env = await new Promise<StackVariables>((resolve, reject) => {
+  let deadline: NodeJS.Timeout | undefined;
+  const started = new Promise<StackVariables>((resolve, reject) => {
+    const fail = (cause: string) => reject(new Error(`Postproof did not start:\n${complaints}${cause}`));
     createInterface(child.stdout).on("line", (line) => {
       const variables = ready.exec(`${line}\n`)?.groups;
       if (variables) resolve({ ...variables } as StackVariables);
+      else if (line.startsWith("ready "))
+        fail("Its command is of another version than this code. In a clone, run `npm run build`.");
       else logs.push(line);
     });
-    closed.then(() => reject(new Error(`Postproof did not start:\n${complaints}`)), reject);
+    closed.then(() => fail(""), reject);
+    deadline = setTimeout(fail, START_TIMEOUT_MS, `It was not ready after ${START_TIMEOUT_MS / 1000} s.`);
   });
 
   async function stop() {
     child.stdin.end();
     await closed;
   }
-  return { env, logs, stop };
+  try {
+    return { env: await started, logs, stop };
+  } catch (error) {
+    // A start that hangs may never end, so this does not wait.
+    child.stdin.end();
+    throw error;
+  } finally {
+    clearTimeout(deadline);
+  }
 }
