@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { chown, mkdir, mkdtemp, readFile, realpath, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import pWaitFor from "p-wait-for";
 import pg from "pg";
 import { freePort, LOOPBACK } from "./ports.ts";
 import { findPostgresBinaries } from "./postgres-binaries.ts";
@@ -14,6 +15,8 @@ export type Postgres = Service & {
   url: string;
 };
 
+const LAST_SERVER_STOP_MS = 60_000;
+
 type Owner = { uid: number; gid: number };
 
 /** PostgreSQL refuses to run as root. */
@@ -22,11 +25,13 @@ async function unprivilegedOwner(): Promise<Owner> {
   return { uid: await id("-u"), gid: await id("-g") };
 }
 
-const canEnter = (owner: Owner, folder: string) =>
-  run("test", ["-x", folder], owner).then(
+const succeeds = (command: Promise<unknown>) =>
+  command.then(
     () => true,
     () => false,
   );
+
+const canEnter = (owner: Owner, folder: string) => succeeds(run("test", ["-x", folder], owner));
 
 async function makeHome(folder: string, owner: Owner | undefined) {
   await mkdir(dirname(folder), { recursive: true });
@@ -45,6 +50,19 @@ async function initialise(binaries: string, home: string, owner: Owner | undefin
     cwd: home,
   });
   await rename(join(home, "new"), join(home, "data"));
+}
+
+/** A stack that was killed leaves its server shutting down, and PostgreSQL refuses to start beside that one. */
+async function untilLastServerStops(binaries: string, home: string, owner: Owner | undefined) {
+  const isRunning = () =>
+    succeeds(run(join(binaries, "pg_ctl"), ["status", "-D", "data"], { ...owner, cwd: home }));
+  if (!(await isRunning())) return;
+  console.error("Waiting for PostgreSQL of the last start to stop…");
+  // After the time-out, the start fails with PostgreSQL's own message, which names the process.
+  await pWaitFor(async () => !(await isRunning()), {
+    interval: 200,
+    timeout: { milliseconds: LAST_SERVER_STOP_MS, fallback: () => {} },
+  });
 }
 
 async function accepts(url: string) {
@@ -69,7 +87,8 @@ export async function startPostgres(options: { folder?: string; port?: number } 
   const versionFile = join(home, "data", "PG_VERSION");
   const major = existsSync(versionFile) ? Number(await readFile(versionFile, "utf8")) : undefined;
   const binaries = await findPostgresBinaries(major);
-  if (!major) await initialise(binaries, home, owner);
+  if (major) await untilLastServerStops(binaries, home, owner);
+  else await initialise(binaries, home, owner);
 
   const port = options.port ?? (await freePort());
   const url = `postgres://postgres:${await readFile(join(home, "password"), "utf8")}@${LOOPBACK}:${port}/postgres`;

@@ -30,6 +30,7 @@ async function startLocal(cwd, ...flags) {
     if (line.includes("Ctrl-C")) break;
   }
   child.stdout.resume();
+  expect(banner, "what it printed at its start").toContain("Ctrl-C");
   return { banner, end, variables: parseEnv(readFileSync(join(cwd, ".postproof/env"), "utf8")) };
 }
 
