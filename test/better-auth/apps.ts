@@ -1,5 +1,5 @@
 import { APIError } from "better-auth/api";
-import { bearer } from "better-auth/plugins";
+import { admin, bearer } from "better-auth/plugins";
 import { vi } from "vitest";
 import { startPostproofForApps } from "../support/better-auth-app.ts";
 import { uniqueEmail } from "../support/system.ts";
@@ -9,11 +9,17 @@ export const { system, origin, webhooks, addApp, newBrowser, client, passOn, sig
 
 export const DELETE = "Delete your account";
 export const welcomed = [];
-export const network = { losesAnswers: false };
+export const network = { losesAnswers: false, holdsCalls: undefined };
+export const resets = new Map();
 export const beforeMoveTo = new Map();
 
 // People are signed in before they have proven their address.
 export const open = await addApp({
+  emailAndPassword: {
+    sendResetPassword: async ({ user, token }) => resets.set(user.id, token),
+    onPasswordReset: async ({ user }) => resets.delete(user.id),
+  },
+  plugins: [admin()],
   session: { cookieCache: { enabled: true } },
   emailVerification: { afterEmailVerification: async ({ email }) => welcomed.push(email) },
   databaseHooks: {
@@ -29,6 +35,7 @@ export const open = await addApp({
     },
   },
   plugin: {
+    reverify: { "/change-email": false },
     locale: (user) => (user.name === "Jean" ? "fr" : undefined),
     async fetch(request, init) {
       const response = await fetch(request, init);
@@ -42,7 +49,13 @@ export const strict = await addApp({
   emailAndPassword: { requireEmailVerification: true },
   emailVerification: { autoSignInAfterVerification: true },
   advanced: { database: { generateId: "serial" } },
-  plugin: { reverify: { "/delete-user": DELETE, "/change-email": "Move" } },
+  plugin: {
+    reverify: { "/delete-user": DELETE },
+    async fetch(request, init) {
+      await network.holdsCalls;
+      return fetch(request, init);
+    },
+  },
   plugins: [bearer()],
 });
 

@@ -9,6 +9,8 @@ import {
   open,
   passOn,
   proveUnheard,
+  resets,
+  signedUp,
   system,
   verified,
   webhookFor,
@@ -82,6 +84,48 @@ describe("a change of address", () => {
       mail: null,
     });
     expect((await client.user(jo.id)).email).toBe(jo.email);
+  });
+
+  async function asAdministrator(call, body) {
+    const boss = await signedUp();
+    await open.sql(`update "user" set role = 'admin' where id = $1`, [boss.id]);
+    await boss.signIn(boss.email);
+    await open.auth.api[call]({ headers: boss.headers, body });
+  }
+
+  const newPassword = "a password that the thief lacks";
+  test.each([
+    [
+      "a password reset",
+      async ({ client, email, id }) => {
+        await client.requestPasswordReset({ email });
+        await client.resetPassword({ token: resets.get(id), newPassword });
+        // The app's own callback still runs.
+        expect(resets.has(id)).toBe(false);
+      },
+    ],
+    ["a new password", ({ client }) => client.changePassword({ currentPassword: PASSWORD, newPassword })],
+    ["signing out elsewhere", ({ client }) => client.revokeOtherSessions()],
+    [
+      "a password from an administrator",
+      ({ id }) => asAdministrator("setUserPassword", { userId: id, newPassword }),
+    ],
+  ])("that a thief began ends with %s", async (_, takeBack) => {
+    const [jo, thief] = [await verified(), newBrowser()];
+    await thief.signIn(jo.email);
+    const { mail } = await askChange(thief);
+    await takeBack(jo);
+    await expect(client.confirm({ token: mail.token })).rejects.toMatchObject({ code: "invalid_or_expired" });
+    expect(await open.calls(jo.id)).toEqual([]);
+  });
+
+  test("outlasts a refused attempt at the password", async () => {
+    const [jo, stranger] = [await verified(), await signedUp()];
+    const { newEmail } = await askChange(jo);
+    await jo.client.changePassword({ currentPassword: "not the password", newPassword });
+    const body = { userId: jo.id, newPassword };
+    await expect(open.auth.api.setUserPassword({ headers: stranger.headers, body })).rejects.toThrow();
+    expect((await jo.client.postproof.check()).data.newEmail).toBe(newEmail);
   });
 
   test("to another account's address is answered like any other, and sends nothing", async () => {

@@ -2,14 +2,14 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { uniqueEmail } from "../support/system.ts";
 import { attemptsOf, client, codeOf, DELETE, newBrowser, strict, system, verified } from "./apps.ts";
 
-describe("the option reverify", () => {
+describe("a guard", () => {
   beforeEach(strict.serve);
 
-  test("a guarded change can be sent again, but not to another address", async () => {
+  test("a change is guarded by default, and can be sent again, but not to another address", async () => {
     const [jo, newEmail] = [await verified(), uniqueEmail()];
     const change = async (to) => codeOf(await jo.client.changeEmail({ newEmail: to }));
     expect(await change(newEmail)).toBe("REVERIFICATION_REQUIRED");
-    await jo.client.postproof.reverify({ action: "Move" });
+    await jo.client.postproof.reverify({ action: "Change your email address" });
     await jo.useLink(await system.mailTo(jo.email, 2));
     expect([await change(newEmail), await change(newEmail)]).toEqual([undefined, undefined]);
     expect(await change(uniqueEmail())).toBe("REVERIFICATION_REQUIRED");
@@ -44,5 +44,18 @@ describe("the option reverify", () => {
     await jo.useLink(await system.mailTo(jo.email, 2));
     expect((await jo.client.deleteUser({})).error).toBeNull();
     expect([await strict.account(jo.id), await attemptsOf(jo.id)]).toEqual([undefined, []]);
+  });
+
+  test("the default stands back where changes are off, or Better Auth asks the present address itself", async () => {
+    const [jo, asked] = [await verified(), []];
+    const change = (changeEmail) =>
+      strict
+        .anotherProcess({ user: { changeEmail } })
+        .api.changeEmail({ headers: jo.headers, body: { newEmail: uniqueEmail() } });
+    await expect(change({ enabled: false })).rejects.toMatchObject({
+      body: { code: "CHANGE_EMAIL_DISABLED" },
+    });
+    await change({ enabled: true, sendChangeEmailConfirmation: async ({ user }) => asked.push(user.email) });
+    expect(asked).toEqual([jo.email]);
   });
 });

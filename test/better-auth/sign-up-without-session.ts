@@ -1,6 +1,16 @@
-import { beforeEach, describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { uniqueEmail } from "../support/system.ts";
-import { attemptsOf, codeOf, newBrowser, signedUp, strict, system, verified, whileStopped } from "./apps.ts";
+import {
+  attemptsOf,
+  codeOf,
+  network,
+  newBrowser,
+  signedUp,
+  strict,
+  system,
+  verified,
+  whileStopped,
+} from "./apps.ts";
 
 const wrong = (code) => String((Number(code) + 1) % 1e6).padStart(6, "0");
 
@@ -79,4 +89,18 @@ describe("a sign-up under requireEmailVerification", () => {
       expect([await strict.account(pending.id), await strict.account(proven.id)]).not.toContain(undefined);
     },
   );
+
+  test("no answer waits for Postproof, and one that sends no mail is held back like the others", async () => {
+    const [email, held] = [uniqueEmail(), Promise.withResolvers()];
+    network.holdsCalls = held.promise;
+    onTestFinished(held.resolve);
+    expect((await newBrowser().signUp(email)).error).toBeNull();
+    expect((await newBrowser().client.sendVerificationEmail({ email })).error).toBeNull();
+
+    const start = Date.now();
+    await newBrowser().signUp(email);
+    expect(Date.now() - start).toBeGreaterThan(490);
+    held.resolve();
+    await system.mailTo(email);
+  });
 });

@@ -111,7 +111,7 @@ export async function startPostproofForApps(settings = {}) {
       logs,
       sql,
       /** As after a restart. */
-      anotherProcess: () => betterAuth(options()),
+      anotherProcess: (changed = {}) => betterAuth({ ...options(), ...changed }),
       serve() {
         handle = toNodeHandler(auth);
       },

@@ -17,7 +17,7 @@ export const options = {
       url: process.env.POSTPROOF_URL,
       apiKey: process.env.POSTPROOF_API_KEY,
       webhookSecret: process.env.POSTPROOF_WEBHOOK_SECRET,
-      reverify: { "/change-email": "Change your email address", "/delete-user": "Delete your account" },
+      reverify: { "/delete-user": "Delete your account" },
     }),
   ],
 } satisfies BetterAuthOptions;

@@ -1,9 +1,11 @@
 import type { BetterAuthPlugin, User } from "better-auth";
 import { createAuthMiddleware, isAPIError } from "better-auth/api";
 import { CHANGE_PATH, noteChange } from "./changes.ts";
-import { createGuards } from "./guards.ts";
+import { createGuard } from "./guards.ts";
 import type { Postproof } from "./options.ts";
 import type { createOutbox } from "./outbox.ts";
+import { endChangesOnRecovery } from "./recovery.ts";
+import { holdAnswer, noteStart } from "./timing.ts";
 import { issueTicket, readWaiting, startWaiting, stopWaiting } from "./visitor.ts";
 
 export function createHooks(
@@ -47,13 +49,22 @@ export function createHooks(
     await noteChange(postproof, ctx.context, session.user.id, ctx.body.newEmail.toLowerCase());
   });
 
+  const recovery = endChangesOnRecovery(postproof);
+
   return {
-    before: [{ matcher: () => true, handler: takeOverMail }, ...createGuards(postproof)],
+    before: [
+      noteStart,
+      { matcher: () => true, handler: takeOverMail },
+      recovery.before,
+      createGuard(postproof),
+    ],
     after: [
       { matcher: (ctx) => ctx.path === "/sign-up/email", handler: afterSignUp },
       { matcher: (ctx) => ctx.path === "/sign-in/email", handler: afterSignIn },
       { matcher: (ctx) => ctx.path === CHANGE_PATH, handler: afterChange },
       { matcher: (ctx) => Boolean(ctx.context.newSession), handler: createAuthMiddleware(stopWaiting) },
+      recovery.after,
+      holdAnswer,
     ],
   };
 }

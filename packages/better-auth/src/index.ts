@@ -68,7 +68,11 @@ export function postproof(options: PostproofOptions): PostproofPlugin {
       // All webhooks come from a few addresses.
       { pathMatcher: (path) => path === WEBHOOK_PATH, window: 10, max: 10_000 },
       // Twice Better Auth's limit, since a guarded change is called before its proof and after.
-      { pathMatcher: (path) => path === CHANGE_PATH && path in (options.reverify ?? {}), window: 10, max: 6 },
+      {
+        pathMatcher: (path) => path === CHANGE_PATH && options.reverify?.[path] !== false,
+        window: 10,
+        max: 6,
+      },
     ],
     $ERROR_CODES: POSTPROOF_ERROR_CODES,
   };

@@ -6,8 +6,11 @@ export type PostproofOptions = Pick<ClientOptions, "url" | "timeoutMs" | "fetch"
   apiKey: string | undefined;
   /** Postproof's `POSTPROOF_WEBHOOK_SECRET`. */
   webhookSecret: string | undefined;
-  /** Better Auth's paths that need a re-verification, each with its action: `{ "/delete-user": "Delete your account" }`. */
-  reverify?: Record<string, string>;
+  /**
+   * Better Auth's paths that need a re-verification, each with its action: `{ "/delete-user": "Delete your account" }`.
+   * `/change-email` needs one unless it is given `false`, or the app has `sendChangeEmailConfirmation`.
+   */
+  reverify?: Record<string, string | false>;
   /** The language of a user's mail, such as `de`. Without one, the browser's `Accept-Language` counts. */
   locale?: (user: User & Record<string, unknown>, headers: Headers | undefined) => string | null | undefined;
 };

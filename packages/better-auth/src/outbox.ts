@@ -6,6 +6,7 @@ import { isProblem, logFailure } from "./errors.ts";
 import type { Postproof } from "./options.ts";
 import { shareAddress } from "./proofs.ts";
 import { type Asking, mailRequest, sendRequest } from "./requests.ts";
+import { hidesMail } from "./timing.ts";
 
 // Longer than a try takes. After it, the call of a process that died is due again.
 const LEASE = MINUTE;
@@ -139,7 +140,12 @@ export function createOutbox(postproof: Postproof) {
       await calls.update({ userId: user.id, kind, state: "waiting" }, ended());
       const boundTo = kind === "change" ? stored.email : null;
       const call = { key, kind, userId: user.id, email: user.email, boundTo, request } as const;
-      await attempt(auth, await calls.add({ ...call, dueAt: fromNow(LEASE) }));
+      const trying = attempt(auth, await calls.add({ ...call, dueAt: fromNow(LEASE) }));
+      if (!hidesMail(ctx.path, auth)) await trying;
+      else
+        auth.runInBackground(
+          trying.catch((error) => logFailure(auth, "a mail is left to the next sweep", error)),
+        );
     },
 
     /** Runs in the transaction that deletes the user, so that no crash loses the erasure. */
