@@ -81,3 +81,14 @@ test("a template that knows nothing of notices or actions serves all other mail"
   ]);
   expect(() => rendererOf({ "subject.hbs": "Confirm {{action}}" })).toThrow("{{action}} cannot stand in one");
 });
+
+test("a notice also speaks the app's own language, since a thief may have chosen the other", () => {
+  const render = createRenderer(offlineSettings({ POSTPROOF_DEFAULT_LOCALE: "de" }));
+  const notice = (locale) => render(sampleMail("both", locale, undefined, "notice"));
+  const { subject, text, html } = notice("en");
+  expect(subject).toBe(`Your email address for Acme was changed / ${notice("de").subject}`);
+  for (const part of [text, html]) expect(part).toMatch(/changed to f\*.*geändert.*Not you\?.*sofort/s);
+  expect(notice("de").subject).not.toContain("/");
+  expect(notice("ar").subject).toContain(`/ \u2068${notice("de").subject}\u2069`);
+  expect(render(sampleMail("both", "en", undefined, "change")).subject).not.toContain("/");
+});

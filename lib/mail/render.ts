@@ -40,7 +40,10 @@ const suits = ({ knowsNotice, showsAction }: Loaded, part: Part, { purpose, acti
 /** Reads and checks every template at once, so that a broken one stops start-up. */
 export function createRenderer(settings: Settings): (mail: VerificationMail, route?: Route) => MailContent {
   const chooseLanguage = createLanguageChooser(settings.apps.values());
-  const valuesIn = memoize((app: string) => createTemplateValues(appOf(settings, app)));
+  const valuesIn = memoize((name: string) => {
+    const app = appOf(settings, name);
+    return createTemplateValues(app, chooseLanguage(app, null));
+  });
   const sample = (method: Method, purpose?: MailPurpose) =>
     valuesIn(settings.defaultApp.name)(sampleMail(method, "en", undefined, purpose), builtInLanguage("en"));
 

@@ -2,7 +2,7 @@ import { DEFAULT_APP } from "../base/caller.ts";
 import type { App } from "../config/apps.ts";
 import { inkOn, LOGO_PATH } from "../config/brand.ts";
 import type { Route } from "../config/routes.ts";
-import type { Language } from "../i18n/language.ts";
+import type { Language, MessageKey } from "../i18n/language.ts";
 import { WORDS_OF_PURPOSE } from "../i18n/purposes.ts";
 import { methodOf, type VerificationMail } from "./verification-mail.ts";
 
@@ -12,7 +12,7 @@ export type TemplateValues = ReturnType<ReturnType<typeof createTemplateValues>>
 const MAIL_IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif"];
 
 /** All that a template can use. `docs/pages-and-mail.md` lists these names for operators. */
-export function createTemplateValues(app: App) {
+export function createTemplateValues(app: App, appLanguage: Language) {
   const showsLogo = MAIL_IMAGE_TYPES.includes(app.POSTPROOF_LOGO_FILE?.type ?? "");
   const logoUrl = showsLogo
     ? app.PUBLIC_URL + LOGO_PATH + (app.name === DEFAULT_APP ? "" : `?app=${app.name}`)
@@ -22,7 +22,13 @@ export function createTemplateValues(app: App) {
 
   return (mail: VerificationMail, language: Language, route?: Route) => {
     const { say } = language;
-    const name = language.embed(app.POSTPROOF_APP_NAME);
+    // Whoever takes an account chooses the language of its change, so the notice speaks the app's own too.
+    const second = mail.purpose === "notice" && language.tag !== appLanguage.tag ? appLanguage : undefined;
+    const sayIn = ({ say, embed }: Language, key: MessageKey) =>
+      say(key, { app: embed(app.POSTPROOF_APP_NAME), address: embed(mail.maskedNewEmail ?? "") });
+    const { embed } = second?.direction === "rtl" ? second : language;
+    const tell = (key: MessageKey) =>
+      sayIn(language, key) + (second ? ` / ${embed(sayIn(second, key))}` : "");
     const method = methodOf(mail);
     const time = language.time(mail.requestedAt);
     const duration = language.duration(mail.lifetimeSeconds);
@@ -57,16 +63,16 @@ export function createTemplateValues(app: App) {
       // SES strips `ses:no-track` from the body, which would break a signature of ours.
       ses: route?.POSTPROOF_MAIL_PROVIDER === "ses" && !route.POSTPROOF_DKIM_KEY_FILE,
       words: {
-        subject: say(words.subject, { app: name }),
+        subject: tell(words.subject),
         heading: say(words.heading),
-        intro: say(words.intro, { app: name, address: language.embed(mail.maskedNewEmail ?? "") }),
+        intro: tell(words.intro),
         action: say("common.action"),
         button: say(words.button),
         open_link: say("mail.openLink"),
         copy_link: say("mail.copyLink"),
         enter_code: say("mail.enterCode", { method }),
         lifetime: say("mail.lifetime", { method, duration }),
-        not_you: say(words.notYou, { app: name }),
+        not_you: tell(words.notYou),
         requested_at: say(words.time, { time }),
         reference: say("common.reference"),
         support: say("common.support"),
