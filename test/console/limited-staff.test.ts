@@ -110,3 +110,17 @@ test("the command sets and lifts a limit, which holds from the next call", async
   ]);
   expect((await staff("change", whole.email, "--app", "blog")).stderr).toContain("no admin");
 });
+
+test("access is not widened while a limited admin may hold the password", async () => {
+  const email = "puppet@staff.test";
+  const change = (limit_to, role = "viewer") => whole.send("PATCH", "staff", { email, role, limit_to });
+  await blog.send("POST", "staff", { email, role: "viewer" });
+  expect((await change(["blog"], "support")).status).toBe(200);
+  for (const wider of [null, ["default"], ["blog", "default"]]) {
+    expect((await change(wider)).body.detail).toContain("Reset their sign-in first");
+  }
+  for (const admin of [whole, blog]) await admin.send("POST", "staff/reset", { email });
+  expect((await change(null)).status).toBe(422);
+  await whole.send("POST", "staff/reset", { email });
+  expect((await change(null)).status).toBe(200);
+});

@@ -14,7 +14,14 @@ import {
 } from "../../db/schema/staff.ts";
 import { statement } from "../../db/statement.ts";
 import { audit, COMMAND_LINE } from "../audit.ts";
-import { type AppLimit, canSignIn, isFullAdmin, isWithin, requireAnotherAdmin } from "./access.ts";
+import {
+  type AppLimit,
+  canSignIn,
+  isFullAdmin,
+  isWithin,
+  requireAnotherAdmin,
+  requireTrustedLink,
+} from "./access.ts";
 import { findMember, type Member } from "./members.ts";
 import { grantAccess, hashOf } from "./passwords.ts";
 
@@ -115,6 +122,7 @@ export const changeRole = (db: Database, change: Change & { role?: Role; apps?: 
   changeMember(db, change, async (tx, member) => {
     const { role = member.role, apps = member.apps } = change;
     refuseWider(change, apps);
+    await requireTrustedLink(tx, member, apps);
     if (!isFullAdmin({ role, apps })) await requireAnotherAdmin(tx, member);
     await tx.orm.update(staff).set({ role, apps }).where(eq(staff.id, member.id));
     await audit(tx, {
