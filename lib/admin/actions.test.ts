@@ -106,10 +106,12 @@ test("a reason keeps a ticket's number, and no code that is typed as one", async
   ]);
 });
 
-test("no number is taken for a ticket's where there are too many codes to compare", async () => {
+test("only three numbers are tried against the codes, and none where there are too many codes", async () => {
   const system = await systemForTest({}, { worker: false });
   for (let mail = 0; mail < 2; mail++) await system.request(uniqueEmail());
   const { db, settings } = system.runtime;
-  const reason = { reason: "#482113 ".repeat(10_001), apps: ["default"], addressKey: "0".repeat(32) };
-  expect(await db.transaction((tx) => ticketNumbersIn(tx, settings.POSTPROOF_SECRET, reason))).toEqual([]);
+  const reason = { reason: "#482113 #482114 #482115 #482116", apps: ["default"], addressKey: "0".repeat(32) };
+  const kept = (secrets) => db.transaction((tx) => ticketNumbersIn(tx, secrets, reason));
+  expect(await kept(settings.POSTPROOF_SECRET)).toEqual(["482113", "482114", "482115"]);
+  expect(await kept(Array(5000).fill(settings.POSTPROOF_SECRET[0]))).toEqual([]);
 });

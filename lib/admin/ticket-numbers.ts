@@ -10,6 +10,8 @@ import { IS_IN_DELIVERY } from "../deliveries/waiting.ts";
 import { codeDigest } from "../verifications/proofs.ts";
 
 const TICKET_NUMBER = /(?<=#)\d{6}(?!\p{Nd})/gu;
+// Whether a number is masked tells the audit log's reader if it is a code, so one action may try only a few.
+const MAX_NUMBERS = 3;
 // A code's digest is bound to its verification, so each comparison takes an HMAC. These take about a tenth of a second.
 const MAX_COMPARISONS = 20_000;
 
@@ -43,7 +45,7 @@ export async function ticketNumbersIn(
   secrets: readonly string[],
   { reason, apps, addressKey }: Action,
 ): Promise<string[]> {
-  const numbers = reason.match(TICKET_NUMBER);
+  const numbers = reason.match(TICKET_NUMBER)?.slice(0, MAX_NUMBERS);
   if (!numbers) return [];
   const most = Math.floor(MAX_COMPARISONS / numbers.length / secrets.length);
   const codes = await tx.run(CODES, { addressKey, apps, count: most + 1 });
