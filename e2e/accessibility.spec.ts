@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
-import { AxeBuilder } from "@axe-core/playwright";
 import { startPostgres } from "../cli/local/postgres.ts";
 import { expect } from "../lib/testing/index.ts";
+import { violationsOn } from "./support/axe.ts";
 import {
   anotherCode,
   expectPage,
@@ -25,13 +25,16 @@ async function audit(page, title, rules = RULES) {
   if (title) await expectPage(page, title);
   for (const colorScheme of ["light", "dark"]) {
     await page.emulateMedia({ colorScheme });
-    // The legacy mode spares a second tab for each run.
-    const { violations } = await new AxeBuilder({ page }).withTags(rules).setLegacyMode().analyze();
-    const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`);
-    expect(found, `${title}, ${colorScheme}`).toEqual([]);
+    expect(await violationsOn(page, { runOnly: rules }), `${title}, ${colorScheme}`).toEqual([]);
   }
   await expectNoSidewaysScroll(page);
 }
+
+test("the audit finds a fault that shows in one colour scheme alone", async ({ page }) => {
+  await page.setContent(`<html lang="en"><title>Pale</title><main><h1>Pale</h1></main>
+    <style>@media (prefers-color-scheme: dark) { h1 { color: #eee } }</style>`);
+  await expect(audit(page, "Pale")).rejects.toThrow(/Pale, dark.*color-contrast: <h1>/s);
+});
 
 test("the form and the pages of a link", async ({ page, postproof }) => {
   await page.goto("/");

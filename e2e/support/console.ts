@@ -1,5 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import { expect } from "../../lib/testing/index.ts";
+import { violationsOn } from "./axe.ts";
 import { test as base } from "./pages.ts";
 
 // A whole address other than the sender's or a member of staff's, a token, a whole request ID, or a code as a value of its own.
@@ -62,7 +62,6 @@ export async function expectAccessible(page) {
     await expect
       .poll(() => page.evaluate(() => document.documentElement.scrollWidth))
       .toBeLessThanOrEqual(width);
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+    expect(await violationsOn(page)).toEqual([]);
   }
 }
