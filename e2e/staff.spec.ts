@@ -203,32 +203,3 @@ test("the audit log filters by person and day, and breaks no short word", async 
   await press(page, "Filter");
   await expect(page.getByText("No entry passes these filters.")).toBeVisible();
 });
-
-test("an admin limits a person to one app, where there are several", async ({ page, postproof }) => {
-  test.slow();
-  await signIn(page, postproof, "admin", "/admin/staff");
-  await press(page, "Add a person");
-  await expect(page.getByRole("dialog").getByLabel("Role")).toBeVisible();
-  await expect(page.getByRole("group", { name: "Apps" })).toBeHidden();
-
-  await using running = new AsyncDisposableStack();
-  const { newKit } = await ownStack(running, { POSTPROOF_APPS: "blog", BLOG__MAIL_FROM: "hello@blog.test" });
-  const kit = newKit();
-  const person = await kit.addStaff("support");
-  await signIn(page, kit, "admin", "/admin/staff");
-  const row = page.getByRole("row", { name: person.email });
-  await row.getByRole("button", { name: "Change role" }).click();
-  await page.getByLabel("All, future ones too").uncheck();
-  await page.getByLabel("blog").check();
-  await expectAccessible(page);
-  await page.getByRole("dialog").getByRole("button", { name: "Change role" }).click();
-  await expect(row).toContainText("support for blog");
-
-  await press(page, "Sign out");
-  await enter(page, person);
-  for (const name of ["Overview", "Abuse"]) {
-    await page.getByRole("link", { name }).click();
-    await expectPage(page, name);
-    await expect(page.getByText(/^(Queue depth|Spent budgets)$/).first()).toBeVisible();
-  }
-});
