@@ -4,7 +4,10 @@ export const heading = (page, name) => page.getByRole("heading", { level: 1, nam
 export const press = (page, name) => page.getByRole("button", { name }).click();
 export const expectPage = (page, title) => expect(heading(page, title)).toBeVisible();
 
-/** Without JavaScript, a page that has come to say "delayed" waits for its link to be pressed. */
+/**
+ * Without JavaScript, a page that says "sending" reloads itself, which would cut the test's next step short.
+ * One that has come to say "delayed" waits for its link to be pressed.
+ */
 export const expectSent = (page) =>
   expect(async () => {
     const lookAgain = page.getByRole("link", { name: "I have opened the link" });
@@ -28,6 +31,11 @@ export const anotherCode = (code) => String((Number(code) + 1) % 1e6).padStart(6
 
 /** Asserts the outbox contract, and only then looks in the inbox. */
 export const nextMail = async (kit) => kit.waitForMail(await kit.expectQueued());
+
+export const eventsOf = async (kit, { request_id }, type) =>
+  (await kit.client.attempts({ request_id })).attempts
+    .flatMap(({ events }) => events)
+    .filter((event) => event.type === type);
 
 /** Every test fails at a script error, at what the policy blocks, and at any load from another origin. */
 export const test = base.extend({
