@@ -1,29 +1,35 @@
 import { globSync, readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
+import { SlowestFirst } from "./test/support/sequencer.ts";
 
 // CI sums the runners' results from this folder.
 const reports = process.env.TEST_REPORTS;
 
-// Next.js, tracing, mocks and the working folder belong to a whole process.
-const CHANGES_ITS_PROCESS = /addWeb|startWeb|[tT]racing|chdir|vi\.(mock|stub|spyOn|useFake)/;
-
-// Loading the product costs each file over a second, so these load it once for each worker. The routes' tests
-// wait for up to a minute, and stay with the files that start first.
-const sharing = globSync("lib/**/*.test.ts", { exclude: ["lib/deliveries/routes/**"] }).filter(
-  (file) => !CHANGES_ITS_PROCESS.test(readFileSync(file, "utf8")),
-);
 const notOurs = ["**/node_modules", "**/dist", ".next", ".planted", "examples", "test/deployment"];
+const TESTS = "**/*.test.{ts,tsx}";
+const filesWith = (pattern: RegExp) =>
+  globSync(TESTS, { exclude: notOurs }).filter((file) => pattern.test(readFileSync(file, "utf8")));
+
+// Loading the product takes over a second, so a worker keeps it from file to file. A mocked module needs a fresh
+// start. Next.js patches its process and catches its uncaught errors, so the files that run it have their own workers.
+const mocking = filesWith(/vi\.mock\(/);
+const web = [...filesWith(/addWeb|startWeb\b|better-auth-app/), "test/better-auth/*.test.ts"];
 
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "isolated", include: ["**/*.test.{ts,tsx}"], exclude: [...notOurs, ...sharing] } },
-      { test: { name: "shared", include: sharing, isolate: false } },
+      { test: { name: "mocking", include: mocking } },
+      { test: { name: "next", include: web, exclude: mocking, isolate: false } },
+      {
+        test: { name: "plain", include: [TESTS], exclude: [...notOurs, ...mocking, ...web], isolate: false },
+      },
     ],
     globalSetup: ["test/support/global-setup.ts"],
+    setupFiles: ["test/support/undo-stubs.ts"],
+    sequence: { sequencer: SlowestFirst },
     ...(reports && { reporters: ["default", "json"], outputFile: `${reports}/vitest.json` }),
-    // Tests mostly wait, so two cores can carry four. Many more would use up PostgreSQL's connections.
-    maxWorkers: 4,
+    // Tests mostly wait, so two cores can carry six. Many more would use up PostgreSQL's connections.
+    maxWorkers: 6,
     // Only ends a test that hangs; no test asserts speed.
     testTimeout: 180_000,
     hookTimeout: 60_000,

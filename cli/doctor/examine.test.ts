@@ -3,7 +3,7 @@ import { readSettings } from "../../lib/config/settings.ts";
 import { listen } from "../../lib/http/listen.ts";
 import { age } from "../../test/support/age.ts";
 import { runCommand } from "../../test/support/command.ts";
-import { createDatabase } from "../../test/support/database.ts";
+import { createDatabase, useDurableServer } from "../../test/support/database.ts";
 import { SOUND_ZONE, startDns } from "../../test/support/dns.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { addWeb } from "../../test/support/web.ts";
@@ -12,6 +12,7 @@ import { startRelay } from "../local/relay.ts";
 import { examine } from "./examine.ts";
 import { judgePublicUrl } from "./public-url.ts";
 
+await useDurableServer();
 const system = await systemForFile();
 const { url } = await addWeb(system);
 const sound = { ...system.environment, PUBLIC_URL: url, SMTP_USER: "acme", SMTP_PASSWORD: "hunter2" };

@@ -7,6 +7,9 @@ export default defineConfig({
   test: {
     ...base.test,
     projects: undefined,
+    // The doctor refuses a server with `fsync` off.
+    provide: { durable: true },
+    maxWorkers: 4,
     include: ["test/deployment/*.test.ts"],
     outputFile: base.test.outputFile?.replace("vitest.json", "deployment.json"),
   },

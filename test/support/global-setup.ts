@@ -7,6 +7,11 @@ import { administer, urlOfDatabase } from "./administer.ts";
 export default async function setup(project) {
   const postgres = process.env.DATABASE_URL ? undefined : await startPostgres();
   const url = postgres?.url ?? process.env.DATABASE_URL;
+  // Making and dropping a database would otherwise mostly wait for the disk.
+  if (postgres && !project.getProvidedContext().durable) {
+    await administer(url, "alter system set fsync = off");
+    await administer(url, "select pg_reload_conf()");
+  }
   const template = `postproof_template_${randomBytes(4).toString("hex")}`;
   await administer(url, `create database ${template}`);
   await migrate(urlOfDatabase(url, template));
