@@ -10,18 +10,19 @@ const TESTS = "**/*.test.{ts,tsx}";
 const filesWith = (pattern: RegExp) =>
   globSync(TESTS, { exclude: notOurs }).filter((file) => pattern.test(readFileSync(file, "utf8")));
 
-// Loading the product takes over a second, so a worker keeps it from file to file. A mocked module needs a fresh
-// start. Next.js patches its process and catches its uncaught errors, so the files that run it have their own workers.
-const mocking = filesWith(/vi\.mock\(/);
+// Loading the product takes over a second, so a worker keeps it from file to file.
+// These need a fresh process: they mock a module, or check every statement that has been declared.
+const fresh = [...filesWith(/vi\.mock\(/), "lib/db/statement.test.ts"];
+// Next.js patches its process and catches the uncaught errors, so the files that run it have workers of their own.
 const web = [...filesWith(/addWeb|startWeb\b|better-auth-app/), "test/better-auth/*.test.ts"];
 
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "mocking", include: mocking } },
-      { test: { name: "next", include: web, exclude: mocking, isolate: false } },
+      { test: { name: "fresh", include: fresh } },
+      { test: { name: "next", include: web, exclude: fresh, isolate: false } },
       {
-        test: { name: "plain", include: [TESTS], exclude: [...notOurs, ...mocking, ...web], isolate: false },
+        test: { name: "plain", include: [TESTS], exclude: [...notOurs, ...fresh, ...web], isolate: false },
       },
     ],
     globalSetup: ["test/support/global-setup.ts"],

@@ -1,4 +1,4 @@
-import { BaseSequencer } from "vitest/node";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 // Each takes 20 seconds or more, most of it waiting. Started late, it would keep the run going alone.
 const SLOWEST = [
@@ -14,7 +14,7 @@ const SLOWEST = [
 
 /** Vitest orders files only within a project, and on a first run knows only their sizes. */
 export class SlowestFirst extends BaseSequencer {
-  async sort(files) {
+  override async sort(files: TestSpecification[]) {
     const first = SLOWEST.flatMap((name) => files.filter(({ moduleId }) => moduleId.endsWith(name)));
     return [...new Set([...first, ...(await super.sort(files))])];
   }

@@ -1,6 +1,9 @@
 import { createKey } from "../../lib/api-keys/keys.ts";
 import { startWeb } from "../../server/main.ts";
 
+// Next.js adds a listener at each start, and one process runs many test files.
+process.setMaxListeners(100);
+
 /** Puts the real web server, over the last `npm run build`, in front of a system. One per test file. */
 export async function addWeb(system) {
   const { port } = system.hold(await startWeb(system.runtime));
