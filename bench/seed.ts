@@ -1,11 +1,16 @@
 import type { Postproof } from "./postproof.ts";
 
+type Database = Pick<Postproof, "sql">;
+
+// Within the default retention.
+const DAYS = 25;
+
 /**
  * Adds finished verifications `from` to `to`, spread over the last `days`, with all the rows of real ones.
  * Number N has the user ID `seed-N`, the address `seed-N@hostM.example.test` (M is N modulo 50), the correlation
  * ID `seed-N` and the provider's message ID `provider-N`. Eight in ten are confirmed, one expired and one failed.
  */
-export async function seedAttempts({ sql }: Pick<Postproof, "sql">, from: number, to: number, days = 25) {
+async function insertAttempts({ sql }: Database, from: number, to: number, days: number) {
   // Release 0.1.0 has no `history`: it stores every event, and its digests are text.
   const [{ isFirstRelease } = {}] = await sql(
     `select to_regclass('postproof.history') is null as "isFirstRelease"`,
@@ -55,7 +60,26 @@ export async function seedAttempts({ sql }: Pick<Postproof, "sql">, from: number
         (case status when 'confirmed' then 'token.consumed' when 'expired' then 'attempt.expired' end, 40)) e(type, after)
       where e.type is not null ${unlessFirstRelease("and e.type in ('delivery.failed', 'attempt.expired')")};
     commit`);
-  // As they would be in a database that grew over days.
+}
+
+/** Leaves the tables as they would be in a database that grew over days. */
+async function age({ sql }: Database) {
   await sql("vacuum analyze");
   await sql("checkpoint");
+}
+
+export async function seedAttempts(database: Database, from: number, to: number, days = DAYS) {
+  await insertAttempts(database, from, to, days);
+  await age(database);
+}
+
+const TABLES = ["users", "verifications", "verification_attempts", "email_outbox", "events"];
+
+/** The same for a database that nothing else uses yet. Indexed row by row, ten million would take hours. */
+export async function seedManyAttempts({ sql }: Database, count: number) {
+  const names = TABLES.map((table) => `postproof.${table}`);
+  await sql("update pg_index set indisready = false where indrelid = any($1::regclass[])", [names]);
+  await insertAttempts({ sql }, 1, count, DAYS);
+  for (const name of names) await sql(`set maintenance_work_mem = '1GB'; reindex table ${name}`);
+  await age({ sql });
 }

@@ -1,23 +1,63 @@
-import { printTable } from "../figures.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { compareConsoleReads, type Stored } from "../console-reads.ts";
+import { figure, printTable } from "../figures.ts";
 import { startPostproof } from "../postproof.ts";
 import type { Rig } from "../rig.ts";
 import { medianRounds } from "../round.ts";
-import { seedAttempts } from "../seed.ts";
+import { seedManyAttempts } from "../seed.ts";
 
-const STORED = 1_000_000;
+const FEW = 100_000;
 const MEASURES = { requests: "Requests", mails: "Mails", confirmations: "Confirmations" } as const;
+const RETENTION_DAYS = 30;
+const PURGE_SECONDS = 30;
 
-/** The main job with a million attempts stored, in turns with an empty database. */
-export async function run(rig: Rig) {
-  const [empty, full] = [await startPostproof(rig), await startPostproof(rig)];
-  await seedAttempts(full, 1, STORED);
-  const [before, after] = await medianRounds([empty, full], 4000, 5);
+async function store(rig: Rig, count: number): Promise<Stored> {
+  const postproof = await startPostproof(rig, { workers: 0 });
+  await seedManyAttempts(postproof, count);
+  return { postproof, count };
+}
+
+async function compareRates(rig: Rig, { postproof, count }: Stored) {
+  const worker = await postproof.addWorker();
+  const [before, after] = await medianRounds([await startPostproof(rig), postproof], 4000, 5);
+  await worker.stop();
   if (!before || !after) return;
   printTable(
-    ["Per second", "Empty", "1,000,000 attempts", "Kept, %"],
+    ["Per second", "Empty", `${figure(count)} attempts`, "Kept, %"],
     Object.entries(MEASURES).map(([key, label]) => {
       const name = key as keyof typeof MEASURES;
       return [label, before[name], after[name], (100 * after[name]) / before[name]];
     }),
   );
+}
+
+/** With a retention of one day, nearly all is due. The purge goes oldest first, so the oldest left tells how far it is. */
+async function timePurge({ postproof: { sql, addWorker }, count }: Stored) {
+  const oldest = async () => {
+    const [row] = await sql<{ email: string }>(
+      "select email from postproof.verifications order by id limit 1",
+    );
+    return Number(/\d+/.exec(row?.email ?? "")?.[0]);
+  };
+  await sql("update postproof.purges set due_at = now() where name = 'verifications'");
+  await addWorker({ POSTPROOF_RETENTION_DAYS: "1" });
+  const before = await oldest();
+  await sleep(PURGE_SECONDS * 1000);
+  const perSecond = ((await oldest()) - before) / PURGE_SECONDS;
+  const arrivals = count / RETENTION_DAYS / 86_400;
+  printTable(
+    [`The purge of ${figure(count)} attempts`, "Figure"],
+    [
+      ["Verifications per second", perSecond],
+      [`Times the arrivals that fill it in ${RETENTION_DAYS} days`, perSecond / arrivals],
+    ],
+  );
+}
+
+/** The console, the main job and the purge with many attempts stored. */
+export async function run(rig: Rig, { attempts }: { attempts: number }) {
+  const [few, many] = [await store(rig, FEW), await store(rig, attempts)];
+  await compareConsoleReads(few, many);
+  await compareRates(rig, many);
+  await timePurge(many);
 }

@@ -1,11 +1,9 @@
-import { addStaff } from "../../lib/admin/staff/staff.ts";
-import { openDatabase } from "../../lib/db/database.ts";
-import { median, medianMs, printTable, range } from "../figures.ts";
-import { type Postproof, startPostproof } from "../postproof.ts";
-import type { Rig } from "../rig.ts";
-import { seedAttempts } from "../seed.ts";
+import { addStaff } from "../lib/admin/staff/staff.ts";
+import { openDatabase } from "../lib/db/database.ts";
+import { hashedIs } from "../lib/db/schema/columns.ts";
+import { figure, median, medianMs, printTable, range } from "./figures.ts";
+import type { Postproof } from "./postproof.ts";
 
-const [SMALL, LARGE] = [100_000, 1_000_000];
 const [WARM_UP, TIMES] = [10, 41];
 
 async function signIn({ url, environment }: Postproof) {
@@ -30,21 +28,23 @@ async function signIn({ url, environment }: Postproof) {
 
 type Seeded = Record<"id" | "n" | "request_id" | "outbox_id" | "email" | "at", string>;
 
-/** A database of `count` attempts, and its reads. Each number picks another attempt, from anywhere in the table. */
-async function prepare(rig: Rig, count: number) {
-  const postproof = await startPostproof(rig, { workers: 0 });
+/** An installation with `count` seeded attempts. */
+export type Stored = { postproof: Postproof; count: number };
+
+/** Its reads. Each number picks another attempt, from anywhere in the table. */
+async function prepare({ postproof, count }: Stored) {
   const call = await signIn(postproof);
   // A busy week: every kind of count in every minute.
   await postproof.sql(`insert into postproof.tallies (minute, name, label, count)
     select date_trunc('minute', now()) - back * interval '1 minute', name, label, 10
     from generate_series(0, 7 * 1440) back, (values ('attempt.created', ''), ('outbox.committed', ''),
       ('delivery.claimed', ''), ('delivery.sent', ''), ('delivery.failed', 'mailbox_unknown'), ('link.opened', ''),
-      ('token.consumed', 'link'), ('seconds_to_send', '0.25'), ('seconds_to_confirm', '60')) kinds(name, label)`);
-  await seedAttempts(postproof, 1, count);
+      ('token.consumed', 'link'), ('seconds_to_send', '0.25'), ('seconds_to_confirm', '60')) kinds(name, label)
+    on conflict do nothing`);
   const picks = await postproof.sql<Seeded>(
     `select a.id, n, a.request_id, o.id as outbox_id, v.email, (extract(epoch from a.created_at) * 1e6)::bigint as at
      from generate_series(2000, ${count}, ${Math.floor((count - 2000) / (WARM_UP + TIMES))}) n
-     join postproof.verification_attempts a on a.correlation_id = 'seed-' || n
+     join postproof.verification_attempts a on ${hashedIs("a.correlation_id", "('seed-' || n)")}
      join postproof.verifications v on v.id = a.verification_id join postproof.email_outbox o on o.aggregate_id = a.id`,
   );
   const search = (input: object) => call("search", input);
@@ -72,9 +72,9 @@ async function prepare(rig: Rig, count: number) {
   };
 }
 
-/** The console's reads over HTTP, session check and audit row included, in a database and in one ten times its size. */
-export async function run(rig: Rig) {
-  const [small, large] = [await prepare(rig, SMALL), await prepare(rig, LARGE)];
+/** The console's reads over HTTP, session check and audit row included, in a small database and a large one. */
+export async function compareConsoleReads(fewer: Stored, more: Stored) {
+  const [small, large] = [await prepare(fewer), await prepare(more)];
   const rows: (string | number)[][] = [];
   for (const name of small.names) {
     const times: [number[], number[]] = [[], []];
@@ -86,5 +86,5 @@ export async function run(rig: Rig) {
     const [before, after] = [median(times[0].slice(WARM_UP)), median(times[1].slice(WARM_UP))];
     rows.push([name, before, after, after / before]);
   }
-  printTable(["Median ms", "100,000 attempts", "1,000,000 attempts", "Ratio"], rows);
+  printTable(["Median ms", ...[fewer, more].map(({ count }) => `${figure(count)} attempts`), "Ratio"], rows);
 }
