@@ -12,6 +12,8 @@ const HEAP_FLAGS = [
   "--heap-growing-percent=50",
   // Its clean-up after some idle seconds makes the next burst of calls cost a third more.
   "--no-memory-reducer",
+  // Calls wait for their set's commit, so it would take their objects for lasting ones, which cost far more to free.
+  "--no-allocation-site-pretenuring",
 ];
 const runsLong = ["web", "worker", "serve", "local", "users", "suppressions"].includes(command);
 const withHeapFlags = [...HEAP_FLAGS, ...process.execArgv, ...process.argv.slice(1)];
