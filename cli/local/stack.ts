@@ -44,8 +44,8 @@ export async function startStack(
   const hold = async <Part extends { stop(): unknown }>(starting: Promise<Part>) =>
     running.adopt(await starting, async (part) => void (await part.stop()));
 
-  const port =
-    given.PORT && Number(given.PORT) !== 0 ? given.PORT.trim() : String(await freePort(home && 3000));
+  const usualPort = home && !given.PORT ? 3000 : undefined;
+  const port = given.PORT && Number(given.PORT) !== 0 ? given.PORT.trim() : String(await freePort(usualPort));
   const defaults = {
     ...(await defaultsOfApps(given, memory)),
     PUBLIC_URL: `http://${LOOPBACK}:${Number(port) <= 65_535 ? port : ""}`,

@@ -61,7 +61,6 @@ export const inheritedSettings = {
   POSTPROOF_ROUTES: routeNames,
   POSTPROOF_DEFAULT_LOCALE: parsed(`one of ${TAGS.join(", ")}`, findTag).default("en"),
   POSTPROOF_RESEND_POLICY: oneOf("keep", "supersede").default("keep"),
-  // No less than the day for which an expired verification can be resent.
   POSTPROOF_RETENTION_DAYS: wholeNumber(1, 36_500).default(30),
 
   POSTPROOF_ALLOWED_DOMAINS_FILE: files,

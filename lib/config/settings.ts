@@ -3,6 +3,7 @@ import { parse as parseDotenv } from "dotenv";
 import proxyaddr from "proxy-addr";
 import { z } from "zod";
 import { DEFAULT_APP } from "../base/caller.ts";
+import { isLoopback } from "../base/loopback.ts";
 import { OperatorError } from "../base/operator-error.ts";
 import { REPORT_SETTING_OF, reportSettings } from "../providers/settings.ts";
 import { type App, appNames, appOf, appSettings, completeApps, readApp } from "./apps.ts";
@@ -67,7 +68,7 @@ const installationSchema = z.object({
   POSTPROOF_REQUIRE_SECOND_FACTOR: flag.default(false),
   POSTPROOF_OIDC_ISSUER: parsed("an https URL, such as https://accounts.google.com", (text) => {
     const url = urlWithProtocol(text, "https:", "http:");
-    const isSafe = url?.protocol === "https:" || ["localhost", "127.0.0.1"].includes(url?.hostname ?? "");
+    const isSafe = url?.protocol === "https:" || isLoopback(url?.hostname ?? "");
     return isSafe ? text.replace(/(\/\.well-known\/openid-configuration)?\/*$/, "") : undefined;
   }).optional(),
   POSTPROOF_OIDC_CLIENT_ID: z.string().optional(),
