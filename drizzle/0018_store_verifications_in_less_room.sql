@@ -8,8 +8,8 @@ DROP INDEX "postproof"."attempts_by_expiry";--> statement-breakpoint
 DROP INDEX "postproof"."attempts_by_status";--> statement-breakpoint
 DROP INDEX "postproof"."verifications_by_domain";--> statement-breakpoint
 -- Room for a row's next version in its own page, which spares an update the entries in every index.
-ALTER TABLE "postproof"."users" SET (fillfactor = 90);--> statement-breakpoint
-ALTER TABLE "postproof"."verifications" SET (fillfactor = 90);--> statement-breakpoint
+ALTER TABLE "postproof"."users" SET (fillfactor = 80);--> statement-breakpoint
+ALTER TABLE "postproof"."verifications" SET (fillfactor = 80);--> statement-breakpoint
 ALTER TABLE "postproof"."verification_attempts" SET (fillfactor = 85);--> statement-breakpoint
 -- These indexes grow at their end, and an update adds to a page that is full by then. Without room, it would split in half.
 ALTER INDEX "postproof"."users_pkey" SET (fillfactor = 75);--> statement-breakpoint
@@ -17,7 +17,6 @@ ALTER INDEX "postproof"."verifications_pkey" SET (fillfactor = 75);--> statement
 ALTER INDEX "postproof"."verifications_by_user" SET (fillfactor = 75);--> statement-breakpoint
 ALTER INDEX "postproof"."verification_attempts_pkey" SET (fillfactor = 70);--> statement-breakpoint
 ALTER INDEX "postproof"."attempts_numbered_once" SET (fillfactor = 70);--> statement-breakpoint
-ALTER INDEX "postproof"."attempts_one_per_idempotency_key" SET (fillfactor = 70);--> statement-breakpoint
 ALTER INDEX "postproof"."email_outbox_pkey" SET (fillfactor = 75);--> statement-breakpoint
 ALTER INDEX "postproof"."outbox_one_per_attempt" SET (fillfactor = 75);--> statement-breakpoint
 -- Each of these rewrites its table, so there is one for each.

@@ -78,10 +78,13 @@ export function createOperations(services: Services) {
       await recordRefusal({ ...refusalOf(result, call), about, userKey: userKeyOf(call) });
       return result;
     }
+    const replayOrRefuse = async (result: Requested, address?: Address) =>
+      (await replayRequest(services, call)) ?? refuse(result, address);
+
     const address = isReverification(call) ? await findProvenAddress(call) : call.address;
-    if ("outcome" in address) return (await replayRequest(services, call)) ?? refuse(address, call.address);
+    if ("outcome" in address) return replayOrRefuse(address, call.address);
     if (!allowsDomain(call.caller.app, address.domain))
-      return (await replayRequest(services, call)) ?? refuse({ outcome: "domain_not_allowed" }, address);
+      return replayOrRefuse({ outcome: "domain_not_allowed" }, address);
     const result = await laneOf(call)({ ...call, address });
     if (result.outcome === "address_changed") return request(call);
     return result.outcome === "accepted" ? result : refuse(result, address);

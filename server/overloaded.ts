@@ -15,8 +15,7 @@ export type Refusal = { headers: Record<string, string>; body: string };
 function corsHeadersAt(settings: Settings, path: string, origin: string | undefined) {
   if (path === "/openapi.json") return ANY_ORIGIN;
   const needsNoKey =
-    callsAt(path)?.calls.some(({ auth }) => auth === "optional") ??
-    (path.startsWith(`${API_PREFIX}/`) || path === "/readyz");
+    callsAt(path)?.calls.some(({ auth }) => auth === "optional") ?? path.startsWith(`${API_PREFIX}/`);
   return needsNoKey ? corsHeaders(settings, origin) : {};
 }
 

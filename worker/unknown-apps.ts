@@ -1,4 +1,4 @@
-import { QUEUES } from "../lib/queue/queue.ts";
+import { QUEUES } from "../lib/queue/install.ts";
 import { repeat, type Stoppable } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
 

@@ -19,7 +19,7 @@ export const PLANTED: Record<string, Patch> = {
   },
   "unconditional-confirm": {
     file: "lib/verifications/attempts-of-users.ts",
-    find: /a\.status in \(\$\{UNFINISHED\}\) and a\.expires_at > clock_timestamp\(\)/,
+    find: /a\.status in \(\$\{USABLE_STATUSES\}\) and a\.expires_at > clock_timestamp\(\)/,
     replace: "true",
     breaks: "One success",
   },

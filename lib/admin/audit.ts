@@ -5,7 +5,7 @@ import { scrub } from "../base/redact.ts";
 import type { AuditAction } from "../contract/audit-actions.ts";
 import type { Database, Sql } from "../db/database.ts";
 import { auditLog } from "../db/schema/staff.ts";
-import { tryLock } from "../retention/try-lock.ts";
+import { tryLock } from "../db/try-lock.ts";
 
 /** A member of staff's address, or this. */
 export const COMMAND_LINE = "command line";

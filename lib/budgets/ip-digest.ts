@@ -1,6 +1,6 @@
 import ipaddr from "ipaddr.js";
+import { keyedDigest } from "../base/keyed-digest.ts";
 import type { Settings } from "../config/settings.ts";
-import { keyedDigest } from "../verifications/proofs.ts";
 import { subjectIn } from "./kinds.ts";
 
 /** What counts as one caller: an IPv4 address, or an IPv6 /64. */

@@ -2,6 +2,7 @@ import { inboxKeyOf } from "../base/address.ts";
 import { type Caller, DEFAULT_APP, isPublic } from "../base/caller.ts";
 import { type App, appOf } from "../config/apps.ts";
 import type { Settings } from "../config/settings.ts";
+import { budgetKind } from "../db/schema/budgets.ts";
 
 export const SETTING_OF_KIND = {
   // Counted apart, so that no stranger can starve the host app's own mail.
@@ -21,10 +22,10 @@ const SIGN_IN_SETTING = {
   sign_in_total: "POSTPROOF_LIMIT_SIGN_IN_TOTAL",
 } as const;
 
-export type BudgetKind = keyof typeof SETTING_OF_KIND | keyof typeof SIGN_IN_SETTING | "bulk_mail";
+export type BudgetKind = (typeof budgetKind.enumValues)[number];
 
 export const isBudgetKind = (text: string): text is BudgetKind =>
-  text === "bulk_mail" || Object.hasOwn(SETTING_OF_KIND, text) || Object.hasOwn(SIGN_IN_SETTING, text);
+  budgetKind.enumValues.some((kind) => kind === text);
 
 /** One use of one budget, under the limits of `app`. Signing in belongs to no app. */
 export type Charge = { subject: string } & (

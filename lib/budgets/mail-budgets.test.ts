@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hostApp, stranger } from "../../test/support/callers.ts";
+import { otherConnection } from "../../test/support/database.ts";
 import { scratchFolder } from "../../test/support/files.ts";
 import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
 import { addressKeyOf, inboxKeyOf, parseAddress } from "../base/address.ts";
@@ -73,4 +74,30 @@ test("a resend to a domain that has been denied since sends nothing", async () =
     outcome: "domain_not_allowed",
   });
   expect(await system.story(requestId)).toHaveLength(1);
+});
+
+test("a request that races another process for a new window counts what that one spent", async () => {
+  const email = uniqueEmail();
+  const rival = await otherConnection(system);
+  await rival.query("begin");
+  await rival.query(
+    "insert into postproof.budgets values ($1, 'mail_per_address_with_key', 3600, 2, now() + interval '1 hour')",
+    [addressKeyOf("default", parseAddress(email))],
+  );
+  const racing = answers([email]);
+  const waiting =
+    "select from pg_stat_activity where datname = current_database() and wait_event = 'transactionid'";
+  await expect.poll(() => system.sql(waiting)).toHaveLength(1);
+  await rival.query("commit");
+  expect(await racing).toEqual(["mail_per_address_with_key"]);
+});
+
+test("processes that race for one inbox get no more than its budget together", async () => {
+  const runtimes = [system.runtime, await system.addRuntime(), await system.addRuntime()];
+  for (const inbox of ["ines", "jon", "kai", "lea", "max"]) {
+    const results = await Promise.all(
+      [...runtimes, ...runtimes].map((own, tag) => system.request(`${inbox}+${tag}@example.test`, {}, own)),
+    );
+    expect(results.filter(({ outcome }) => outcome === "accepted")).toHaveLength(3);
+  }
 });

@@ -1,121 +1,158 @@
 import type { Settings } from "../config/settings.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
-import type { Transaction } from "../db/database.ts";
-import { bool, int, type RowOf } from "../db/fields.ts";
+import type { Database, Transaction } from "../db/database.ts";
+import { bool, int, like, pick } from "../db/fields.ts";
 import { recordset, statement } from "../db/statement.ts";
 import { type Charge, isShared, type RateLimited } from "./kinds.ts";
 import {
-  byWindow,
-  charge,
+  b,
   idOf,
   isWindow,
   LOCK_ORDER,
-  namedWindow,
+  longestWait,
+  type Use,
   useFields,
   WINDOW_END,
+  type WindowRef,
   windowFields,
   windowsOf,
 } from "./windows.ts";
 
-const amountFields = { ...windowFields, amount: int() };
-type Amount = RowOf<typeof amountFields>;
+// A set locks the windows that exist, counts in memory, and writes what has changed. A window that does not exist
+// cannot be locked. If two sets both add it, the primary key rolls one back, and the batcher runs that one again.
 
 /**
- * Declares the statement that reserves budgets. `subjectOf` is for subjects that only the database knows: it makes
- * an SQL expression for the subject from what a charge names instead. Where that is null, nothing is reserved.
+ * Declares the statement that locks and reads budgets. `subjectOf` is for subjects that only the database knows: it
+ * makes an SQL expression for the subject from what a charge names instead.
  */
-export const reservation = (subjectOf: (named: string) => string) =>
+export const lockingBudgets = (subjectOf: (named: string) => string) =>
   statement(
     {
-      takes: { wanted: recordset({ ...windowFields, waits: bool() }) },
+      takes: { wanted: recordset(pick(b, "subject", "kind")) },
       gives: {
-        ...namedWindow,
-        amount: int("max(amount)"),
-        used: int("max(used) - max(amount)"),
-        wait: int("max(wait)"),
+        subject: like(b.subject, "found.subject"),
+        kind: like(b.kind, "found.kind"),
+        windowSeconds: like(b.windowSeconds, 'found."windowSeconds"'),
+        locked: bool("b.used is not null"),
+        used: int("case when b.resets_at > now() then b.used else 0 end"),
+        wait: int(`case when b.resets_at > now() then ${useFields.wait.sql} else found."windowSeconds" end`),
       },
     },
     // `offset 0` has each subject worked out once.
-    // The last select pairs rows by grouping them: a join of two sets would be a loop within a loop.
     ({ wanted }, columns) => `
-      with asked as materialized (
-        select subject, kind, "windowSeconds", waits, count(*) as amount
-        from (select ${subjectOf("wanted.subject")} as subject, kind, "windowSeconds", waits from ${wanted} offset 0) named
-        group by 1, 2, 3, 4 order by ${LOCK_ORDER}
-      ), reserved as (
-        insert into postproof.budgets as b (subject, kind, window_seconds, used, resets_at)
-        select subject, kind, "windowSeconds", amount, ${WINDOW_END} from asked
-        where case
-          when subject is null then false
-          when waits or (select true from postproof.budgets b where ${isWindow("asked")}) is null then true
-          else (select true from postproof.budgets b where ${isWindow("asked")} for no key update skip locked) end
-        on conflict (subject, kind, window_seconds) do update set
-          used = excluded.used + case when b.resets_at > now() then b.used else 0 end,
-          resets_at = case when b.resets_at > now() then b.resets_at else excluded.resets_at end
-        returning b.subject, b.kind, b.window_seconds, ${useFields.used.sql}, ${useFields.wait.sql} as wait
-      )
-      select ${columns} from (
-        select subject, kind, "windowSeconds", amount, null as used, null as wait from asked
-        union all select subject, kind, window_seconds, null, used, wait from reserved
-      ) both_sides group by subject, kind, "windowSeconds" having max(used) is not null`,
+      select ${columns} from (select ${subjectOf("wanted.subject")} as subject, kind from ${wanted} offset 0) named
+      cross join lateral (
+        select subject, kind, window_seconds as "windowSeconds" from postproof.budgets
+        where (subject, kind) = (named.subject, named.kind) offset 0) found
+      left join lateral (
+        select * from postproof.budgets b where ${isWindow("found")} for no key update skip locked) b on true`,
   );
 
-const RESERVE = reservation((subject) => subject);
+const LOCK = lockingBudgets((subject) => subject);
 
-// A window that only refused calls touched is deleted, so that they neither start its clock nor grow the table.
-const HAND_BACK = statement(
-  { takes: { unspent: recordset(amountFields) } },
-  ({ unspent }) => `
-    merge into postproof.budgets b using ${unspent} on ${isWindow("unspent")}
-    when matched and b.used = unspent.amount then delete
-    when matched then update set used = b.used - unspent.amount`,
+// A conflict locks the row, even where it updates nothing. The purge removes a window that stays empty.
+const WAIT_FOR_SHARED = statement(
+  { takes: { shared: recordset(windowFields) } },
+  ({ shared }) => `
+    insert into postproof.budgets (subject, kind, window_seconds, used, resets_at)
+    select *, 0, now() from ${shared} order by ${LOCK_ORDER}
+    on conflict (subject, kind, window_seconds) do update set used = 0 where false`,
 );
 
-/** Charges each call in turn, for all of its budgets or for none, and hands back the rest. It costs no round trip. */
-export type Spend = (calls: Charge[][]) => (RateLimited | Locked | undefined)[];
+const counted = recordset({ ...windowFields, used: b.used });
+
+// A window that counts nothing has not begun.
+const NEW_END = `case when counted.used > 0 then ${WINDOW_END} else now() end`;
+
+const INSERT = statement(
+  { takes: { counted } },
+  ({ counted }) => `
+    insert into postproof.budgets (subject, kind, window_seconds, used, resets_at)
+    select *, ${NEW_END} from ${counted} order by ${LOCK_ORDER}`,
+);
+
+const UPDATE = statement(
+  { takes: { counted } },
+  ({ counted }) => `
+    update postproof.budgets b
+    set used = counted.used, resets_at = case when b.resets_at > now() and counted.used > 0 then b.resets_at else ${NEW_END} end
+    from ${counted} where ${isWindow("counted")}`,
+);
+
+/** `stored` is what its row says, where it has one. */
+type Count = WindowRef & Use & { locked: boolean; stored?: number };
 
 /**
- * Takes all that a set may need, before it is known which of its calls will go ahead. The result must be called, once.
- * A row that someone else holds is left out, and its calls are `LOCKED`, unless it is one that many callers share.
+ * Locks all that a set may need, before it is known which of its calls will go ahead. A row that someone else holds
+ * is left out, and its calls are `LOCKED`, unless it is one that many callers share. `save` must follow the last change.
  */
-export async function reserveBudgets(
-  settings: Settings,
-  tx: Transaction,
-  charges: Charge[],
-  reserve = RESERVE,
-): Promise<Spend> {
-  const wanted = windowsOf(settings, charges).map(({ subject, kind, windowSeconds }) => ({
-    subject,
-    kind,
-    windowSeconds,
-    waits: isShared(kind),
-  }));
-  const rows = wanted.length > 0 ? await tx.run(reserve, { wanted }) : [];
-  return (calls) => {
-    const uses = byWindow(rows.map((row) => ({ ...row, reservedUpTo: row.used + row.amount })));
-    const answers = calls.map((call) => charge(windowsOf(settings, call), uses));
-    const unspent: Amount[] = [];
-    for (const { subject, kind, windowSeconds, used, reservedUpTo } of uses.values()) {
-      if (used < reservedUpTo) unspent.push({ subject, kind, windowSeconds, amount: reservedUpTo - used });
+export async function holdBudgets(settings: Settings, tx: Transaction, mayCost: Charge[], lock = LOCK) {
+  const shared = windowsOf(
+    settings,
+    mayCost.filter(({ kind }) => isShared(kind)),
+  );
+  if (shared.length > 0) {
+    const once = new Map(shared.map(({ limit: _, ...window }) => [idOf(window), window]));
+    tx.write(WAIT_FOR_SHARED, { shared: [...once.values()] });
+  }
+  const wanted = new Map(mayCost.map(({ subject, kind }) => [`${subject} ${kind}`, { subject, kind }]));
+  const rows = wanted.size > 0 ? await tx.run(lock, { wanted: [...wanted.values()] }) : [];
+  const counts = new Map<string, Count>(rows.map((row) => [idOf(row), { ...row, stored: row.used }]));
+
+  function add(windows: WindowRef[], amount: number) {
+    for (const { subject, kind, windowSeconds } of windows) {
+      const fresh = { subject, kind, windowSeconds, used: 0, wait: windowSeconds, locked: true };
+      const id = idOf(fresh);
+      const count = counts.get(id) ?? fresh;
+      count.used = Math.max(0, count.used + amount);
+      counts.set(id, count);
     }
-    if (unspent.length > 0) tx.write(HAND_BACK, { unspent });
-    return answers;
+  }
+
+  return {
+    /** Charges one call, for all of its budgets or for none. */
+    spend(charges: Charge[]): RateLimited | Locked | undefined {
+      const windows = windowsOf(settings, charges);
+      if (rows.length > 0 && windows.some((window) => counts.get(idOf(window))?.locked === false))
+        return LOCKED;
+      const refusal = longestWait(windows, counts);
+      if (!refusal) add(windows, 1);
+      return refusal;
+    },
+
+    /** Undoes charges that were spent a moment ago. */
+    handBack: (charges: Charge[]) => add(windowsOf(settings, charges), -1),
+
+    /** It costs no round trip. */
+    save() {
+      const [added, changed]: [Count[], Count[]] = [[], []];
+      // A new window is added even where it was handed back, so that it still meets a rival's.
+      for (const count of counts.values()) {
+        if (count.used !== count.stored) (count.stored === undefined ? added : changed).push(count);
+      }
+      const rowOf = ({ subject, kind, windowSeconds, used }: Count) => ({
+        subject,
+        kind,
+        windowSeconds,
+        used,
+      });
+      if (added.length > 0) tx.write(INSERT, { counted: added.map(rowOf) });
+      if (changed.length > 0) tx.write(UPDATE, { counted: changed.map(rowOf) });
+    },
   };
 }
 
-/** Charges one call. It is for shared budgets, whose rows are waited for. */
-export async function spendBudgets(settings: Settings, tx: Transaction, charges: Charge[]) {
-  const [answer] = (await reserveBudgets(settings, tx, charges))([charges]);
-  if (answer === LOCKED) throw new Error("a budget that is not shared was spent outside a set");
-  return answer;
-}
+type Budgets = Awaited<ReturnType<typeof holdBudgets>>;
 
-/** Undoes charges that were spent a moment ago. */
-export function handBack(settings: Settings, tx: Transaction, charges: Charge[]) {
-  const unspent = new Map<string, Amount>();
-  for (const { subject, kind, windowSeconds } of windowsOf(settings, charges)) {
-    const id = idOf({ subject, kind, windowSeconds });
-    unspent.set(id, { subject, kind, windowSeconds, amount: 1 + (unspent.get(id)?.amount ?? 0) });
-  }
-  if (unspent.size > 0) tx.write(HAND_BACK, { unspent: [...unspent.values()] });
-}
+/** Changes shared budgets outside a set, in a transaction of its own. */
+export const withSharedBudgets = <Result>(
+  { db, settings }: { db: Database; settings: Settings },
+  charges: Charge[],
+  change: (budgets: Budgets) => Result,
+) =>
+  db.transaction(async (tx) => {
+    const budgets = await holdBudgets(settings, tx, charges);
+    const result = change(budgets);
+    budgets.save();
+    return result;
+  });

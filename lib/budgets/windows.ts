@@ -2,7 +2,7 @@ import type { Settings } from "../config/settings.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import { columnsOf, int, like, pick, type RowOf } from "../db/fields.ts";
 import { budgets } from "../db/schema/budgets.ts";
-import { type BudgetKind, type Charge, limitsOf, type RateLimited } from "./kinds.ts";
+import { type Charge, limitsOf, type RateLimited } from "./kinds.ts";
 
 export const b = columnsOf(budgets, "b");
 
@@ -21,10 +21,10 @@ export const namedWindow = {
 export const WINDOW_END = `now() + "windowSeconds" * interval '1 second'`;
 
 /** One row of the budgets table, with its limit. */
-export type Window = WindowRef & { kind: BudgetKind; limit: number };
+export type Window = WindowRef & { limit: number };
 
 /** Whoever locks several budget rows does so in this order. */
-export const LOCK_ORDER = `subject collate "C", kind collate "C", "windowSeconds"::text collate "C"`;
+export const LOCK_ORDER = `subject collate "C", kind, "windowSeconds"`;
 
 /** An SQL condition: the budget row `b` is the window that `row` names. */
 export const isWindow = (row: string) =>

@@ -8,8 +8,8 @@ export const MAX_BULK_BODY_BYTES = 5 * 1024 * 1024;
 
 /** Who may call, and within which limits. */
 export type Admission = {
-  /** Whether it needs an API key. `signature`: the caller is a mail provider, known by its own scheme. */
-  auth: "required" | "optional" | "signature";
+  /** Whether it needs an API key. `signature`: the caller is a mail provider, known by its own scheme. `none`: a key is not looked at. */
+  auth: "required" | "optional" | "signature" | "none";
   /** What a key that is presented must be allowed. */
   scope?: Scope;
   /** Without an API key it works only under POSTPROOF_PUBLIC_REQUESTS, of the app that its body may name. */
@@ -22,7 +22,7 @@ export type Admission = {
 
 /** One call of the API. Its route, its part of the OpenAPI document and the client's types all follow from this. */
 export type CallContract = Admission &
-  ({ auth: "signature" } | { scope: Scope }) & {
+  ({ auth: "signature" } | { auth: "required" | "optional"; scope: Scope }) & {
     method: "GET" | "POST" | "PUT" | "DELETE";
     /** Under `API_PREFIX`, with `{name}` for one of `PATH_PARAMETERS`. */
     path: string;

@@ -15,7 +15,7 @@ import {
   verificationStatus,
 } from "./verifications.ts";
 
-export const PATH_PARAMETERS: Record<string, z.ZodType<string>> = {
+const PATH_PARAMETERS: Record<string, z.ZodType<string>> = {
   request_id: z.string().describe("Any request ID of the verification."),
   // The names are listed but not checked here: an unknown one gets a 404, like a provider that is off.
   provider: z.string().meta({ enum: [...MAIL_PROVIDERS] }),
@@ -178,3 +178,7 @@ export const CALLS = {
     response: attemptsPage,
   },
 } as const satisfies Record<string, CallContract>;
+
+/** The name and schema of each parameter in a call's path. */
+export const parametersIn = (path: string) =>
+  Object.entries(PATH_PARAMETERS).filter(([name]) => path.includes(`{${name}}`));

@@ -1,6 +1,6 @@
 import manifest from "../../package.json" with { type: "json" };
 import { API_PREFIX, type CallContract, problemsOf } from "./call-contract.ts";
-import { CALLS, PATH_PARAMETERS } from "./calls.ts";
+import { CALLS, parametersIn } from "./calls.ts";
 import { idempotencyKeyField, MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH } from "./fields.ts";
 import { content, inline, namedSchemas } from "./json-schemas.ts";
 import { PROBLEMS, problem } from "./problems.ts";
@@ -24,7 +24,7 @@ const SECURITY = {
 };
 
 function parametersOf({ path, query, takesIdempotencyKey }: CallContract) {
-  const inPath = Object.entries(PATH_PARAMETERS).filter(([name]) => path.includes(`{${name}}`));
+  const inPath = parametersIn(path);
   const inQuery = Object.entries((query && inline(query).properties) ?? {});
   return [
     ...inPath.map(([name, schema]) => ({ name, in: "path", required: true, schema: inline(schema) })),

@@ -12,6 +12,9 @@ export type AttemptStatus = (typeof ATTEMPT_STATUSES)[number];
 export const isFinal = (status: AttemptStatus) =>
   status === "confirmed" || status === "expired" || status === "revoked";
 
+/** Each can still be confirmed: mail can arrive before `sent` is written, or after a send that looked failed. */
+export const UNFINISHED = ATTEMPT_STATUSES.filter((status) => !isFinal(status));
+
 /**
  * `open` covers pending and expired: time alone tells those apart, and a resend revives the latter.
  * A `notice` is never open, so nothing can prove, resend or end it, and no webhook tells of it.

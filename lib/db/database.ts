@@ -5,7 +5,7 @@ import { DatabaseUnavailable, DENIED } from "./errors.ts";
 import { lackOfGrants } from "./grants.ts";
 import { openPool, type Run } from "./pool.ts";
 import { guardStandby } from "./standby.ts";
-import type { Run as RunStatement, Write } from "./statement.ts";
+import type { RunStatement, Write } from "./statement.ts";
 import { type Kind, sqlOver, type Work } from "./transaction.ts";
 
 export type Sql = {

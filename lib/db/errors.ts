@@ -95,5 +95,7 @@ export function sqlstateOf(thrown: unknown): string | undefined {
 export const faultOf = (error: unknown) =>
   isUnavailable(error) || sqlstateOf(error) ? "database" : "internal";
 
-/** A lock's time-out or a deadlock: nothing was written, and the same work may succeed in a moment. */
-export const isContention = (error: unknown) => ["55P03", "40P01"].includes(sqlstateOf(error) ?? "");
+/** A lock's time-out, a deadlock or a race for a new budget: nothing was written, and the same work may succeed in a moment. */
+export const isContention = (error: unknown) =>
+  ["55P03", "40P01"].includes(sqlstateOf(error) ?? "") ||
+  (rootCause(error) as Partial<StatementError> | undefined)?.constraint === "budgets_pkey";

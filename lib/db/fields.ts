@@ -1,5 +1,6 @@
-import { type Column, getTableColumns, type Table } from "drizzle-orm";
+import { type Column, getTableColumns, is, type Table } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
+import { PgEnumColumn } from "drizzle-orm/pg-core";
 
 /** A column or an expression in hand-written SQL, with the type of the value that the driver gives for it. */
 export type Field<Value = unknown> = { sql: string; type: string; isDigest?: boolean; value?: Value };
@@ -16,13 +17,18 @@ type DriverValue<C extends Column> =
   | (C["_"]["columnType"] extends "PgBigInt53" | "PgBigInt64" ? string : C["_"]["data"])
   | (C["_"]["notNull"] extends true ? never : null);
 
+function sqlTypeOf(column: Column) {
+  const type = column.getSQLType().replace(/ collate .*/, "");
+  return is(column, PgEnumColumn) ? `${column.enum.schema}.${type}` : type;
+}
+
 /** The columns of `table`, as a statement that calls it `alias` names them. */
 export function columnsOf<T extends Table>(table: T, alias?: string) {
   const fields = Object.entries(getTableColumns<Table>(table)).map(([name, column]) => [
     name,
     {
       sql: `${alias ? `${alias}.` : ""}${column.keyAsName ? toSnakeCase(name) : column.name}`,
-      type: column.getSQLType().replace(/ collate .*/, ""),
+      type: sqlTypeOf(column),
       isDigest: column.columnType === "PgCustomColumn" && column.getSQLType() === "uuid",
     },
   ]);

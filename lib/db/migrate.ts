@@ -3,7 +3,7 @@ import { migrate as applyMigrations } from "drizzle-orm/node-postgres/migrator";
 import type pg from "pg";
 import { isOperatorError, OperatorError } from "../base/operator-error.ts";
 import { describeError, rootCause } from "../base/redact.ts";
-import { installQueue } from "../queue/queue.ts";
+import { installQueue } from "../queue/install.ts";
 import { Client } from "./client.ts";
 import { connectionConfig } from "./connection-config.ts";
 import { openDatabase } from "./database.ts";

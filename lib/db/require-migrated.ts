@@ -4,7 +4,7 @@ import { bigint, pgSchema } from "drizzle-orm/pg-core";
 import { OperatorError } from "../base/operator-error.ts";
 import { packagePath } from "../base/package-path.ts";
 import { rootCause } from "../base/redact.ts";
-import { isQueueInstalled } from "../queue/queue.ts";
+import { isQueueInstalled } from "../queue/install.ts";
 import type { Sql } from "./database.ts";
 import { DatabaseUnavailable, sqlstateOf } from "./errors.ts";
 import { lackOfGrants } from "./grants.ts";

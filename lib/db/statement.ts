@@ -37,7 +37,7 @@ export type Statement<P extends Inputs = Inputs, R extends Fields = Fields> = {
 /** The row that a statement gives. */
 export type ResultOf<S extends Statement> = RowOf<S["gives"]>;
 
-export type Run = <P extends Inputs, R extends Fields, A extends Arguments<P>>(
+export type RunStatement = <P extends Inputs, R extends Fields, A extends Arguments<P>>(
   statement: Statement<P, R>,
   values: A & Exactly<P, A>,
 ) => Promise<RowOf<R>[]>;

@@ -3,14 +3,14 @@ import { codeCharges } from "../budgets/kinds.ts";
 import { peekBudgets } from "../budgets/peek.ts";
 import { a, o, v } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
-import { float, listOf, nullable, pick, present, text } from "../db/fields.ts";
+import { bool, float, listOf, nullable, pick, present, text } from "../db/fields.ts";
 import { type ResultOf, statement } from "../db/statement.ts";
 import { lockUsersOfAttempts } from "../db/user-locks.ts";
-import { announceEvents, attemptRef, recordEvents } from "../events/record.ts";
+import { announceEvents, recordEvents } from "../events/record.ts";
 import {
   type Claimed,
   LEASE_END,
-  leaseFields,
+  type Lease,
   leaseRenewal,
   NO_ROOM,
   NOT_YET,
@@ -19,18 +19,16 @@ import {
 import type { Services } from "../services.ts";
 import { mailJob } from "./policy.ts";
 import { openSlots } from "./routes/pace.ts";
-import { suppressionReasonOf } from "./suppressions/suppress.ts";
 import { type Room, takeJobs } from "./take-jobs.ts";
-import { failAttempts, withholdAttempts } from "./transitions.ts";
-import { HAS_WAITED_TOO_LONG, STILL_WAITING } from "./waiting.ts";
+import { failAttempts, RESTART_LIFETIME, withholdAttempts } from "./transitions.ts";
+import { waitingAmong, waitingMail } from "./waiting.ts";
 
-const LEASE = statement(
+const READ = statement(
   {
-    takes: { ids: listOf(a.id), owner: o.leaseOwner, route: text() },
+    takes: { ids: listOf(a.id), route: text() },
     gives: {
-      ...attemptRef,
-      ...leaseFields,
-      ...pick(o, "tries", "bulk", "traceparent"),
+      ...waitingMail,
+      ...pick(o, "traceparent"),
       ...pick(
         v,
         "email",
@@ -45,43 +43,47 @@ const LEASE = statement(
       seed: present(a.seed),
       tokenDigest: a.tokenDigest,
       requestedAt: a.createdAt,
-      route: text("a.route"),
+      /** Another mail of its user is under a live claim. */
+      isBehind: bool(`exists (
+        select from postproof.verifications own,
+        lateral (select id from postproof.verification_attempts where verification_id = own.id offset 0) other
+        where own.user_id = a.user_id and case when other.id <> a.id then (
+          select o.lease_owner is not null from postproof.email_outbox o where o.aggregate_id = other.id) end
+        offset 0)`),
       /** Why its last try failed, and how long ago this route first answered it so. */
       lastRefusal: a.reason,
       refusedSecondsAgo: nullable(
         float(`case when a.reason is not null then (
           select date_part('epoch', clock_timestamp() - min(e.at)) from postproof.events e
-          where e.attempt_id = a.id and e.route = a.route and e.reason = a.reason) end`),
+          where e.attempt_id = a.id and e.route = next_try.route and e.reason = a.reason) end`),
       ),
     },
   },
-  ({ ids, owner, route }, columns) => `
+  ({ ids, route }, columns) =>
+    `select ${columns} from (select ${route} as route) next_try, ${waitingAmong(ids)}`,
+);
+type Waiting = ResultOf<typeof READ>;
+
+const LEASE = statement(
+  { takes: { ids: listOf(a.id), owner: o.leaseOwner, route: text() } },
+  ({ ids, owner, route }) => `
     with claimed as (
-      update postproof.verification_attempts a
-      set status = 'sending', expires_at = now() + v.lifetime_seconds * interval '1 second'
-      from postproof.verifications v
-      where a.id = any(${ids}) and v.id = a.verification_id and a.status = 'queued' and not ${HAS_WAITED_TOO_LONG}
-        and ${suppressionReasonOf("v.address_key")} is null
-        and not exists (
-          select from postproof.verification_attempts older
-          where older.user_id = a.user_id and older.id <> a.id and (
-            select o.lease_owner is not null from postproof.email_outbox o where o.aggregate_id = older.id)
-          offset 0)
-      returning a.*, ${route} as route
+      update postproof.verification_attempts a set status = 'sending', ${RESTART_LIFETIME}
+      where a.id = any(${ids}) and a.status = 'queued' returning a.id
     )
     update postproof.email_outbox o set lease_owner = ${owner}, lease_until = ${LEASE_END}, tries = o.tries + 1,
       first_try_at = case o.tries when 0 then clock_timestamp() else o.first_try_at end,
-      first_route = case o.tries when 0 then a.route else o.first_route end
-    from claimed a, lateral (select * from postproof.verifications where id = a.verification_id limit 1) v
-    where o.aggregate_id = a.id
-    returning ${columns}`,
+      first_route = case o.tries when 0 then ${route} else o.first_route end
+    from claimed where o.aggregate_id = claimed.id`,
 );
 
 /** The right to make one try of one mail by one route, and all that the try needs. */
-export type Claim = ResultOf<typeof LEASE> & {
-  /** Its slot under the route's pace, by `performance.now()`. */
-  notBefore?: number;
-};
+export type Claim = Waiting &
+  Lease & {
+    route: string;
+    /** Its slot under the route's pace, by `performance.now()`. */
+    notBefore?: number;
+  };
 
 export const renewMailLeases = leaseRenewal("email_outbox", "lease_until");
 
@@ -98,39 +100,40 @@ export function claimMail(
     const { attemptIds, drained } = await takeJobs(services.queue, tx, { ...room, free });
     if (attemptIds.length === 0) return { ...NO_ROOM, drained };
 
-    const lockedIds = await lockUsersOfAttempts(tx, attemptIds);
-    const claims: Claim[] = await tx.run(LEASE, { ids: lockedIds, owner: randomUUID(), route });
-    const claimedIds = new Set(claims.map((claim) => claim.id));
-    const unclaimedIds = attemptIds.filter((id) => !claimedIds.has(id));
-    slots?.fill(claims);
-    const [postponed] = await Promise.all([
-      settleUnclaimed(services, tx, unclaimedIds, new Set(lockedIds)),
-      addLinksWhereCodesAreSpent(services, tx, claims),
+    const [lockedIds, waiting] = await Promise.all([
+      lockUsersOfAttempts(tx, attemptIds),
+      tx.run(READ, { ids: attemptIds, route }),
     ]);
+    // A job whose mail no longer waits is simply dropped.
+    const { ready = [], ...unready } = sortOut(waiting, new Set(lockedIds));
+    const leaseOwner = randomUUID();
+    const claims: Claim[] = ready.map((mail) => ({ ...mail, leaseOwner, route, tries: mail.tries + 1 }));
+    tx.write(LEASE, { ids: claims.map(({ id }) => id), owner: leaseOwner, route });
+    slots?.fill(claims);
+    await Promise.all([settle(services, tx, unready), addLinksWhereCodesAreSpent(services, tx, claims)]);
     const { first = [], later = [] } = Object.groupBy(
       claims.map((attempt) => ({ attempt, type: "delivery.claimed" as const, route })),
       ({ attempt }) => (attempt.tries === 1 ? "first" : "later"),
     );
     announceEvents(services, tx, first);
     recordEvents(services, tx, later);
-    return { claims, took: true, drained, postponed };
+    return { claims, took: true, drained, postponed: unready.postponed !== undefined };
   });
 }
 
-/**
- * A job whose mail no longer waits is dropped. Other mail fails, as suppressed or too old, or steps aside for its
- * user's lock, or for a live claim on that user's older mail.
- */
-async function settleUnclaimed(services: Services, tx: Transaction, ids: string[], lockedIds: Set<string>) {
-  if (ids.length === 0) return false;
-  const {
-    old = [],
-    suppressed = [],
-    postponed = [],
-  } = Object.groupBy(await tx.run(STILL_WAITING, { ids }), (row) => {
-    if (!lockedIds.has(row.id)) return "postponed";
-    return row.suppression ? "suppressed" : row.isTooOld ? "old" : "postponed";
+/** Mail steps aside for its user's lock, and for a live claim on that user's other mail. */
+const sortOut = (waiting: Waiting[], lockedIds: Set<string>) =>
+  Object.groupBy(waiting, (mail) => {
+    if (!lockedIds.has(mail.id)) return "postponed";
+    if (mail.suppression) return "suppressed";
+    return mail.isTooOld ? "old" : mail.isBehind ? "postponed" : "ready";
   });
+
+async function settle(
+  services: Services,
+  tx: Transaction,
+  { suppressed = [], old = [], postponed = [] }: ReturnType<typeof sortOut>,
+) {
   await Promise.all([
     withholdAttempts(
       services,
@@ -152,7 +155,6 @@ async function settleUnclaimed(services: Services, tx: Transaction, ids: string[
       postponed.map((row) => mailJob(row, POSTPONE_SECONDS)),
     ),
   ]);
-  return postponed.length > 0;
 }
 
 /** Otherwise a stranger's wrong guesses would lock the owner of the address out. */

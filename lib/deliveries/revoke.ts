@@ -1,11 +1,11 @@
-import { type AttemptStatus, isFinal } from "../contract/states.ts";
+import { type AttemptStatus, isFinal, UNFINISHED } from "../contract/states.ts";
 import { a } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
 import { listOf, pick } from "../db/fields.ts";
 import { recordset, statement } from "../db/statement.ts";
 import { recordEvents } from "../events/record.ts";
 import type { Services } from "../services.ts";
-import { type Ending, UNFINISHED } from "./transitions.ts";
+import type { Ending } from "./transitions.ts";
 
 export type RevokeReason = "superseded" | "replaced" | "cancelled" | "verified";
 

@@ -9,6 +9,8 @@ export type Room = {
   background: number;
   /** Counts the claims that took anything. */
   turn?: number;
+  /** The last claim left nothing that was due. */
+  isCaughtUp?: boolean;
   ignoredDomains?: string[];
   withoutRetries?: boolean;
   /** Takes only pinned mail, and none that is pinned to these routes. */
@@ -18,6 +20,8 @@ export type Room = {
 const only = (priority: number) => ({ minPriority: priority, maxPriority: priority });
 const FRESH = only(PRIORITY.fresh);
 const USUAL_ORDER = [FRESH, { minPriority: PRIORITY.bulk, maxPriority: PRIORITY.retry }];
+// Where little is due, one look at all priorities finds it.
+const ALL = { minPriority: PRIORITY.bulk, maxPriority: PRIORITY.fresh };
 // One claim in ten begins with retries, and one with bulk mail, so that no flood of other mail can starve either.
 const TURNS = 10;
 const ORDER_OF_TURN = new Map([
@@ -25,10 +29,10 @@ const ORDER_OF_TURN = new Map([
   [9, [only(PRIORITY.bulk), FRESH, only(PRIORITY.retry)]],
 ]);
 
-function orderOf({ pinnedExceptTo, withoutRetries, turn = 0 }: Room) {
+function orderOf({ pinnedExceptTo, withoutRetries, isCaughtUp, turn = 0 }: Room) {
   if (pinnedExceptTo) return [only(PRIORITY.pinned)];
   if (withoutRetries) return [FRESH, only(PRIORITY.bulk)];
-  return ORDER_OF_TURN.get(turn % TURNS) ?? USUAL_ORDER;
+  return isCaughtUp ? [ALL, FRESH] : (ORDER_OF_TURN.get(turn % TURNS) ?? USUAL_ORDER);
 }
 
 /** Takes an app's due jobs, and gives their attempts' IDs. `drained` says that none was left for lack of room. */
@@ -43,6 +47,7 @@ export async function takeJobs(queue: Queue, tx: Transaction, room: Room & { app
     attemptIds.push(...jobs.map((job) => job.data.attempt_id));
     if (priorities !== FRESH) background -= jobs.length;
     drained &&= jobs.length < batchSize;
+    if (drained && priorities === ALL) break;
   }
   return { attemptIds, drained };
 }

@@ -19,9 +19,6 @@ export type Ending<Reason extends string> = {
   route?: string;
 };
 
-/** Mail can arrive before `sent` is written, or after a send that looked failed. */
-export const UNFINISHED: AttemptStatus[] = ["queued", "sending", "sent", "failed"];
-
 export const RESTART_LIFETIME = `expires_at = now() + interval '1 second' *
   (select v.lifetime_seconds from postproof.verifications v where v.id = a.verification_id)`;
 

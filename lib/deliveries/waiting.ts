@@ -12,21 +12,22 @@ export const IS_IN_DELIVERY = hashedIs("listed_status", "'queued'");
 /** An SQL expression, of an attempt `a`. */
 export const HAS_WAITED_TOO_LONG = `a.created_at < now() - interval '${MAX_WAIT_HOURS} hours'`;
 
-/** Those of the attempts that still wait, with what their jobs need and what would end the wait. */
+/** What a waiting mail's job needs, and what would end its wait. */
+export const waitingMail = {
+  ...attemptRef,
+  ...pick(o, "bulk", "tries", "uncertainTries"),
+  outboxId: o.id,
+  isTooOld: bool(HAS_WAITED_TOO_LONG),
+  suppression: nullable(text(suppressionReasonOf("v.address_key"))),
+};
+
+/** The SQL after `from` that finds those of the attempts `ids` that still wait. */
+export const waitingAmong = (ids: string) => `postproof.verification_attempts a,
+  lateral (select * from postproof.verifications where id = a.verification_id limit 1) v,
+  lateral (select * from postproof.email_outbox where aggregate_id = a.id limit 1) o
+  where a.id = any(${ids}) and a.status = 'queued'`;
+
 export const STILL_WAITING = statement(
-  {
-    takes: { ids: listOf(a.id) },
-    gives: {
-      ...attemptRef,
-      ...pick(o, "bulk", "tries", "uncertainTries"),
-      outboxId: o.id,
-      isTooOld: bool(HAS_WAITED_TOO_LONG),
-      suppression: nullable(text(suppressionReasonOf("v.address_key"))),
-    },
-  },
-  ({ ids }, columns) => `
-    select ${columns} from postproof.verification_attempts a
-    join postproof.verifications v on v.id = a.verification_id
-    join postproof.email_outbox o on o.aggregate_id = a.id
-    where a.id = any(${ids}) and a.status = 'queued'`,
+  { takes: { ids: listOf(a.id) }, gives: waitingMail },
+  ({ ids }, columns) => `select ${columns} from ${waitingAmong(ids)}`,
 );

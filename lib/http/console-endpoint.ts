@@ -103,17 +103,12 @@ const CONFLICTS = {
   webhooks_off: "No webhook can leave, because POSTPROOF_WEBHOOK_URL is not set.",
 };
 
+const isConflict = (outcome: string): outcome is keyof typeof CONFLICTS => outcome in CONFLICTS;
+
 export function actedResponse(acted: Acted): Response {
   if (acted.outcome === "rate_limited") return respond(refusalReply(acted));
   const { outcome } = acted;
   if (outcome === "done") return respond({ status: 200, body: {} });
-  if (
-    outcome === "already_verified" ||
-    outcome === "suppressed" ||
-    outcome === "not_suppressed" ||
-    outcome === "webhooks_off"
-  ) {
-    return refuse(409, outcome, CONFLICTS[outcome]);
-  }
+  if (isConflict(outcome)) return refuse(409, outcome, CONFLICTS[outcome]);
   return respond(refusalReply({ outcome }));
 }

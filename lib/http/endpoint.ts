@@ -35,10 +35,11 @@ export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) 
     maxBodyBytes = MAX_BODY_BYTES,
     deadlineMs = ANSWER_DEADLINE_MS,
   } = admission;
+  const takesKey = auth === "required" || auth === "optional";
 
   async function admitAndHandle(call: Call, params: Params, bytes: Uint8Array | undefined): Promise<Reply> {
     const { operations, settings } = call.runtime;
-    const authorization = auth === "signature" ? null : call.request.headers.get("authorization");
+    const authorization = takesKey ? call.request.headers.get("authorization") : null;
     const bearer = bearerOf(authorization);
     const apiKey = bearer === undefined ? undefined : await operations.findApiKey(bearer);
 

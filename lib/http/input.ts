@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { isPublic } from "../base/caller.ts";
 import type { CallContract, ParameterIn } from "../contract/call-contract.ts";
-import { PATH_PARAMETERS } from "../contract/calls.ts";
+import { parametersIn } from "../contract/calls.ts";
 import { idempotencyKeyField, MIN_PUBLIC_IDEMPOTENCY_KEY_LENGTH } from "../contract/fields.ts";
 import { openFieldsOf } from "../contract/open-fields.ts";
 import type { FieldError } from "../contract/problems.ts";
@@ -53,7 +53,7 @@ function createClosedCheck(schema: z.ZodType | undefined) {
 
 /** Reads all that a contract declares. The input is whole only where there are no errors. */
 export function createInputReader(contract: CallContract) {
-  const parameters = Object.entries(PATH_PARAMETERS).filter(([name]) => contract.path.includes(`{${name}}`));
+  const parameters = parametersIn(contract.path);
   const bodySchema = contract.auth === "signature" ? undefined : (contract.envelope ?? contract.body);
   const [closedInQuery, closedInBody] = [createClosedCheck(contract.query), createClosedCheck(bodySchema)];
 

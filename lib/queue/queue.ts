@@ -1,5 +1,4 @@
-import type pg from "pg";
-import { type ConnectionOptions, type ConstructorOptions, PgBoss } from "pg-boss";
+import type { ConnectionOptions } from "pg-boss";
 import { DEFAULT_APP } from "../base/caller.ts";
 import { describeError } from "../base/redact.ts";
 import type { Settings } from "../config/settings.ts";
@@ -9,11 +8,11 @@ import { withCommit } from "../db/set-transaction.ts";
 import { statement } from "../db/statement.ts";
 import type { Log } from "../observability/log.ts";
 import { insertJobs } from "./insert-jobs.ts";
+import { createBoss, installedVersion, QUEUES, through } from "./install.ts";
 import { listenOn } from "./listen.ts";
-import { idsWithoutJob, queuesWithDueJobs, SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
+import { idsWithoutJob, queuesWithDueJobs, SCHEMA_VERSION } from "./pg-boss-internals.ts";
 import type { Stoppable } from "./repeat.ts";
 
-export const QUEUES = ["mail", "webhook"] as const;
 export type QueueName = (typeof QUEUES)[number];
 
 /** Each app has queues of its own in pg-boss, so that taking its jobs never reads another's. */
@@ -62,44 +61,6 @@ export type Queue = {
   listen(name: QueueName, wake: () => void): Promise<Stoppable>;
   close(): Promise<void>;
 };
-
-function createBoss(options: ConstructorOptions) {
-  return new PgBoss({
-    schema: SCHEMA,
-    // No job stays active, fails or completes, so pg-boss has nothing to supervise.
-    supervise: false,
-    schedule: false,
-    registerInstance: false,
-    openTelemetry: { enabled: false },
-    ...options,
-  });
-}
-
-export async function installQueue(connection: pg.ClientConfig): Promise<void> {
-  const boss = createBoss({ ...(connection as ConstructorOptions), max: 2, migrate: true });
-  boss.on("error", () => {});
-  try {
-    await boss.start();
-    for (const name of QUEUES) await boss.createQueue(name);
-  } finally {
-    await boss.stop({ graceful: false });
-  }
-}
-
-const through = (sql: Pick<Sql, "query">) => ({
-  db: { executeSql: async (text: string, values?: unknown[]) => ({ rows: await sql.query(text, values) }) },
-});
-
-async function installedVersion(db: Sql): Promise<number> {
-  const boss = createBoss(through(db));
-  return ((await boss.isInstalled()) && (await boss.schemaVersion())) || 0;
-}
-
-/** Whether `installQueue` of this version, or of a later one, has run to its end. */
-export async function isQueueInstalled(db: Sql): Promise<boolean> {
-  if ((await installedVersion(db)) < SCHEMA_VERSION) return false;
-  return (await createBoss(through(db)).getQueues([...QUEUES])).length === QUEUES.length;
-}
 
 /**
  * Resolves once `call` has sent its one statement, so that COMMIT can follow in the same packet.

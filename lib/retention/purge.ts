@@ -2,8 +2,8 @@ import { eq, sql } from "drizzle-orm";
 import type { Settings } from "../config/settings.ts";
 import type { Transaction } from "../db/database.ts";
 import { purges } from "../db/schema/purges.ts";
+import { tryLock } from "../db/try-lock.ts";
 import type { Services } from "../services.ts";
-import { tryLock } from "./try-lock.ts";
 
 /** `next` is where the following batch starts. Without it, the pass is over. */
 type Batch = { removed: number; next?: string };

@@ -1,7 +1,7 @@
 import { isPublic } from "../base/caller.ts";
 import { correlationIn, digestOf, newRequestId, newRowId, randomHex } from "../base/ids.ts";
 import { mailCharges, type RateLimited } from "../budgets/kinds.ts";
-import { reserveBudgets } from "../budgets/spend.ts";
+import { holdBudgets } from "../budgets/spend.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Method, Purpose } from "../contract/states.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
@@ -60,31 +60,28 @@ export async function addAttempts(
       bulk: draft.bulk,
     }),
   }));
-  const [userOf, insertedIds, spend] = await Promise.all([
+  const [userOf, insertedIds, budgets] = await Promise.all([
     users,
     insertAttempts(
       tx,
       entries.map(({ row }) => row),
     ),
-    reserveBudgets(
+    holdBudgets(
       services.settings,
       tx,
       entries.flatMap(({ charges }) => charges),
     ),
   ]);
-  const refusals = spend(
-    entries.map(({ row, charges }, index) =>
-      userOf[index] !== LOCKED && insertedIds.has(row.id) ? charges : [],
-    ),
-  );
 
   const replays: NewEvent[] = [];
   const accepted: (Draft & { row: NewAttempt; user: User })[] = [];
-  const results = entries.map(({ draft, row }, index): Added | Locked => {
-    const [user = LOCKED, refusal] = [userOf[index], refusals[index]];
+  const results = entries.map(({ draft, row, charges }, index): Added | Locked => {
+    const user = userOf[index] ?? LOCKED;
     if (user === LOCKED) return LOCKED;
-    if (refusal) return refusal;
-    if (insertedIds.delete(row.id)) {
+    if (insertedIds.has(row.id)) {
+      const refusal = budgets.spend(charges);
+      if (refusal) return refusal;
+      insertedIds.delete(row.id);
       accepted.push({ ...draft, row, user });
       return { outcome: "accepted", requestId: row.requestId };
     }
@@ -93,6 +90,7 @@ export async function addAttempts(
     return repeat;
   });
 
+  budgets.save();
   // Those that were accepted have left this set.
   takeBackAttempts(tx, [...insertedIds]);
   recordEvents(services, tx, replays);

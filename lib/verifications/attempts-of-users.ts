@@ -1,13 +1,13 @@
-import { ATTEMPT_STATUSES, isFinal } from "../contract/states.ts";
+import { isFinal, UNFINISHED } from "../contract/states.ts";
 import { a, o, v } from "../db/aliases.ts";
 import { bool, float, like, pick, type RowOf } from "../db/fields.ts";
 import { attemptRef } from "../events/record.ts";
 import { askedPurpose, WAS_ASKED_FOR } from "./purposes.ts";
 
-const UNFINISHED = ATTEMPT_STATUSES.filter((status) => !isFinal(status)).map((status) => `'${status}'`);
+const USABLE_STATUSES = UNFINISHED.map((status) => `'${status}'`);
 
 /** An SQL condition: the link and code of the attempt `a` work now, by the database's clock. */
-export const IS_USABLE = `a.status in (${UNFINISHED}) and a.expires_at > clock_timestamp()`;
+export const IS_USABLE = `a.status in (${USABLE_STATUSES}) and a.expires_at > clock_timestamp()`;
 
 export const storedAttempt = {
   ...attemptRef,
@@ -36,15 +36,17 @@ export const storedAttempt = {
 };
 export type StoredAttempt = RowOf<typeof storedAttempt>;
 
+/** An SQL `from` list, for a condition on the verification `v`. `offset 0` keeps the planner from starting at `a`. */
+export const VERIFICATIONS_WITH_ATTEMPTS = `postproof.verifications v,
+  lateral (select * from postproof.verification_attempts where verification_id = v.id offset 0) a`;
+
 /**
  * The SQL that reads `storedAttempt`s, of the users in the array `userIds`. It must follow the statement that locks
  * them, and need not wait for its answer. What it gives of a user who was locked holds until the commit.
  * It leaves notices out, so that nothing which the user or the host app does next can hide one.
  */
 export const attemptsOfUsers = (userIds: string, columns: string) => `
-  select ${columns} from postproof.verification_attempts a,
-  lateral (select * from postproof.verifications where id = a.verification_id limit 1) v
-  where a.user_id = any(${userIds}) and ${WAS_ASKED_FOR}`;
+  select ${columns} from ${VERIFICATIONS_WITH_ATTEMPTS} where v.user_id = any(${userIds}) and ${WAS_ASKED_FOR}`;
 
 export const byUser = <Attempt extends StoredAttempt>(attempts: Attempt[]) =>
   Map.groupBy(attempts, (attempt) => attempt.userId);

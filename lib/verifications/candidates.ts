@@ -1,6 +1,6 @@
 import type { Caller } from "../base/caller.ts";
 import type { Charge } from "../budgets/kinds.ts";
-import { reservation } from "../budgets/spend.ts";
+import { lockingBudgets } from "../budgets/spend.ts";
 import type { Settings } from "../config/settings.ts";
 import { a, u, v } from "../db/aliases.ts";
 import type { Locked } from "../db/batcher.ts";
@@ -35,15 +35,15 @@ type Trial = { target: Located; candidates: Candidate[] };
 export type Finder<Call extends { caller: Caller }> = {
   /** Locks each call's users, in one round trip. */
   find(settings: Settings, tx: Transaction, calls: Call[]): Promise<(Trial | Locked | undefined)[]>;
-  /** What a guess may cost, before its address is known. `reserve` turns these subjects into the address's key. */
-  mayCost(settings: Settings, call: Call): Charge[];
-  reserve: ReturnType<typeof reservation>;
+  /** What a guess may cost, before its address is known. `lockBudgets` turns these subjects into the address's key. */
+  mayCost(call: Call): Charge[];
+  lockBudgets: ReturnType<typeof lockingBudgets>;
   /** False where the call could name nothing at all. */
   isWellFormed(call: Call): boolean;
 };
 
 /** `addressKeyOf` gives the SQL that finds a guess's address. The other budgets know their subject. */
-export const guessReservation = (addressKeyOf: (named: string) => string) =>
-  reservation(
+export const lockingGuessBudgets = (addressKeyOf: (named: string) => string) =>
+  lockingBudgets(
     (named) => `case when kind = 'code_per_address' then (${addressKeyOf(named)}) else ${named} end`,
   );

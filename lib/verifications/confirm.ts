@@ -1,5 +1,5 @@
-import { type Charge, clientCharges, codeCharges, type RateLimited } from "../budgets/kinds.ts";
-import { handBack, reserveBudgets } from "../budgets/spend.ts";
+import { clientCharges, codeCharges, type RateLimited } from "../budgets/kinds.ts";
+import { holdBudgets } from "../budgets/spend.ts";
 import type { Settings } from "../config/settings.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
@@ -58,30 +58,23 @@ async function judge<Call extends Confirmation>(
   const codes = calls.map((call: Confirmation) => ("code" in call ? parseCode(call.code) : undefined));
   const mayCost = calls.flatMap((call, index) => [
     ...clientCharges("confirm_per_ip", call.caller),
-    ...(codes[index] ? finder.mayCost(settings, call) : []),
+    ...(codes[index] ? finder.mayCost(call) : []),
   ]);
-  const [trials, spend] = await Promise.all([
+  const [trials, budgets] = await Promise.all([
     finder.find(settings, tx, calls),
-    reserveBudgets(settings, tx, mayCost, finder.reserve),
+    holdBudgets(settings, tx, mayCost, finder.lockBudgets),
   ]);
-  // A code is counted before it is compared, so that racing guesses cannot outrun the budget.
-  const refusals = spend(
-    calls.map(({ caller }, index) => {
-      const trial = trials[index];
-      if (trial === LOCKED) return [];
-      return [
-        ...clientCharges("confirm_per_ip", caller),
-        ...(trial && codes[index] ? codeCharges(trial.target) : []),
-      ];
-    }),
-  );
 
   const events: NewEvent[] = [];
-  // The right code was no guess, and someone who is asked often must not run out of tries.
-  const rightCodes: Charge[] = [];
   const verdicts = calls.map((call, index): Won | Refused | Locked => {
-    const [trial, refusal, code, { caller }] = [trials[index], refusals[index], codes[index], call];
-    if (trial === LOCKED || refusal === LOCKED) return LOCKED;
+    const [trial, code, { caller }] = [trials[index], codes[index], call];
+    if (trial === LOCKED) return LOCKED;
+    // A code is counted before it is compared, so that racing guesses cannot outrun the budget.
+    const refusal = budgets.spend([
+      ...clientCharges("confirm_per_ip", caller),
+      ...(trial && code ? codeCharges(trial.target) : []),
+    ]);
+    if (refusal === LOCKED) return LOCKED;
     if (refusal?.budget === "confirm_per_ip") return refusal;
     if (!trial) {
       const reason = finder.isWellFormed(call) ? "unknown" : "malformed";
@@ -95,7 +88,8 @@ async function judge<Call extends Confirmation>(
       tx.afterCommit(() =>
         services.counters.of(attempt.app).addDuration("seconds_to_confirm", attempt.ageSeconds),
       );
-      if (code) rightCodes.push(...codeCharges(target));
+      // The right code was no guess, and someone who is asked often must not run out of tries.
+      if (code) budgets.handBack(codeCharges(target));
       return { ...match, outcome: "won", by: code ? "code" : "link", caller };
     }
     const reason = rejectionOf(code, match);
@@ -108,6 +102,7 @@ async function judge<Call extends Confirmation>(
     return refusal ? { ...refusal, target } : { outcome: "rejected", reason, target };
   });
 
+  budgets.save();
   const won = verdicts.filter((verdict) => verdict !== LOCKED && verdict.outcome === "won");
   const proofs = withCommit(consume(tx, won));
   announceEvents(
@@ -116,7 +111,6 @@ async function judge<Call extends Confirmation>(
     won.map(({ attempt, caller, by }) => ({ attempt, caller, type: "token.consumed", reason: by })),
   );
   recordEvents(services, tx, events);
-  handBack(settings, tx, rightCodes);
   await settleProofs(services, tx, won);
   return { verdicts, ...proofs };
 }

@@ -12,6 +12,7 @@ import { triesUserLock } from "../db/user-locks.ts";
 import { NO_APP } from "../observability/counters.ts";
 import type { Queue } from "../queue/queue.ts";
 import type { Services } from "../services.ts";
+import { VERIFICATIONS_WITH_ATTEMPTS } from "./attempts-of-users.ts";
 
 /** `address` names the user of requests that gave no `user_id`. */
 export type Erasure = { caller: Caller } & ({ externalId: string } | { address: Address });
@@ -34,11 +35,11 @@ const READ_OUTBOX_IDS = statement(
     takes: { userIds },
     gives: {
       id: like(o.id, "select o.id from postproof.email_outbox o where o.aggregate_id = a.id"),
-      app: like(v.app, "select v.app from postproof.verifications v where v.id = a.verification_id"),
+      app: v.app,
     },
   },
   ({ userIds }, columns) => `
-    select ${columns} from postproof.verification_attempts a where a.user_id = any(${userIds})`,
+    select ${columns} from ${VERIFICATIONS_WITH_ATTEMPTS} where v.user_id = any(${userIds})`,
 );
 
 // Verifications, attempts, events and both outboxes follow by their foreign keys.

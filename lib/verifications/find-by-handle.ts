@@ -9,7 +9,7 @@ import { bitsOfRequestId } from "../db/schema/verifications.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import {
   type Finder,
-  guessReservation,
+  lockingGuessBudgets,
   MAX_CODES_PER_GUESS,
   type ProvingAttempt,
   provingAttempt,
@@ -40,17 +40,12 @@ export const byHandle: Finder<HandleConfirmation> = {
     });
   },
 
-  // Which app a guess is at shows only in this round trip, so it reserves under the limits of each. Apps mostly share them.
-  mayCost(settings, call) {
+  mayCost(call) {
     const requestId = "requestId" in call && parseRequestId(call.requestId);
-    if (!requestId) return [];
-    const apps = Map.groupBy(settings.apps.values(), (app) => app.POSTPROOF_LIMIT_CODE_PER_ADDRESS);
-    return [...apps.values()].flatMap(([app]) =>
-      app ? codeCharges({ app: app.name, addressKey: requestId }) : [],
-    );
+    return requestId ? codeCharges({ app: call.caller.app, addressKey: requestId }) : [];
   },
 
-  reserve: guessReservation(
+  lockBudgets: lockingGuessBudgets(
     (requestId) => `
       select (select ${selected(v.addressKey).sql} from postproof.verifications v where v.id = a.verification_id)
       from postproof.verification_attempts a

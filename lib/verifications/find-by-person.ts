@@ -9,7 +9,7 @@ import { bool, int, nullable, selected } from "../db/fields.ts";
 import { recordset, statement } from "../db/statement.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import { attemptsOfUsers, byUser, IS_USABLE } from "./attempts-of-users.ts";
-import { type Finder, guessReservation, MAX_CODES_PER_GUESS, provingAttempt } from "./candidates.ts";
+import { type Finder, lockingGuessBudgets, MAX_CODES_PER_GUESS, provingAttempt } from "./candidates.ts";
 import { located } from "./locate.ts";
 
 /** From a host app that holds no request ID. Without a `purpose`, it means `signup` and `change`. */
@@ -87,10 +87,10 @@ export const byPerson: Finder<PersonConfirmation> = {
     });
   },
 
-  mayCost: (_, call) => codeCharges({ app: call.caller.app, addressKey: textOfPerson(call) }),
+  mayCost: (call) => codeCharges({ app: call.caller.app, addressKey: textOfPerson(call) }),
 
   // A user's live codes for one purpose all went to one address, since a request for another replaces them.
-  reserve: guessReservation(
+  lockBudgets: lockingGuessBudgets(
     (person) => `
       select ${selected(v.addressKey).sql} from json_to_record(${person}::json) as people("addressKey" ${v.addressKey.type}, "userKey" ${u.key.type}, purpose text),
       ${CANDIDATES}, ${VERIFICATION} order by a.place limit 1`,

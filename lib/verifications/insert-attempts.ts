@@ -32,7 +32,7 @@ const INSERT = statement({ takes }, ({ added }) => insert(added));
 const INSERT_UNLESS_REPEATED = statement(
   { takes, gives: { id: a.id } },
   ({ added }, columns) =>
-    `${insert(added)} on conflict on constraint attempts_one_per_idempotency_key do nothing returning ${columns}`,
+    `${insert(added)} on conflict (user_id, idempotency_key) where idempotency_key is not null do nothing returning ${columns}`,
 );
 
 const DELETE = statement(

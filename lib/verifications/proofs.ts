@@ -1,13 +1,8 @@
-import { createHmac } from "node:crypto";
+import { keyedDigest, sign } from "../base/keyed-digest.ts";
 import { BETWEEN_DIGITS } from "../base/pasted-secrets.ts";
 
 const TOKEN_LENGTH = 40;
 const CODE_DIGITS = 6;
-
-// As text, which costs half as much as a Buffer.
-const sign = (secret: string, text: string) => createHmac("sha256", secret).update(text).digest("hex");
-
-export const keyedDigest = (secret: string, text: string) => sign(secret, text).slice(0, 32);
 
 /** The link's token and the code of one attempt. Neither is stored: each try derives them again. */
 export function deriveProofs(secret: string, seed: string) {

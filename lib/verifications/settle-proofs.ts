@@ -17,7 +17,6 @@ type Success = Candidate & { caller: Caller };
 export async function settleProofs(services: Services, tx: Transaction, successes: Success[]) {
   endOthers(services, tx, successes);
   refundBudgets(
-    services.settings,
     tx,
     successes.flatMap((success) =>
       siblingsOf(success).flatMap(({ askedWithKey, createdAt }) =>

@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
+import { keyedDigest } from "../../base/keyed-digest.ts";
 import type { Settings } from "../../config/settings.ts";
 import { staffSecondFactors } from "../../db/schema/staff.ts";
 import type { Services } from "../../services.ts";
-import { keyedDigest } from "../../verifications/proofs.ts";
 
 /** Better Auth's secrets, newest first. A version is derived from its secret, since places in the list shift. */
 export const authSecrets = (settings: Settings) =>

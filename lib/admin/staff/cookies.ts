@@ -1,8 +1,8 @@
 import { timingSafeEqual } from "node:crypto";
 import { parseCookies } from "better-auth/cookies";
 import { digestOf, randomHex } from "../../base/ids.ts";
+import { keyedDigest } from "../../base/keyed-digest.ts";
 import type { Settings } from "../../config/settings.ts";
-import { keyedDigest } from "../../verifications/proofs.ts";
 import { accountOf, type Member } from "./members.ts";
 
 // The cookies that sign-in keeps beside Better Auth's.

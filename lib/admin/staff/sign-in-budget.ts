@@ -1,8 +1,9 @@
+import { keyedDigest } from "../../base/keyed-digest.ts";
 import type { Charge, RateLimited } from "../../budgets/kinds.ts";
-import { handBack, spendBudgets } from "../../budgets/spend.ts";
+import { withSharedBudgets } from "../../budgets/spend.ts";
 import type { Settings } from "../../config/settings.ts";
+import { LOCKED } from "../../db/batcher.ts";
 import type { Services } from "../../services.ts";
-import { keyedDigest } from "../../verifications/proofs.ts";
 
 /** How far the guesser has come: to the password, past it, or into a session. */
 export type Step = "password" | "code" | "session";
@@ -34,16 +35,17 @@ export function chargesOf(settings: Settings, { step, ipDigest, browserId, ...gu
 
 /** Counts a guess before it is looked at, so that racing guesses cannot outrun the budget, and hands it back if it was right. */
 export async function withinSignInBudget<Result extends { ok: boolean }>(
-  { db, settings, counters }: Services,
+  services: Services,
   charges: Charge[],
   attempt: () => Promise<Result>,
 ): Promise<Result | RateLimited> {
-  const refusal = await db.transaction((tx) => spendBudgets(settings, tx, charges));
+  const refusal = await withSharedBudgets(services, charges, (budgets) => budgets.spend(charges));
+  if (refusal === LOCKED) throw new Error("a budget that is not shared was spent outside a set");
   if (refusal) {
-    counters.add("request.refused", refusal.budget);
+    services.counters.add("request.refused", refusal.budget);
     return refusal;
   }
   const result = await attempt();
-  if (result.ok) await db.transaction(async (tx) => handBack(settings, tx, charges));
+  if (result.ok) await withSharedBudgets(services, charges, (budgets) => budgets.handBack(charges));
   return result;
 }

@@ -120,7 +120,7 @@ export const attempts = postproof.table(
     verificationId: uuid()
       .notNull()
       .references(() => verifications.id, { onDelete: "cascade" }),
-    // Copied from the verification, for the idempotency constraint and for reads under the user's lock.
+    // Copied from the verification, for the idempotency constraint and the user's lock. No index finds all of a user's.
     userId: bigint({ mode: "bigint" }).notNull(),
     attemptNumber: integer().notNull(),
     requestId: identifier().notNull(),
@@ -156,7 +156,9 @@ export const attempts = postproof.table(
   },
   (row) => [
     uniqueIndex("attempts_by_request_id").on(sql.raw(bitsOfRequestId("request_id"))),
-    unique("attempts_one_per_idempotency_key").on(row.userId, row.idempotencyKey),
+    uniqueIndex("attempts_one_per_idempotency_key")
+      .on(row.userId, row.idempotencyKey)
+      .where(sql`${row.idempotencyKey} is not null`),
     unique("attempts_numbered_once").on(row.verificationId, row.attemptNumber),
     index("attempts_by_correlation").on(hashed(row.correlationId), row.createdAt),
     index("attempts_by_confirmed_correlation")

@@ -21,6 +21,7 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
   const laterTakesMail = (route: OpenRoute) => routes.slice(routes.indexOf(route) + 1).some(takesMail);
   const nextLookForPinned = new Map<OpenRoute, number>();
   let turn = 0;
+  let isCaughtUp = true;
 
   async function claimFor(room: Room & { route: string }): Promise<Claimed<Claim>> {
     if (room.free === 0) return NO_ROOM;
@@ -66,7 +67,8 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
       let claimed: Claimed<Claim> = NOT_YET;
       for (const route of routes.filter(takesMail)) {
         const room = route.room(laterTakesMail(route));
-        claimed = await claimFor(room);
+        claimed = await claimFor({ ...room, isCaughtUp });
+        isCaughtUp = claimed.drained;
         // What is left for the next route is the mail of domains that this one does not answer for.
         const leavesMail = room.hangs || (claimed.drained && Boolean(room.ignoredDomains?.length));
         if (claimed.took) return { ...claimed, drained: claimed.drained && !leavesMail };

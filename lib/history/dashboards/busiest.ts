@@ -1,6 +1,7 @@
 import { and, desc, gt, inArray, lte, max, sql } from "drizzle-orm";
 import { maskAddress } from "../../base/address.ts";
 import { type AppScope, DEFAULT_APP } from "../../base/caller.ts";
+import type { BudgetKind } from "../../budgets/kinds.ts";
 import type { Transaction } from "../../db/database.ts";
 import { columnsOf, int, listOf, pick } from "../../db/fields.ts";
 import { budgets } from "../../db/schema/budgets.ts";
@@ -11,7 +12,7 @@ import { RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE, sampleOf } from "./lates
 /** `calls` counts those that got through, and `refused` the rest. `search` is the console's search for them. */
 type Busy = { name: string; calls: number; refused: number; search: string | null };
 
-const PER_IP = ["request_per_ip", "confirm_per_ip"];
+const PER_IP: BudgetKind[] = ["request_per_ip", "confirm_per_ip"];
 
 // Refusals fill a ring of slots. Counting down from the sequence's last value, and then from the top, gives the newest first.
 const LATEST_REFUSALS = statement(
@@ -106,7 +107,7 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
       ...ofCallers.map(({ callerKey, detail }) => ({
         subject: callerKey,
         refused: 1,
-        calls: PER_IP.includes(detail ?? "") ? 0 : -1,
+        calls: PER_IP.some((kind) => kind === detail) ? 0 : -1,
       })),
     ]).map((caller) => ({ ...caller, name: caller.name.replace(/(\w{12})\w*$/, "$1") })),
   };

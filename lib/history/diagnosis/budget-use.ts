@@ -8,7 +8,7 @@ export const budgetUse = (subjects: string, kind: string) =>
   rowsOf(
     pick(b, "windowSeconds", "used"),
     `from (select * from postproof.budgets where subject = any(array[${subjects}]) offset 0) b
-     where b.kind = ${kind} and b.resets_at > now()`,
+     where b.kind::text = ${kind} and b.resets_at > now()`,
   );
 
 /** Whether the budget would turn a call away now. A reset or time may have reopened it since it last did. */

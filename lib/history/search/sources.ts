@@ -56,6 +56,9 @@ const verificationsWhere = (condition: (value: string) => string, at = "a.create
   ),
 });
 
+const attemptsOfUser = (idOf: (value: string) => string) =>
+  verificationsWhere((value) => `v.user_id = ${idOf(value)}`);
+
 // An event does not know when its attempt was made, but the attempt's ID begins with that time in milliseconds.
 const TIME_OF_ID = `(timestamptz 'epoch'
   + ('x' || translate(left(attempt_id::text, 13), '-', ''))::bit(48)::bigint * interval '1 millisecond')`;
@@ -108,7 +111,7 @@ export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
     ),
   ],
   "provider's message ID": [attemptsWhere((value) => `a.provider_message_id = ${value}`)],
-  "user ID": [attemptsWhere((value) => `a.user_id = ${userOf(value)}`)],
+  "user ID": [attemptsOfUser(userOf)],
   address: [verificationsWhere((value) => `v.address_key = ${value}::uuid`)],
   domain: [
     // The index is on verifications, so a resend is listed beside the mail that it repeats.
@@ -133,9 +136,9 @@ export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
       isList: true,
     },
   ],
-  "user's row": [attemptsWhere((value) => `a.user_id = ${value}::bigint`)],
+  "user's row": [attemptsOfUser((value) => `${value}::bigint`)],
   "same address": [verificationsWhere((value) => `v.address_key = ${addressOfAttempt(value)}`)],
-  "same user": [attemptsWhere((value) => `a.user_id = ${ofAttempt("user_id", value)}`)],
+  "same user": [attemptsOfUser((value) => ofAttempt("user_id", value))],
   "same verification": [
     attemptsWhere((value) => `a.verification_id = ${ofAttempt("verification_id", value)}`),
   ],

@@ -1,6 +1,6 @@
-import type { Transaction } from "../db/database.ts";
-import { bool, text } from "../db/fields.ts";
-import { statement } from "../db/statement.ts";
+import type { Transaction } from "./database.ts";
+import { bool, text } from "./fields.ts";
+import { statement } from "./statement.ts";
 
 const TRY_LOCK = statement(
   {

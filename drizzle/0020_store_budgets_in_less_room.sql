@@ -1,0 +1,4 @@
+CREATE TYPE "postproof"."budget_kind" AS ENUM('bulk_mail', 'code_per_address', 'confirm_per_ip', 'mail_per_address_with_key', 'mail_per_address_without_key', 'mail_per_inbox_with_key', 'mail_per_inbox_without_key', 'public_mail', 'request_per_ip', 'resend', 'sign_in', 'sign_in_total');--> statement-breakpoint
+ALTER TABLE "postproof"."verification_attempts" DROP CONSTRAINT "attempts_one_per_idempotency_key";--> statement-breakpoint
+ALTER TABLE "postproof"."budgets" ALTER COLUMN "kind" SET DATA TYPE "postproof"."budget_kind" USING "kind"::"postproof"."budget_kind";--> statement-breakpoint
+CREATE UNIQUE INDEX "attempts_one_per_idempotency_key" ON "postproof"."verification_attempts" USING btree ("user_id","idempotency_key") WHERE "postproof"."verification_attempts"."idempotency_key" is not null;
