@@ -14,9 +14,7 @@ test.describe("with two apps", () => {
   });
   test.afterAll(() => running.disposeAsync());
 
-  test("staff see each app as its people do, and give it a key for one job", async ({ page }, {
-    outputDir,
-  }) => {
+  test("staff see each app as its people do, and give it a key for one job", async ({ page }) => {
     await signIn(page, own.newKit(), "admin", "/admin/apps");
     await page.getByLabel("App", { exact: true }).selectOption("blog");
     await expect(page.getByRole("row", { name: "BLOG__POSTPROOF_APP_NAME" })).toContainText("Oak Blog");
@@ -25,7 +23,6 @@ test.describe("with two apps", () => {
     for (const title of ["The mail", "The page"]) {
       await expect(page.getByTitle(title).contentFrame().locator("html[lang=de]")).toContainText("Oak Blog");
     }
-    await page.screenshot({ path: `${outputDir}/apps.png`, fullPage: true });
 
     await own.newKit().request({ email: "ann@shop.test" });
     await createKit({ env: own.stack.env, app: "blog" }).request({ email: "bo@blog.test" });
@@ -53,7 +50,6 @@ test.describe("with two apps", () => {
     await dialog.getByRole("button", { name: "Create" }).click();
     await expect(page.getByRole("row", { name: "reader" })).toContainText(/blog.*history.*no use recorded/);
     await expectAccessible(page);
-    await page.screenshot({ path: `${outputDir}/keys.png` });
     await page.goto("about:blank");
   });
 
