@@ -29,8 +29,8 @@ export default defineConfig({
     setupFiles: ["test/support/undo-stubs.ts"],
     sequence: { sequencer: SlowestFirst },
     ...(reports && { reporters: ["default", "json"], outputFile: `${reports}/vitest.json` }),
-    // Tests mostly wait, so two cores can carry six. Many more would use up PostgreSQL's connections.
-    maxWorkers: 6,
+    // Tests mostly wait, so two cores can carry six. They need more than a usual server's 100 connections.
+    maxWorkers: process.env.DATABASE_URL ? 4 : 6,
     // Only ends a test that hangs; no test asserts speed.
     testTimeout: 180_000,
     hookTimeout: 60_000,
