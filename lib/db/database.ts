@@ -29,7 +29,7 @@ export type Transaction = Sql & {
 
 export type Database = Sql & {
   /** For work that reaches every row by a key, as the hot path does. See `BY_KEY` in transaction.ts. */
-  transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
+  transaction<T>(work: (tx: Transaction) => Promise<T>, kind?: "byKey" | "inSet"): Promise<T>;
   /** For all other work, such as searches, totals and the console. PostgreSQL plans each statement as it sees fit. */
   ordinaryTransaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T>;
   /** Whether a pooler such as PgBouncer stands between, so that nothing outlasts a transaction. */
@@ -60,7 +60,8 @@ export function openDatabase(url: string, log: Pick<Log, "error"> = console): Da
     (await transaction("alone", async (_, run) => ({ answer: run(config) }))).answer;
 
   return Object.assign(sqlOver(runAlone), {
-    transaction: <T>(work: (tx: Transaction) => Promise<T>) => transaction("byKey", (tx) => work(tx)),
+    transaction: <T>(work: (tx: Transaction) => Promise<T>, kind: Kind = "byKey") =>
+      transaction(kind, (tx) => work(tx)),
     ordinaryTransaction: <T>(work: (tx: Transaction) => Promise<T>) =>
       transaction("ordinary", (tx) => work(tx)),
     isPooled: () => pool.lend(async ({ session }) => session.isPooled === true),

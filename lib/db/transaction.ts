@@ -29,6 +29,10 @@ const BY_KEY = {
   enable_mergejoin: "off",
 };
 
+// A set skips the users and budgets that someone else holds. Any other lock it meets is a surprise, such as a row
+// that another session has inserted and not committed. It gives up soon, so that the batcher can set that call apart.
+const IN_SET = { ...BY_KEY, lock_timeout: "200ms" };
+
 /** All are LOCAL, so that they hold behind a pooler and never leak into the host app's sessions. */
 function configure(settings: Record<string, string | number>) {
   const calls = Object.entries(settings).map(([name, value]) => `set_config('${name}', '${value}', true)`);
@@ -36,7 +40,12 @@ function configure(settings: Record<string, string | number>) {
     num_nulls(${calls.join(", ")},
       case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'on', true) end)`;
 }
-const CONFIGURE = { alone: configure(ALONE), ordinary: configure(ORDINARY), byKey: configure(BY_KEY) };
+const CONFIGURE = {
+  alone: configure(ALONE),
+  ordinary: configure(ORDINARY),
+  byKey: configure(BY_KEY),
+  inSet: configure(IN_SET),
+};
 export type Kind = keyof typeof CONFIGURE;
 
 // A plan made for a small table must not outlive the table's growth by long.
@@ -97,7 +106,7 @@ export const runTransaction = <T>(pool: Pool, kind: Kind, readOnly: boolean, wor
       return result;
     };
     const runFixed: Run =
-      kind === "byKey" && !session.isPooled
+      (kind === "byKey" || kind === "inSet") && !session.isPooled
         ? (config) => runInside({ ...config, name: nameOf(config.text) })
         : runInside;
     const tx = Object.assign(sqlOver(runInside, runFixed), {

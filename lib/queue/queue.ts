@@ -33,9 +33,10 @@ const byQueue = <Some extends JobRef>(name: QueueName, jobs: Some[]) => [
 const idsOf = (jobs: { id: string }[]) => jobs.map((job) => job.id);
 
 const CHANNEL = "postproof_queue";
+// Commits that notify take one lock in turn, so on a slow disk they need longer than a set waits for a lock.
 const NOTIFY = statement(
   { takes: { name: text() } },
-  ({ name }) => `select from pg_notify('${CHANNEL}', ${name})`,
+  ({ name }) => `select from pg_notify('${CHANNEL}', ${name}), set_config('lock_timeout', '1s', true)`,
 );
 
 /**
