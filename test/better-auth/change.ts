@@ -106,15 +106,25 @@ describe("a change of address", () => {
     ],
     ["a new password", ({ client }) => client.changePassword({ currentPassword: PASSWORD, newPassword })],
     ["signing out elsewhere", ({ client }) => client.revokeOtherSessions()],
+    ["revoking their session", ({ client }, token) => client.revokeSession({ token })],
+    [
+      "an administrator revoking their session",
+      (_, sessionToken) => asAdministrator("revokeUserSession", { sessionToken }),
+    ],
+    ["a ban", ({ id }) => asAdministrator("banUser", { userId: id })],
+    [
+      "a ban in an update",
+      ({ id }) => asAdministrator("adminUpdateUser", { userId: id, data: { banned: true } }),
+    ],
     [
       "a password from an administrator",
       ({ id }) => asAdministrator("setUserPassword", { userId: id, newPassword }),
     ],
   ])("that a thief began ends with %s", async (_, takeBack) => {
     const [jo, thief] = [await verified(), newBrowser()];
-    await thief.signIn(jo.email);
+    const { token } = (await thief.signIn(jo.email)).data;
     const { mail } = await askChange(thief);
-    await takeBack(jo);
+    await takeBack(jo, token);
     await expect(client.confirm({ token: mail.token })).rejects.toMatchObject({ code: "invalid_or_expired" });
     expect(await open.calls(jo.id)).toEqual([]);
   });

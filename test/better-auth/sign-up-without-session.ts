@@ -1,4 +1,5 @@
-import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { PASSWORD } from "../support/better-auth-app.ts";
 import { uniqueEmail } from "../support/system.ts";
 import {
   attemptsOf,
@@ -90,17 +91,35 @@ describe("a sign-up under requireEmailVerification", () => {
     },
   );
 
-  test("no answer waits for Postproof, and one that sends no mail is held back like the others", async () => {
-    const [email, held] = [uniqueEmail(), Promise.withResolvers()];
-    network.holdsCalls = held.promise;
-    onTestFinished(held.resolve);
-    expect((await newBrowser().signUp(email)).error).toBeNull();
-    expect((await newBrowser().client.sendVerificationEmail({ email })).error).toBeNull();
+  function holdCalls() {
+    const { promise, resolve } = Promise.withResolvers();
+    network.holdsCalls = promise;
+    onTestFinished(resolve);
+    return resolve;
+  }
+
+  test("an answer waits for its call to Postproof, and one that sends no mail is held back too", async () => {
+    const [email, release, answered] = [uniqueEmail(), holdCalls(), vi.fn()];
+    const first = newBrowser().signUp(email).finally(answered);
+    const { internalAdapter } = await strict.auth.$context;
+    await vi.waitUntil(() => internalAdapter.findUserByEmail(email), { timeout: 30_000 });
 
     const start = Date.now();
     await newBrowser().signUp(email);
     expect(Date.now() - start).toBeGreaterThan(490);
-    held.resolve();
+    expect(answered).not.toHaveBeenCalled();
+    release();
+    expect(await strict.calls((await first).data.user.id)).toMatchObject([{ state: "made" }]);
+  });
+
+  test("with a handler for background tasks, no answer waits for Postproof", async () => {
+    const [email, release, tasks] = [uniqueEmail(), holdCalls(), []];
+    const backgroundTasks = { handler: (task) => tasks.push(task) };
+    const { api } = strict.anotherProcess({ advanced: { ...strict.auth.options.advanced, backgroundTasks } });
+    await api.signUpEmail({ body: { email, password: PASSWORD, name: "Jo" } });
+    await api.sendVerificationEmail({ body: { email } });
+    release();
+    await Promise.all(tasks);
     await system.mailTo(email);
   });
 });

@@ -56,6 +56,7 @@ export function createHooks(
       noteStart,
       { matcher: () => true, handler: takeOverMail },
       recovery.before,
+      recovery.noteSessionOwner,
       createGuard(postproof),
     ],
     after: [

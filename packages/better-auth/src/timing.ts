@@ -1,9 +1,8 @@
 import type { AuthContext } from "better-auth";
 import { createAuthMiddleware, isAPIError } from "better-auth/api";
 
-// Mail goes only to some addresses, so an answer that waited for Postproof would tell a stranger which have accounts.
-// These answers take a fixed time instead, as Better Auth's own "send again" does. The call is made meanwhile, which
-// matters where a process sleeps once it has answered.
+// Mail goes only to some addresses, so the time that Postproof takes would tell a stranger which have accounts.
+// These answers are held to a fixed time, as Better Auth's own "send again" is, so only a call that outlasts it can show.
 const FIXED_MS = 500;
 
 type Timed = AuthContext & { postproofAnswerAt?: number };
