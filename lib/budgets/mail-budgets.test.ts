@@ -101,3 +101,13 @@ test("processes that race for one inbox get no more than its budget together", a
     expect(results.filter(({ outcome }) => outcome === "accepted")).toHaveLength(3);
   }
 });
+
+test("a window that a later transaction left empty begins anew", async () => {
+  const email = uniqueEmail();
+  await system.sql(
+    "insert into postproof.budgets values ($1, 'mail_per_address_with_key', 3600, 0, now() + interval '1 minute')",
+    [addressKeyOf("default", parseAddress(email))],
+  );
+  await answers([email, email]);
+  expect((await system.request(email)).retryAfterSeconds).toBeGreaterThan(3000);
+});

@@ -21,7 +21,7 @@ const REFUND = statement(
 
 /**
  * Gives back charges of earlier transactions. It costs no round trip, and waits for nothing: a window that someone
- * else holds just then keeps its count, which errs on the strict side.
+ * else changes just then keeps its count, which errs on the strict side.
  */
 export function refundBudgets(tx: Transaction, refunds: { charges: Charge[]; spentAt: Date }[]) {
   const spent = refunds.flatMap(({ charges, spentAt }) =>

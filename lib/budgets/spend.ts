@@ -75,7 +75,7 @@ const UPDATE = statement(
   { takes: { counted } },
   ({ counted }) => `
     update postproof.budgets b
-    set used = counted.used, resets_at = case when b.resets_at > now() and counted.used > 0 then b.resets_at else ${NEW_END} end
+    set used = counted.used, resets_at = case when b.resets_at > now() and b.used > 0 and counted.used > 0 then b.resets_at else ${NEW_END} end
     from ${counted} where ${isWindow("counted")}`,
 );
 
