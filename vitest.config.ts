@@ -1,9 +1,13 @@
 import { globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 import { SlowestFirst } from "./test/support/sequencer.ts";
 
 // CI sums the runners' results from this folder.
 const reports = process.env.TEST_REPORTS;
+
+// The tests start the command some hundred times, and each would compile the same code again.
+process.env.NODE_COMPILE_CACHE ??= join(import.meta.dirname, "node_modules/.cache/node");
 
 const notOurs = ["**/node_modules", "**/dist", ".next", ".planted", "examples", "test/deployment"];
 const TESTS = "**/*.test.{ts,tsx}";

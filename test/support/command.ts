@@ -6,7 +6,10 @@ import { scratchFolder } from "./files.ts";
 
 /** Starts the command of the last `npm run build`, with this environment alone. It ends with the test. */
 export function startCommand(args, env, { cwd = scratchFolder(), input = "" } = {}) {
-  const child = spawn(process.execPath, [packagePath("bin/postproof.js"), ...args], { env, cwd });
+  const child = spawn(process.execPath, [packagePath("bin/postproof.js"), ...args], {
+    env: { ...env, NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE },
+    cwd,
+  });
   child.stdin.end(input);
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
