@@ -28,7 +28,7 @@ export type Outbox<Claim, Finished> = {
 const FINISH_MS = 7000;
 const RECORD_AGAIN_MS = 500;
 // A transaction costs about as much as five rows in it, so under load outcomes and free places gather a little.
-const RECORD_GAP_MS = 20;
+const RECORD_GAP_MS = 50;
 const GATHER_MS = 2;
 
 /** Claims an outbox's rows as places come free, tries each under a lease, and records how it ended. */

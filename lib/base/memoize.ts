@@ -6,3 +6,12 @@ export function memoize<Name, Value>(make: (name: Name) => Value): (name: Name) 
     return made.get(name) as Value;
   };
 }
+
+/** The same for keys without end that come in runs, such as the time: it keeps the last result alone. */
+export function memoizeLast<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  let last: { key: Key; value: Value } | undefined;
+  return (key) => {
+    if (!last || last.key !== key) last = { key, value: make(key) };
+    return last.value;
+  };
+}

@@ -9,7 +9,8 @@ export type Run = (config: pg.QueryConfig) => Promise<pg.QueryResult>;
 /** What outlasts one loan of a connection. */
 export type Session = {
   openedAt: number;
-  plannedAt: number;
+  /** How long it has been lent since its plans were made. */
+  workedMs: number;
   /** A pooler answers with a process ID of its own, and would lose a named statement between transactions. */
   isPooled?: boolean;
   /** A COMMIT stopped waiting for the synchronous standby. PostgreSQL only warns, and then reports success. */
@@ -69,8 +70,7 @@ export function openPool(url: string) {
   async function connect(): Promise<[pg.PoolClient, Session]> {
     for (;;) {
       const client = await pool.connect().catch(rethrowRedacted);
-      const now = performance.now();
-      const session = sessions.get(client) ?? { openedAt: now, plannedAt: now };
+      const session = sessions.get(client) ?? { openedAt: performance.now(), workedMs: 0 };
       sessions.set(client, session);
       if (session.openedAt >= renewedAt) return [client, session];
       void close(client);
@@ -80,6 +80,7 @@ export function openPool(url: string) {
   async function lend<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
     const [client, session] = await connect();
     const socket = socketOf(client);
+    const lentAt = performance.now();
     let mayCancel = false;
     let discarded = false;
 
@@ -118,6 +119,7 @@ export function openPool(url: string) {
       });
     } finally {
       clearTimeout(timer);
+      session.workedMs += performance.now() - lentAt;
       if (discarded || socket.destroyed) void close(client);
       else client.release();
     }

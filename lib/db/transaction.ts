@@ -48,13 +48,14 @@ const CONFIGURE = {
 };
 export type Kind = keyof typeof CONFIGURE;
 
-// A plan made for a small table must not outlive the table's growth by long.
+// A plan made for a small table must not outlive the table's growth by long. Only time at work counts, so a plan
+// that has become slow ends soon, and a call after a pause need not wait for new ones.
 const PLAN_LIFETIME_MS = 2000;
 
 function beginStatement(session: Session, readOnly: boolean): string {
   const begin = `begin isolation level read committed${readOnly ? " read only" : ""}`;
-  if (session.isPooled || performance.now() - session.plannedAt < PLAN_LIFETIME_MS) return begin;
-  session.plannedAt = performance.now();
+  if (session.isPooled || session.workedMs < PLAN_LIFETIME_MS) return begin;
+  session.workedMs = 0;
   return `${begin}; discard plans`;
 }
 

@@ -1,4 +1,5 @@
 import { IntlMessageFormat } from "intl-messageformat";
+import { memoizeLast } from "../base/memoize.ts";
 
 export type MessageKey = keyof typeof import("./languages/en.json");
 export type Messages = Record<MessageKey, string>;
@@ -26,21 +27,23 @@ export function createLanguage(tag: string, messages: Messages) {
     return String(message.format(values));
   }
 
+  const timeOfSecond = memoizeLast((second: number) => {
+    timeFormat ??= new Intl.DateTimeFormat(tag, {
+      dateStyle: "long",
+      timeStyle: "long",
+      timeZone: "UTC",
+      hourCycle: "h23",
+    });
+    return timeFormat.format(second * 1000);
+  });
+
   return {
     tag,
     direction,
     say,
     embed: (text: string) => (direction === "rtl" ? isolate(text) : text),
     /** In UTC, since the reader's zone is unknown, and to the second, so that two mails never read alike. */
-    time(at: Date): string {
-      timeFormat ??= new Intl.DateTimeFormat(tag, {
-        dateStyle: "long",
-        timeStyle: "long",
-        timeZone: "UTC",
-        hourCycle: "h23",
-      });
-      return timeFormat.format(at);
-    },
+    time: (at: Date) => timeOfSecond(Math.floor(at.getTime() / 1000)),
     /** "in 5 minutes". Rounds up, so that whoever waits that long is not turned away again. */
     after(seconds: number): string {
       waitFormat ??= new Intl.RelativeTimeFormat(tag);
@@ -49,11 +52,11 @@ export function createLanguage(tag: string, messages: Messages) {
       return waitFormat.format(Math.ceil(seconds / 3600), "hour");
     },
     /** Rounds down, so that it never promises more time than there is. */
-    duration(seconds: number): string {
+    duration: memoizeLast((seconds: number) => {
       const fits = (unit: number) => seconds % unit === 0 || seconds >= 3 * unit;
       if (fits(3600)) return say("duration.hours", { count: Math.floor(seconds / 3600) });
       if (fits(60)) return say("duration.minutes", { count: Math.floor(seconds / 60) });
       return say("duration.seconds", { count: seconds });
-    },
+    }),
   };
 }

@@ -1,5 +1,6 @@
 import { format } from "node:util";
 import pino from "pino";
+import { memoizeLast } from "../base/memoize.ts";
 import { scrub } from "../base/redact.ts";
 
 export type Log = pino.Logger;
@@ -10,12 +11,8 @@ const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
 const IN_BLOCKS = { minLength: 48 * 1024, maxWrite: 64 * 1024, periodicFlush: 50 };
 
 // A set logs hundreds of lines in one millisecond.
-let stamped = { at: 0, text: "" };
-function timestamp() {
-  const at = Date.now();
-  if (at !== stamped.at) stamped = { at, text: pino.stdTimeFunctions.isoTime() };
-  return stamped.text;
-}
+const stampAt = memoizeLast(pino.stdTimeFunctions.isoTime as (millisecond: number) => string);
+const timestamp = () => stampAt(Date.now());
 
 /** Given text, the destination would copy its whole block for each line that it adds. */
 function standardOutput(): pino.DestinationStream {
