@@ -15,8 +15,11 @@ test.each([
   expect(tlsOf(url)).toEqual(tls);
 });
 
-test("the default does not weaken PGSSLMODE", () => {
-  vi.stubEnv("PGSSLMODE", "verify-full");
-  expect(tlsOf("postgres://db.acme.test/app")).toBe(true);
+test.each([
+  ["verify-full", true],
+  ["disable", false],
+])("the default gives way to PGSSLMODE=%s", (mode, tls) => {
+  vi.stubEnv("PGSSLMODE", mode);
+  expect(tlsOf("postgres://db.acme.test/app")).toBe(tls);
   vi.unstubAllEnvs();
 });

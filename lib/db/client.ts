@@ -1,6 +1,6 @@
 import pg from "pg";
 import { isLoopback } from "../base/loopback.ts";
-import { preferTls } from "./pg-internals.ts";
+import { isTlsUnsaid, preferTls } from "./pg-internals.ts";
 
 /** pg's client with `sslmode=prefer`, which is the default for a server on another machine. */
 export class Client extends pg.Client {
@@ -10,9 +10,7 @@ export class Client extends pg.Client {
   constructor(config: pg.ClientConfig & { sslmode?: string } = {}) {
     super(config);
     if (this.host.startsWith("/")) return;
-    // pg has also read PGSSLMODE by now.
-    const isUnsaid = config.ssl === undefined && !this.ssl;
-    if (config.sslmode === "prefer" || (isUnsaid && !isLoopback(this.host))) {
+    if (config.sslmode === "prefer" || (isTlsUnsaid(this) && !isLoopback(this.host))) {
       preferTls(this, () => (this.wasRefusedTls = true));
     }
   }

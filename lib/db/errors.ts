@@ -53,7 +53,10 @@ const TLS_ADVICE: [RegExp, string][] = [
     "Add sslrootcert=FILE to DATABASE_URL, with the certificate of the authority that signed the server's.",
   ],
   [/does not support SSL/, "Turn TLS on in PostgreSQL, or put sslmode=disable into DATABASE_URL."],
-  [/ERR_(SSL|TLS|OSSL)_|an SSL connection/, "Check sslmode, sslcert and sslkey in DATABASE_URL."],
+  [
+    /ERR_(SSL|TLS|OSSL)_|SSL routines|an SSL connection|before secure TLS/,
+    "Check the server's TLS, and sslcert and sslkey in DATABASE_URL. To connect without TLS, put sslmode=disable there.",
+  ],
 ];
 
 // How PostgreSQL, PgBouncer and hosted proxies turn away a connection without TLS.
@@ -78,6 +81,13 @@ export function redactDatabaseError(error: unknown): Error {
       sqlstate: code,
       advice:
         "Add sslmode=require to DATABASE_URL. If that fails too, allow this host and role in pg_hba.conf.",
+    });
+  }
+  if (/pg_hba\.conf.*SSL encryption/.test(message)) {
+    return new DatabaseUnavailable("the server refuses this connection, which has TLS", {
+      sqlstate: code,
+      advice:
+        "Allow this host and role in pg_hba.conf. If its line is hostnossl, put sslmode=disable into DATABASE_URL.",
     });
   }
   return new DatabaseUnavailable(`SQLSTATE ${code}${COMMON_CAUSES[code] ?? ""}`, { sqlstate: code });

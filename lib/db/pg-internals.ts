@@ -1,5 +1,5 @@
 import type { Duplex } from "node:stream";
-import type pg from "pg";
+import pg from "pg";
 
 // The only parts of pg that its documentation leaves out, and the reason why its version is pinned.
 
@@ -15,9 +15,17 @@ export const backendKeyOf = (client: pg.ClientBase): { processId: number; secret
   secretKey: Reflect.get(client, "secretKey"),
 });
 
+// pg's own default is false, which is also what it makes of PGSSLMODE=disable. To pg, both values mean no TLS.
+pg.defaults.ssl = undefined;
+
+/** Neither the client's settings nor PGSSLMODE say whether to use TLS. */
+export const isTlsUnsaid = (client: pg.Client) =>
+  Reflect.get(client, "connectionParameters").ssl === undefined;
+
 /**
- * Has a client that is about to connect ask for TLS, and go on without it where the server has none, as psql does by
- * default. pg by itself either never asks, or hangs up on a no.
+ * Has a client that is about to connect ask for TLS, and go on without it where the server has none. pg by itself
+ * either never asks, or hangs up on a no. Unlike psql, it does not connect again without TLS where the handshake fails
+ * or pg_hba.conf refuses TLS.
  */
 export function preferTls(client: pg.Client, onRefusal: () => void) {
   const { connection } = client;

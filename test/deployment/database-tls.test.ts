@@ -1,6 +1,8 @@
+import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
+import { createServer } from "node:net";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../chaos/rig/cluster.ts";
 import { checkDatabase } from "../../cli/doctor/database.ts";
 import { run } from "../../cli/local/programs.ts";
@@ -31,7 +33,10 @@ await run(
   { cwd: data },
 );
 await server.set({ ssl: "on" });
-await writeFile(join(data, "pg_hba.conf"), "hostssl all all all scram-sha-256\n");
+await writeFile(
+  join(data, "pg_hba.conf"),
+  "hostssl postgres,fresh all all scram-sha-256\nhostnossl template1 all all scram-sha-256\n",
+);
 await server.query("select pg_reload_conf()");
 
 const urlOf = (query, host = "127.0.0.1") =>
@@ -91,6 +96,24 @@ test("without sslmode, a server that is not known to be on this machine gets TLS
   // In capitals, the name still leads to our server, which takes only TLS.
   expect((await checkDatabase(urlOf("", "LOCALHOST"))).database[0].level).toBe("ok");
   expect(JSON.stringify(await checkDatabase(urlOf("", "127.0.0.1")))).toContain("Add sslmode=require");
+});
+
+test("where pg_hba.conf has only hostnossl, the error names sslmode=disable", async () => {
+  const url = urlOf("sslmode=prefer").replace("/postgres?", "/template1?");
+  await expect(migrate(url)).rejects.toThrow("put sslmode=disable");
+});
+
+test.each([
+  ["hangs up", ""],
+  ["answers in clear text", "This is no handshake"],
+])("where a server offers TLS and then %s, the error names sslmode=disable", async (_, answer) => {
+  const broken = createServer((socket) =>
+    socket.on("error", () => {}).once("data", () => socket.once("data", () => socket.end(answer)).write("S")),
+  ).listen(0, "127.0.0.1");
+  onTestFinished(() => void broken.close());
+  await once(broken, "listening");
+  const url = `postgres://app@127.0.0.1:${broken.address().port}/app?sslmode=prefer`;
+  await expect(migrate(url)).rejects.toThrow("put sslmode=disable");
 });
 
 test("a private authority works from .env, for every connection of a migration and a worker", async () => {
