@@ -48,9 +48,9 @@ export function mailJob(
   };
 }
 
-/** The job of a mail that only `route` may take. Its group lets the other routes pass over it. */
-export const pinnedJob = (job: ReturnType<typeof mailJob>, route: string) => ({
+/** The job of a mail that only some routes may take. Its group lets the others pass over it. */
+export const pinnedJob = (job: ReturnType<typeof mailJob>, group: string) => ({
   ...job,
   priority: PRIORITY.pinned,
-  group: { id: route },
+  group: { id: group },
 });

@@ -27,8 +27,8 @@ export type FinishedTry = {
   failsOver?: boolean;
   /** Its route honours an idempotency key, so that all of its tries together make at most one copy. */
   isIdempotent?: boolean;
-  /** The route of its next try, where not every route can take it. */
-  pinnedTo?: string;
+  /** The group of its next job, where not every route can take it. */
+  pinnedGroup?: string;
 };
 
 const STATUS = "select a.status from postproof.verification_attempts a where a.id = o.aggregate_id";
@@ -147,7 +147,7 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
       waiting.push({
         id,
         reason: outcome.reason,
-        job: finished.pinnedTo ? pinnedJob(job, finished.pinnedTo) : job,
+        job: finished.pinnedGroup ? pinnedJob(job, finished.pinnedGroup) : job,
       });
       if (outcome.kind === "retry") events.push({ ...cause, type: "delivery.retried" });
     }

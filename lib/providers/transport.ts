@@ -1,3 +1,4 @@
+import type { Route } from "../config/routes.ts";
 import { REFUSALS_OF_US } from "../contract/route-reasons.ts";
 import type { Outcome } from "./outcome.ts";
 
@@ -39,11 +40,12 @@ export type Transport = {
   check(): Promise<Outcome | undefined>;
   /** How many tries it can make at once: the route's setting, or less where the relay allows less. */
   readonly connections: number;
-  /** The provider honours an idempotency key, so that a repeat by this route is no copy. */
-  readonly isIdempotent: boolean;
   /** Ends the tries under way, and closes every connection. */
   close(): void;
 };
+
+/** The provider honours an idempotency key, by SMTP as by its API, so that a repeat by this route is no copy. */
+export const isIdempotent = (route: Route) => route.POSTPROOF_MAIL_PROVIDER === "resend";
 
 /** Lets a try go as far as it can without handing anything over. */
 export const WITHHOLD: TryControl = { mayHandOver: () => false, onCutOff() {} };

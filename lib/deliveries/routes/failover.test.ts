@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { startRelay } from "../../../cli/local/relay.ts";
 import { stranger } from "../../../test/support/callers.ts";
 import {
   countEvents,
@@ -100,6 +101,9 @@ test("an address that the first route cannot take waits for the second, and the 
   await backup.relay.setOutage("refuse-quota");
   const { requestId } = await system.request("zoë@example.test");
   await expect.poll(() => resting(system)).toEqual(["backup"]);
+  const told = JSON.stringify((await system.story(requestId))[0].diagnosis);
+  expect(told).toContain("every route that may take it rests");
+  expect(told).toContain("The route backup rests");
   await backup.relay.setOutage(undefined);
   await system.attemptOnce(requestId, { status: "sent" });
   const [first, ...later] = await stepsOf(system, requestId);
@@ -119,6 +123,44 @@ test("an address that the second route cannot take waits for the first, and fail
     "backup delivery.retried smtputf8_unsupported",
     "default delivery.failed smtputf8_unsupported",
   ]);
+});
+
+test("an address that the first route cannot take leaves by the third once the second is down", async () => {
+  const third = await startRelay(() => {});
+  onTestFinished(third.stop);
+  const { system, backup } = await systemWithBackup(
+    { POSTPROOF_ROUTES: "default,backup,third", THIRD__SMTP_URL: third.url },
+    { relayOptions: ASCII_ONLY },
+  );
+  backup.relay.setFault("@example.test", { kind: "defer" });
+  const { requestId } = await system.request("zoë@example.test");
+  await expect.poll(() => stepsOf(system, requestId)).toContain("backup delivery.retried deferred");
+  // Other mail finds the second route down, so this one has no try that could pin it anew.
+  await system.sql("update postproof_queue.job set start_after = now() + interval '1 hour'");
+  await backup.relay.setOutage("down");
+  await system.attemptOnce((await system.request("chloë@other.test")).requestId, { status: "sent" });
+  await skipPauses(system);
+  await expect.poll(() => stepsOf(system, requestId)).toContain("third delivery.sent");
+});
+
+test("pinned mail for a domain that does not answer holds a fifth of the connections", async () => {
+  const { system, backup } = await systemWithBackup(
+    { BACKUP__POSTPROOF_SMTP_TIMEOUT_SECONDS: "600" },
+    { relayOptions: ASCII_ONLY },
+  );
+  backup.relay.setFault("@silent.test", { kind: "stall", at: "recipient" });
+  await Promise.all(Array.from({ length: 12 }, (_, index) => system.request(`zoë${index}@silent.test`)));
+  await expect.poll(() => countEvents(system)).toMatchObject({ "delivery.retried smtputf8_unsupported": 12 });
+  const claimed = () =>
+    system.sql("select from postproof.history where type = 'delivery.claimed' and route = 'backup'");
+  await expect.poll(async () => (await claimed()).length).toBeGreaterThan(1);
+  await system.relay.setOutage("refuse-quota");
+  await requestMany(system, 1);
+  await expect.poll(() => backup.mails).toHaveLength(1);
+  expect(await claimed()).toHaveLength(3);
+
+  backup.relay.setFault("@silent.test", undefined);
+  await expect.poll(() => backup.mails).toHaveLength(13);
 });
 
 /** The test plays the worker, for one mail. */

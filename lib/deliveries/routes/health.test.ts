@@ -80,6 +80,16 @@ test.each([
   expect(health.rest.takesUntriedMail).toBe(takes);
 });
 
+test.each([
+  [true, 50],
+  [false, 60],
+])("after an unclear refusal (of untried mail: %s) the probe is due at %i", (isUntried, probeAt) => {
+  const health = new Health();
+  for (let who = 0; who < SEVERAL; who++) health.noteRefused(refusal("refusal_unclear", 0, who), 0);
+  health.noteRefused({ ...refusal("refusal_unclear", 5), isUntried }, 10);
+  expect(health.rest).toMatchObject({ probeAt, takesUntriedMail: true });
+});
+
 test("a mail that alone is refused for our sake neither fails nor rests the route again", () => {
   const health = new Health();
   health.noteRefused(refusal("relay_denied", 0), 1);

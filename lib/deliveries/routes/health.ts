@@ -23,6 +23,8 @@ export type EndedTry = {
   canSpare?: boolean;
   /** Bulk mail is retried only after all of it has had a first try. */
   isBulkRetry?: boolean;
+  /** A mail's first try, while no other route takes mail: the kind that `takesUntriedMail` lets through. */
+  isUntried?: boolean;
 };
 
 /** This many unrelated recipients, with no success between, show that a doubtful ending is the route's. */
@@ -102,8 +104,11 @@ export class Health {
     const since = this.rest?.since ?? now;
     const usualProbeAt = now + pauseOf({ reason, since }, now);
     const askedProbeAt = now + Math.min(askedSeconds, MAX_WAIT_HOURS * 3600) * 1000;
-    const probeAt = Math.max(this.rest?.probeAt ?? 0, usualProbeAt, askedProbeAt);
-    const takesUntriedMail = reason === "refusal_unclear" && probeAt === usualProbeAt && !ended.isBulkRetry;
+    const isUnclear = reason === "refusal_unclear";
+    // Only probes take retries, so a stream of first tries must neither put them off nor use them up.
+    const isNoProbe = isUnclear && ended.isUntried && this.rest?.takesUntriedMail;
+    const probeAt = Math.max(this.rest?.probeAt ?? 0, isNoProbe ? 0 : usualProbeAt, askedProbeAt);
+    const takesUntriedMail = isUnclear && probeAt <= usualProbeAt && !ended.isBulkRetry;
     this.rest = { reason, detail: outcome.detail, since, probeAt, takesUntriedMail };
     return outcome;
   }

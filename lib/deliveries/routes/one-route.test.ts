@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { countEvents, requestMany, skipPauses, stepsOf } from "../../../test/support/delivery.ts";
 import { systemWithHostApp } from "../../../test/support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../../../test/support/system.ts";
+import { claimMail } from "../claim.ts";
+import { recordOutcomes } from "../record-outcome.ts";
 import { readRouteStates } from "./read.ts";
 
 const restOf = async ({ runtime }) => (await readRouteStates(runtime.db, ["default"]))[0].rest;
@@ -81,6 +83,22 @@ test.each([false, true])("120 unclear refusals do not keep a good mail back (bul
   await requestMany(system, 1, { bulk });
   await system.addWorker();
   await expect.poll(() => system.mails).toHaveLength(1);
+});
+
+test("a retry does not wait for the end of a stream of unclear refusals", async () => {
+  const system = await systemForTest({ POSTPROOF_SMTP_CONNECTIONS: "1" }, { worker: false });
+  system.relay.setFault("@bad.test", UNCLEAR);
+  await requestMany(system, 1);
+  const room = { app: "default", route: "default", free: 1, background: 1 };
+  const [claim] = (await claimMail(system.runtime, room)).claims;
+  await recordOutcomes(system.runtime, [{ claim, outcome: { kind: "retry", reason: "deferred" } }]);
+  await requestMany(system, 150, { domain: "bad.test" });
+  await skipPauses(system);
+  await system.addWorker();
+  await expect.poll(() => system.mails).toHaveLength(1);
+  const triedBefore = `select distinct attempt_id from postproof.history where reason = 'refusal_unclear'
+    and at < (select min(at) from postproof.history where type = 'delivery.sent')`;
+  expect((await system.sql(triedBefore)).length).toBeLessThan(100);
 });
 
 test.each(["550 Too many requests. Slow down.", UNCLEAR.reply])(

@@ -6,6 +6,7 @@ import type { RouteReason } from "../../contract/route-reasons.ts";
 import type { createComposer } from "../../mail/compose.ts";
 import { openTransport } from "../../providers/open-transport.ts";
 import type { Outcome } from "../../providers/outcome.ts";
+import { isIdempotent } from "../../providers/transport.ts";
 import type { Services } from "../../services.ts";
 import type { Claim } from "../claim.ts";
 import { sendMail } from "../send.ts";
@@ -75,7 +76,7 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
 
   return {
     name,
-    isIdempotent: transport.isIdempotent,
+    isIdempotent: isIdempotent(route),
     isResting: (app: string) => (health.rest() ?? senderOf(app)?.rest()) !== undefined,
     close: transport.close,
 
@@ -116,7 +117,11 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
     },
 
     /** Makes one try, and never rejects. */
-    async send(claim: Claim, holdsLease: () => boolean, canSpare: boolean): Promise<Outcome> {
+    async send(
+      claim: Claim,
+      holdsLease: () => boolean,
+      { canSpare, othersTakeMail }: { canSpare: boolean; othersTakeMail: boolean },
+    ): Promise<Outcome> {
       const place: Place = { claim, startedAt: performance.now() };
       places.take(place);
       const outcome = await sendMail({ settings, route, transport, composer }, claim, {
@@ -145,6 +150,7 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
           recipient: claim,
           canSpare,
           isBulkRetry: claim.bulk && claim.tries > 1,
+          isUntried: claim.tries === 1 && !othersTakeMail,
           firstRefusedAt: isSameAnswer ? refusedAt : undefined,
         },
         refusedAt !== undefined && lastRefusal === "refusal_unclear",

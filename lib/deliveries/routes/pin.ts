@@ -15,11 +15,25 @@ const routesThatRefused = (db: Sql, attemptId: string) =>
     // At worst, a route is asked once more.
     .catch(() => []);
 
+/** A pinned mail's group names the routes that are unable to send it. */
+const groupOf = (unable: string[]) => unable.toSorted().join();
+
 /**
- * Not every route takes an address outside ASCII. Once one has refused it, the mail is pinned to the first of
- * `routes` that has not, and fails only when none is left. Never rejects.
+ * The groups that `route` passes over: it is unable itself, or a `preferred` route is able. Mail that all of `routes`
+ * have refused is left from a time with more routes, and is taken so that it fails.
  */
-export async function pinToAbleRoute(
+export const groupsNotFor = (route: string, preferred: string[], routes: string[]) =>
+  routes
+    .reduce<string[][]>((sets, name) => sets.flatMap((set) => [set, [...set, name]]), [[]])
+    .filter((unable) => unable.includes(route) || preferred.some((name) => !unable.includes(name)))
+    .filter((unable) => unable.length < routes.length)
+    .map(groupOf);
+
+/**
+ * Not every route takes an address outside ASCII. Once one has refused it, the mail is pinned to those of `routes`
+ * (the best first) that have not, and fails only when none is left. Never rejects.
+ */
+export async function pinToAbleRoutes(
   db: Sql,
   finished: FinishedTry & { claim: Claim },
   routes: string[],
@@ -29,13 +43,14 @@ export async function pinToAbleRoute(
   const goesOn = isRefused || outcome.kind === "retry" || outcome.kind === "uncertain";
   if (!goesOn || !/\P{ASCII}/u.test(claim.email)) return finished;
 
-  const unable = [...(await routesThatRefused(db, claim.id)), ...(isRefused ? [claim.route] : [])];
-  const pinnedTo = routes.find((route) => !unable.includes(route));
-  if (unable.length === 0 || !pinnedTo) return finished;
+  const refused = [...(await routesThatRefused(db, claim.id)), ...(isRefused ? [claim.route] : [])];
+  const unable = routes.filter((route) => refused.includes(route));
+  const next = routes.find((route) => !refused.includes(route));
+  if (unable.length === 0 || !next) return finished;
   return {
     ...finished,
     outcome: isRefused ? { kind: "retry", reason: UNSUPPORTED, detail: outcome.detail } : outcome,
-    failsOver: pinnedTo !== claim.route,
-    pinnedTo,
+    failsOver: next !== claim.route,
+    pinnedGroup: groupOf(unable),
   };
 }

@@ -9,10 +9,12 @@ import { type Claim, claimMail } from "../claim.ts";
 import type { FinishedTry } from "../record-outcome.ts";
 import type { Room } from "../take-jobs.ts";
 import { type OpenRoute, openRoute } from "./open-route.ts";
-import { pinToAbleRoute } from "./pin.ts";
+import { groupsNotFor, pinToAbleRoutes } from "./pin.ts";
 
 // Pinned mail is rare, so a route that found none does not look again with every claim.
 const LOOK_FOR_PINNED_MS = 1000;
+
+const namesOf = (routes: OpenRoute[]) => routes.map(({ name }) => name);
 
 /** Chooses the route of each of an app's tries: the first that takes mail. A route that is merely busy or paced is waited for. */
 function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
@@ -33,8 +35,11 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
   async function claimPinned(route: OpenRoute, most = Infinity): Promise<Claimed<Claim>> {
     if (performance.now() < (nextLookForPinned.get(route) ?? 0)) return NO_ROOM;
     const room = route.room(laterTakesMail(route));
-    const pinnedExceptTo = routes.filter((other) => other !== route).map(({ name }) => name);
-    const claimed = await claimFor({ ...room, free: Math.min(most, room.free), pinnedExceptTo });
+    const free = Math.min(most, room.free, room.pinned);
+    if (free <= 0) return NO_ROOM;
+    const preferred = (takesMail(route) ? routes.slice(0, routes.indexOf(route)) : routes).filter(takesMail);
+    const pinnedExcept = groupsNotFor(route.name, namesOf(preferred), namesOf(routes));
+    const claimed = await claimFor({ ...room, free, pinnedExcept });
     if (claimed.drained) nextLookForPinned.set(route, performance.now() + LOOK_FOR_PINNED_MS);
     return claimed;
   }
@@ -80,15 +85,17 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
     async makeTry(claim: Claim, holdsLease: () => boolean): Promise<FinishedTry> {
       const route = routes.find(({ name }) => name === claim.route) as OpenRoute;
       const endSpan = services.tracing && traceTry(services.tracing, claim);
-      const outcome = await route.send(claim, holdsLease, laterTakesMail(route));
+      const outcome = await route.send(claim, holdsLease, {
+        canSpare: laterTakesMail(route),
+        othersTakeMail: othersTakeMail(route),
+      });
       endSpan?.(outcome);
       const isStalled = outcome.kind === "retry" && outcome.reason === "recipient_stalled";
       const failsOver = isStalled ? laterTakesMail(route) : !takesMail(route) && othersTakeMail(route);
-      const names = [...routes.filter(takesMail), ...routes].map(({ name }) => name);
-      return pinToAbleRoute(
+      return pinToAbleRoutes(
         services.db,
         { claim, outcome, failsOver, isIdempotent: route.isIdempotent },
-        names,
+        namesOf([...new Set([...routes.filter(takesMail), ...routes])]),
       );
     },
   };

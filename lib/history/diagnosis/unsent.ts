@@ -31,17 +31,23 @@ const restOf = ({ name, rest }: RouteState) =>
   rest && `The route ${name} rests: ${RESTS[rest.reason].cause}.`;
 
 /** It looks at the routes first: mail is not tried while they all rest, so its own history may be empty or out of date. */
-export function diagnoseWaiting(attempt: History, now: Circumstances, routes: RouteState[]): Diagnosis {
+export function diagnoseWaiting(attempt: History, now: Circumstances, allRoutes: RouteState[]): Diagnosis {
   if (!now.anyWorkerIsLive) return diagnosisOf("no_worker");
+  const routes = allRoutes.filter(
+    ({ name }) =>
+      !attempt.events.some(({ route, reason }) => route === name && reason === "smtputf8_unsupported"),
+  );
   const mayHaveArrived = lastOf(attempt, "delivery.uncertain");
   const open = routes.find(({ rest }) => !rest);
   const preferred = routes[0]?.rest;
   if (!open && preferred) {
     return diagnosisOf(
       RESTS[preferred.reason].wording,
-      "No route takes mail just now, which is no fault of this address. The mail leaves by itself once one does.",
+      routes.length < allRoutes.length
+        ? "The address is not ASCII, and every route that may take it rests. The mail leaves by itself once one recovers."
+        : "No route takes mail just now, which is no fault of this address. The mail leaves by itself once one does.",
       mayHaveArrived && "An earlier try ended without an answer, so a copy may have arrived.",
-      ...(routes.length > 1 ? routes.map(restOf) : []),
+      ...(allRoutes.length > 1 ? routes.map(restOf) : []),
       preferred.detail && `The last answer of the route ${routes[0]?.name} was: “${preferred.detail}”`,
     );
   }

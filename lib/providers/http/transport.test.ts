@@ -2,6 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { startMailApi } from "../../../test/support/mail-apis/start.ts";
 import { held, privateCertificate, transportForTest } from "../../../test/support/transport.ts";
 import { MAIL_PROVIDERS } from "../../contract/states.ts";
+import { isIdempotent } from "../transport.ts";
 
 async function sendingBy(provider, settings = {}, options = {}) {
   const api = held(await startMailApi(provider, options));
@@ -114,14 +115,14 @@ test.each(["ses", "postmark", "sendgrid", "mailgun"])(
 test("a repeat after a lost answer is no copy at Resend, and has the same webhook-id at a generic endpoint", async () => {
   const taken = {};
   for (const provider of ["resend", "generic"]) {
-    const { api, compose, send, transport } = await sendingBy(provider);
+    const { api, compose, send } = await sendingBy(provider);
     await api.setFault({ kind: "drop", delivered: true, times: 1 });
     const mail = compose();
     expect([(await send(mail)).kind, (await send(mail)).kind]).toEqual(["uncertain", "sent"]);
     expect(new Set(api.mails.map((one) => one.idempotencyKey ?? one.webhookId))).toEqual(
       new Set([mail.outboxId]),
     );
-    taken[provider] = [api.mails.length, transport.isIdempotent];
+    taken[provider] = [api.mails.length, isIdempotent({ POSTPROOF_MAIL_PROVIDER: provider })];
   }
   expect(taken).toEqual({ resend: [1, true], generic: [2, false] });
 });

@@ -5,7 +5,7 @@ import { readAuthority } from "../authority.ts";
 import { createSecretHider } from "../hide-secrets.ts";
 import { createMessageWriter } from "../message.ts";
 import type { Outcome } from "../outcome.ts";
-import { isRefusalOfUs, type Transport, WITHHOLD } from "../transport.ts";
+import { isIdempotent, isRefusalOfUs, type Transport, WITHHOLD } from "../transport.ts";
 import type { OpenApi } from "./api.ts";
 import { openHttpClient } from "./client.ts";
 import { outcomeOfAnswer, outcomeOfFailure } from "./outcome.ts";
@@ -55,7 +55,6 @@ export function openApiTransport(route: ApiRoute, settings: Settings): Transport
     return outcome.kind === "uncertain" ? { ...outcome, kind: "retry", reason: "relay_error" } : outcome;
   }
 
-  const isIdempotent = route.POSTPROOF_MAIL_PROVIDER === "resend";
   let erredAt = Number.NEGATIVE_INFINITY;
   let checking: Promise<Outcome | undefined> | undefined;
 
@@ -79,7 +78,8 @@ export function openApiTransport(route: ApiRoute, settings: Settings): Transport
       const answer = await client.call(call, control);
       if ("failure" in answer) return hideSecrets(outcomeOfFailure(answer));
       const outcome = outcomeOfAnswer(api, answer);
-      erredAt = outcome.kind === "uncertain" && !isIdempotent ? performance.now() : Number.NEGATIVE_INFINITY;
+      erredAt =
+        outcome.kind === "uncertain" && !isIdempotent(route) ? performance.now() : Number.NEGATIVE_INFINITY;
       return hideSecrets(outcome);
     },
     async check() {
@@ -87,7 +87,6 @@ export function openApiTransport(route: ApiRoute, settings: Settings): Transport
       return outcome && isRefusalOfUs(outcome) ? hideSecrets(outcome) : undefined;
     },
     connections: route.POSTPROOF_SMTP_CONNECTIONS,
-    isIdempotent,
     close: client.close,
   };
 }

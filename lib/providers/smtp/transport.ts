@@ -55,7 +55,6 @@ export function openSmtpTransport(route: SmtpRoute, settings: Settings) {
     get connections() {
       return pool.size();
     },
-    isIdempotent: route.POSTPROOF_MAIL_PROVIDER === "resend",
     close() {
       pool.close(STOPPED);
       options.close();
