@@ -20,7 +20,6 @@ const SERVER = statement(
   {
     gives: {
       major: int("current_setting('server_version_num')::int / 10000"),
-      readOnly: bool("current_setting('transaction_read_only')"),
       fsync: bool("current_setting('fsync')"),
     },
   },
@@ -32,8 +31,6 @@ async function checkServer(db: Database): Promise<Finding[]> {
   if (!server || server.major < OLDEST_MAJOR) {
     return [fault(`PostgreSQL ${server?.major} is too old.`, `Use PostgreSQL ${OLDEST_MAJOR} or later.`)];
   }
-  if (server.readOnly)
-    return [fault("The database is read-only.", "Point DATABASE_URL at the primary server.")];
   await requireMigrated(db);
   const way = (await db.isPooled()) ? " through a pooler" : "";
   const findings = [ok(`PostgreSQL ${server.major} answers${way}, and is up to date.`)];

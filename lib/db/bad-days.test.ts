@@ -1,8 +1,10 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loseStandby, startServer } from "../../chaos/rig/cluster.ts";
 import { administer } from "../../test/support/administer.ts";
+import { hostApp } from "../../test/support/callers.ts";
 import { otherConnection } from "../../test/support/database.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
+import { newRequestId } from "../base/ids.ts";
 import { migrate } from "./migrate.ts";
 import { POOL_SIZE } from "./pool.ts";
 
@@ -74,7 +76,7 @@ test("while the synchronous standby is gone nothing is accepted, no backend is l
   await Promise.all([system.mailTo(waiting), system.mailTo(cancelled)]);
 });
 
-test("a database that is read-only for a while is not ready until it takes writes again", async () => {
+test("a database that is read-only for a while answers nothing until it takes writes again", async () => {
   const system = await systemForTest();
   const holder = await otherConnection(system);
   const readOnly = (value) =>
@@ -82,7 +84,11 @@ test("a database that is read-only for a while is not ready until it takes write
   await readOnly("on");
   await holder.query(`select pg_terminate_backend(pid) from pg_stat_activity
     where datname = current_database() and application_name = 'postproof'`);
-  await expect.poll(() => readiness(system)).toBe("database: SQLSTATE 25006, the server is read-only");
+  await expect.poll(() => readiness(system)).toContain("the server is read-only");
+  // A former primary is read-only too, and would call a new request unknown.
+  const read = system.runtime.operations.status({ requestId: newRequestId(), caller: hostApp() });
+  expect(await outcomeOf(read)).toContain("the server is read-only");
+  expect(await outcomeOf(system.runtime.db.query("select"))).toContain("the server is read-only");
 
   // Connections that were opened meanwhile stay read-only.
   await readOnly("off");

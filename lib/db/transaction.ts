@@ -1,7 +1,7 @@
 import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
 import type pg from "pg";
 import type { Sql, Transaction } from "./database.ts";
-import { DatabaseUnavailable, sqlstateOf } from "./errors.ts";
+import { DatabaseUnavailable, READ_ONLY, sqlstateOf } from "./errors.ts";
 import { DEADLINE_MS, type Pool, type Run, type Session } from "./pool.ts";
 import { type Statement, valuesOf } from "./statement.ts";
 
@@ -88,6 +88,12 @@ export class StandbyGone extends DatabaseUnavailable {
   }
 }
 
+const readOnlyServer = () =>
+  new DatabaseUnavailable("the server is read-only", {
+    sqlstate: READ_ONLY,
+    advice: "If it stays so, point DATABASE_URL at the primary server.",
+  });
+
 const AFTER_A_FAILURE = "25P02";
 
 export type Work<T> = (tx: Transaction, run: Run) => Promise<T>;
@@ -118,9 +124,13 @@ export const runTransaction = <T>(pool: Pool, kind: Kind, readOnly: boolean, wor
     try {
       session.leftStandbyBehind = false;
       run({ text: beginStatement(session, readOnly) }).then(allowCancel, noteFailure);
-      // After a failover, the old primary may go on answering those who are connected to it.
       runFixed({ text: CONFIGURE[kind] }).then(
-        ({ rows }) => rows[0].readOnly && pool.renew(),
+        ({ rows }) => {
+          if (!rows[0].readOnly) return;
+          // After a failover, the old primary may go on answering. What it says is out of date, so reads fail too.
+          pool.renew();
+          noteFailure(readOnlyServer());
+        },
         () => {},
       );
       const result = await work(tx, runInside);
