@@ -7,6 +7,7 @@ import { hashedIs } from "../db/schema/columns.ts";
 import { statement } from "../db/statement.ts";
 import { MAX_WAIT_HOURS } from "../deliveries/policy.ts";
 import { IS_IN_DELIVERY } from "../deliveries/waiting.ts";
+import { VERIFICATIONS_WITH_ATTEMPTS } from "../verifications/attempts-of-users.ts";
 import { codeDigest } from "../verifications/proofs.ts";
 
 const TICKET_NUMBER = /(?<=#)\d{6}(?!\p{Nd})/gu;
@@ -29,8 +30,7 @@ const CODES = statement(
       select a.verification_id, a.code_digest from postproof.verification_attempts a
       where ${condition} and (select v.app = any(${apps}) from postproof.verifications v where v.id = a.verification_id)`;
     return `select ${columns} from (
-        select a.verification_id, a.code_digest from postproof.verifications v,
-          lateral (select * from postproof.verification_attempts where verification_id = v.id offset 0) a
+        select a.verification_id, a.code_digest from ${VERIFICATIONS_WITH_ATTEMPTS}
         where v.address_key = ${addressKey}
         union all ${[IS_IN_DELIVERY, isUnfinished("sent"), isUnfinished("failed")].map(ofApps).join(" union all ")}) a
       where a.code_digest is not null limit ${count}`;

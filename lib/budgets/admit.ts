@@ -11,10 +11,10 @@ import {
   charge,
   isWindow,
   LOCK_ORDER,
-  namedWindow,
   useFields,
   WINDOW_END,
   windowFields,
+  windowOf,
   windowsOf,
 } from "./windows.ts";
 
@@ -25,7 +25,7 @@ const counting = (onLockedRow: "skip locked" | "") =>
   statement(
     {
       takes: { wanted: recordset({ ...windowFields, limit: int() }) },
-      gives: { ...namedWindow, used: int("used"), wait: int("wait") },
+      gives: { ...windowOf("judged"), used: int("used"), wait: int("wait") },
     },
     ({ wanted }, columns) => `
       with asked as materialized (

@@ -1,7 +1,7 @@
 import type { Settings } from "../config/settings.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Database, Transaction } from "../db/database.ts";
-import { bool, int, like, pick } from "../db/fields.ts";
+import { bool, int, pick } from "../db/fields.ts";
 import { recordset, statement } from "../db/statement.ts";
 import { type Charge, isShared, type RateLimited } from "./kinds.ts";
 import {
@@ -15,6 +15,7 @@ import {
   WINDOW_END,
   type WindowRef,
   windowFields,
+  windowOf,
   windowsOf,
 } from "./windows.ts";
 
@@ -30,9 +31,7 @@ export const lockingBudgets = (subjectOf: (named: string) => string) =>
     {
       takes: { wanted: recordset(pick(b, "subject", "kind")) },
       gives: {
-        subject: like(b.subject, "found.subject"),
-        kind: like(b.kind, "found.kind"),
-        windowSeconds: like(b.windowSeconds, 'found."windowSeconds"'),
+        ...windowOf("found"),
         locked: bool("b.used is not null"),
         used: int("case when b.resets_at > now() then b.used else 0 end"),
         wait: int(`case when b.resets_at > now() then ${useFields.wait.sql} else found."windowSeconds" end`),
@@ -113,8 +112,7 @@ export async function holdBudgets(settings: Settings, tx: Transaction, mayCost: 
     /** Charges one call, for all of its budgets or for none. */
     spend(charges: Charge[]): RateLimited | Locked | undefined {
       const windows = windowsOf(settings, charges);
-      if (rows.length > 0 && windows.some((window) => counts.get(idOf(window))?.locked === false))
-        return LOCKED;
+      if (windows.some((window) => counts.get(idOf(window))?.locked === false)) return LOCKED;
       const refusal = longestWait(windows, counts);
       if (!refusal) add(windows, 1);
       return refusal;

@@ -11,11 +11,11 @@ export const windowFields = pick(b, "subject", "kind", "windowSeconds");
 export type WindowRef = RowOf<typeof windowFields>;
 
 /** The same, from a row that calls them as a recordset does. */
-export const namedWindow = {
-  subject: like(b.subject, "subject"),
-  kind: like(b.kind, "kind"),
-  windowSeconds: like(b.windowSeconds, '"windowSeconds"'),
-};
+export const windowOf = (row: string) => ({
+  subject: like(b.subject, `${row}.subject`),
+  kind: like(b.kind, `${row}.kind`),
+  windowSeconds: like(b.windowSeconds, `${row}."windowSeconds"`),
+});
 
 /** An SQL expression: when such a window ends, if it starts now. */
 export const WINDOW_END = `now() + "windowSeconds" * interval '1 second'`;
