@@ -1,6 +1,6 @@
+import type { Stoppable } from "../lib/base/repeat.ts";
 import { readSettings } from "../lib/config/settings.ts";
 import { sendConsoleTo } from "../lib/observability/log.ts";
-import type { Stoppable } from "../lib/queue/repeat.ts";
 import { createRuntime } from "../lib/runtime.ts";
 import { untilSignalled } from "./until-signalled.ts";
 

@@ -1,5 +1,6 @@
 import type { Console } from "./admin/console.ts";
 import { isOperatorError, type OperatorError } from "./base/operator-error.ts";
+import { repeat } from "./base/repeat.ts";
 import type { Settings } from "./config/settings.ts";
 import { openDatabase } from "./db/database.ts";
 import { createReadinessCheck } from "./db/readiness.ts";
@@ -10,7 +11,6 @@ import { createLog, type Log } from "./observability/log.ts";
 import { openTracing } from "./observability/tracing/tracing.ts";
 import { createOperations, type Operations } from "./operations.ts";
 import { openQueue } from "./queue/queue.ts";
-import { repeat } from "./queue/repeat.ts";
 import type { Services } from "./services.ts";
 import { createDomainPolicies } from "./verifications/domain-policy.ts";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
+import { repeat, type Stoppable } from "../lib/base/repeat.ts";
 import { beat, HEARTBEAT_MS, signOff } from "../lib/deliveries/workers.ts";
-import { repeat, type Stoppable } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
 
 export async function startHeartbeat({ db, log, settings }: Services): Promise<Stoppable> {

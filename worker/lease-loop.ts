@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeError } from "../lib/base/redact.ts";
+import type { Stoppable } from "../lib/base/repeat.ts";
 import { isUnavailable, within } from "../lib/base/unavailable.ts";
 import { createBatcher, type Locked } from "../lib/db/batcher.ts";
 import { faultOf } from "../lib/db/errors.ts";
 import type { AttemptRef } from "../lib/events/record.ts";
 import { type Claimed, POSTPONE_SECONDS, type Recorded } from "../lib/queue/leases.ts";
 import type { QueueName } from "../lib/queue/queue.ts";
-import type { Stoppable } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
 import { keepLeases } from "./leases.ts";
 import { startPoller } from "./poller.ts";

@@ -1,6 +1,6 @@
+import { repeat } from "../lib/base/repeat.ts";
 import type { Log } from "../lib/observability/log.ts";
 import { LEASE_SECONDS, RENEW_EVERY_MS } from "../lib/queue/leases.ts";
-import { repeat } from "../lib/queue/repeat.ts";
 
 /** Renews this worker's leases, and knows until when each is certainly its own. */
 export function keepLeases<Claim>(log: Log, renew: (claims: Claim[]) => Promise<Claim[]>) {

@@ -1,6 +1,6 @@
+import { repeat, type Stoppable } from "../lib/base/repeat.ts";
 import { sweepDeadLeases, sweepLostJobs, sweepOldMail } from "../lib/deliveries/sweep.ts";
 import { listen } from "../lib/http/listen.ts";
-import { repeat, type Stoppable } from "../lib/queue/repeat.ts";
 import type { Runtime } from "../lib/runtime.ts";
 import { expireDue } from "../lib/verifications/expire.ts";
 import { sweepWebhooks } from "../lib/webhooks/sweep.ts";

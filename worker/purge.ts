@@ -1,4 +1,4 @@
-import { repeat, type Stoppable } from "../lib/queue/repeat.ts";
+import { repeat, type Stoppable } from "../lib/base/repeat.ts";
 import { runPurge } from "../lib/retention/purge.ts";
 import { PURGES } from "../lib/retention/purges.ts";
 import type { Services } from "../lib/services.ts";

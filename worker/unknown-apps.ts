@@ -1,5 +1,5 @@
+import { repeat, type Stoppable } from "../lib/base/repeat.ts";
 import { QUEUES } from "../lib/queue/install.ts";
-import { repeat, type Stoppable } from "../lib/queue/repeat.ts";
 import type { Services } from "../lib/services.ts";
 
 const LOOK_MS = 2000;

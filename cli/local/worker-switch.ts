@@ -1,4 +1,4 @@
-import type { Stoppable } from "../../lib/queue/repeat.ts";
+import type { Stoppable } from "../../lib/base/repeat.ts";
 import type { Runtime } from "../../lib/runtime.ts";
 import { startWorker } from "../../worker/main.ts";
 

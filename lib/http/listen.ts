@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { OperatorError } from "../base/operator-error.ts";
-import type { Stoppable } from "../queue/repeat.ts";
+import type { Stoppable } from "../base/repeat.ts";
 
 export type Listening = Stoppable & { port: number };
 

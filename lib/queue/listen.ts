@@ -1,9 +1,9 @@
 import { describeError } from "../base/redact.ts";
+import { repeat, type Stoppable } from "../base/repeat.ts";
 import { Client } from "../db/client.ts";
 import { connectionConfig } from "../db/connection-config.ts";
 import { DatabaseUnavailable, redactDatabaseError } from "../db/errors.ts";
 import type { Log } from "../observability/log.ts";
-import { repeat, type Stoppable } from "./repeat.ts";
 
 const CHECK_MS = 2000;
 

@@ -1,6 +1,7 @@
 import type { ConnectionOptions } from "pg-boss";
 import { DEFAULT_APP } from "../base/caller.ts";
 import { describeError } from "../base/redact.ts";
+import type { Stoppable } from "../base/repeat.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Database, Sql, Transaction } from "../db/database.ts";
 import { text } from "../db/fields.ts";
@@ -11,7 +12,6 @@ import { insertJobs } from "./insert-jobs.ts";
 import { createBoss, installedVersion, QUEUES, through } from "./install.ts";
 import { listenOn } from "./listen.ts";
 import { idsWithoutJob, queuesWithDueJobs, SCHEMA_VERSION } from "./pg-boss-internals.ts";
-import type { Stoppable } from "./repeat.ts";
 
 export type QueueName = (typeof QUEUES)[number];
 

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describeError } from "../base/redact.ts";
-import type { Log } from "../observability/log.ts";
+import type { Logger } from "pino";
+import { describeError } from "./redact.ts";
 
 export type Stoppable = { stop(): Promise<void> };
 
 /** Runs `step` now and after every pause. A step that returns true has more to do, and runs again at once. */
 export function repeat(
-  log: Log,
+  log: Logger,
   name: string,
   pauseMs: number | (() => number),
   step: () => Promise<unknown>,
