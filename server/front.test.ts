@@ -3,7 +3,7 @@ import { createKey, listKeys, revokeKey } from "../lib/api-keys/keys.ts";
 import { listen } from "../lib/http/listen.ts";
 import { headOf, openSocket } from "../test/support/raw-http.ts";
 import { systemForTest } from "../test/support/system.ts";
-import { MAX_CALLS_AT_WORK } from "./backlog.ts";
+import { MAX_CALLS_AT_WORK } from "./calls-at-work.ts";
 import { createFront } from "./front.ts";
 import { MAX_UPLOADS } from "./intake.ts";
 

@@ -14,7 +14,7 @@ import { type DirectRoute, findDirectRoute, isPreflight } from "./direct-routes.
 import { createIntake, type Handler } from "./intake.ts";
 import { overwriteHeader } from "./node-http.ts";
 import { overloadedAnswer } from "./overloaded.ts";
-import { createSenderOf } from "./sender.ts";
+import { createRequesterOf } from "./requester.ts";
 
 type Routed = IncomingMessage & { route: DirectRoute };
 
@@ -49,7 +49,7 @@ export function createFront(runtime: Runtime, next: Handler): RequestListener {
 
   const take = createIntake({
     serve,
-    senderOf: createSenderOf(runtime.db),
+    requesterOf: createRequesterOf(runtime.db),
     // An orchestrator restarts a process that fails the probe, and a browser that fails a preflight never sees the 503.
     isNeverShed: ({ method, url }) => url === "/healthz" || isPreflight(method, url),
     refuse(request) {

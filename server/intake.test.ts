@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../lib/http/listen.ts";
 import { chunkOf, headOf, openSocket } from "../test/support/raw-http.ts";
-import { MAX_CALLS_AT_WORK } from "./backlog.ts";
+import { MAX_CALLS_AT_WORK } from "./calls-at-work.ts";
 import { createIntake, MAX_HELD_BYTES, MAX_PIPELINED, MAX_UPLOADS } from "./intake.ts";
 
 /** Its handler reads the body, and on `/held` answers only after `letGo`. */
@@ -17,7 +17,7 @@ async function startServer() {
   };
   const intake = createIntake({
     serve,
-    senderOf: ({ headers }) => ({ id: headers.key ?? "a network", hasKey: "key" in headers }),
+    requesterOf: ({ headers }) => ({ id: headers.key ?? "a network", hasKey: "key" in headers }),
     isNeverShed: ({ url }) => url === "/healthz",
     refuse: () => ({ headers: { "retry-after": "1" }, body: '{"code":"unavailable"}' }),
   });
@@ -37,7 +37,7 @@ async function startServer() {
 
 const turnedAway = (connections) => connections.filter(({ socket }) => socket.closed);
 
-test("slow senders give way, oldest first, and take nobody's place", async () => {
+test("slow requesters give way, oldest first, and take nobody's place", async () => {
   const { url, seen, statusOf, openMany } = await startServer();
   const head = headOf("POST", "/", { "content-length": 100 });
   const oldest = await openSocket(url);

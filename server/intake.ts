@@ -3,11 +3,11 @@ import type { Socket } from "node:net";
 import { within } from "../lib/base/unavailable.ts";
 import { ANSWER_DEADLINE_MS } from "../lib/http/call.ts";
 import { onTurn, watchBody } from "./node-http.ts";
-import type { Refusal } from "./overloaded.ts";
-import type { Sender } from "./sender.ts";
+import type { OverloadedAnswer } from "./overloaded.ts";
+import type { Requester } from "./requester.ts";
 import { createWorkload, type Work } from "./workload.ts";
 
-/** Calls whose body is still on its way. They are counted apart, so that slow senders take nobody's place. */
+/** Calls whose body is still on its way. They are counted apart, so that slow requesters take nobody's place. */
 export const MAX_UPLOADS = 1000;
 /** All bodies in hand, together: a dozen of the largest. */
 export const MAX_HELD_BYTES = 64 * 1024 * 1024;
@@ -20,38 +20,38 @@ export type Handler = (request: IncomingMessage, response: ServerResponse) => un
 type Taken = {
   request: IncomingMessage;
   response: ServerResponse;
-  sender: Sender;
+  requester: Requester;
   bytes: number;
   work?: Work;
 };
 
 type Options = {
   serve: Handler;
-  senderOf(request: IncomingMessage): Sender;
+  requesterOf(request: IncomingMessage): Requester;
   isNeverShed(request: IncomingMessage): boolean;
   /** Gives the 503 of a call for which there is no room. */
-  refuse(request: IncomingMessage): Refusal;
+  refuse(request: IncomingMessage): OverloadedAnswer;
 };
 
 /** Its handler still holds the response, so this answer goes straight to the socket, as Node's own 408 does. */
-function turnAway({ request: { socket }, response }: Taken, refusal: Refusal) {
-  const headers = Object.entries({ ...response.getHeaders(), ...refusal.headers, connection: "close" });
+function turnAway({ request: { socket }, response }: Taken, answer: OverloadedAnswer) {
+  const headers = Object.entries({ ...response.getHeaders(), ...answer.headers, connection: "close" });
   const head = headers.map(([name, value]) => `${name}: ${value}\r\n`).join("");
-  if (!response.headersSent) socket.write(`HTTP/1.1 503 Service Unavailable\r\n${head}\r\n${refusal.body}`);
+  if (!response.headersSent) socket.write(`HTTP/1.1 503 Service Unavailable\r\n${head}\r\n${answer.body}`);
   socket.destroy();
 }
 
 /** The upload that gives way: the largest by `sizeOf`, and of equals the oldest. */
 function firstToGiveWay(uploads: Taken[], limit: number, sizeOf: (call: Taken) => number): Taken {
-  const withoutKey = uploads.filter(({ sender }) => !sender.hasKey);
-  const withKey = uploads.filter(({ sender }) => sender.hasKey);
+  const withoutKey = uploads.filter(({ requester }) => !requester.hasKey);
+  const withKey = uploads.filter(({ requester }) => requester.hasKey);
   const heldBy = (calls: Taken[]) => calls.reduce((sum, call) => sum + sizeOf(call), 0);
   const isKeysDoing = heldBy(withoutKey) < Math.min(PART_WITHOUT_KEY * limit, heldBy(withKey));
   return (isKeysDoing ? withKey : withoutKey).reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
 }
 
 /** Bounds what callers can make the process hold. */
-export function createIntake({ serve, senderOf, isNeverShed, refuse }: Options): Handler {
+export function createIntake({ serve, requesterOf, isNeverShed, refuse }: Options): Handler {
   const workload = createWorkload();
   const uploads = new Set<Taken>();
   const pipelined = new WeakMap<Socket, number>();
@@ -72,7 +72,7 @@ export function createIntake({ serve, senderOf, isNeverShed, refuse }: Options):
 
   function beginUpload(call: Taken) {
     watchBody(call.request, (chunk) => {
-      if (chunk === null && uploads.delete(call)) call.work = workload.begin(call.sender);
+      if (chunk === null && uploads.delete(call)) call.work = workload.begin(call.requester);
       else if (chunk && uploads.has(call)) {
         call.bytes += chunk.length;
         heldBytes += chunk.length;
@@ -85,13 +85,13 @@ export function createIntake({ serve, senderOf, isNeverShed, refuse }: Options):
   }
 
   function take(request: IncomingMessage, response: ServerResponse) {
-    const sender = senderOf(request);
-    if (!workload.hasRoom(sender) && !isNeverShed(request)) {
+    const requester = requesterOf(request);
+    if (!workload.hasRoom(requester) && !isNeverShed(request)) {
       const { headers, body } = refuse(request);
       return void response.writeHead(503, headers).end(body);
     }
-    const call: Taken = { request, response, sender, bytes: 0 };
-    if (request.complete) call.work = workload.begin(call.sender);
+    const call: Taken = { request, response, requester, bytes: 0 };
+    if (request.complete) call.work = workload.begin(call.requester);
     else beginUpload(call);
     response.once("close", async () => {
       // A caller who hangs up leaves work behind, and so does not yet make room for the next.

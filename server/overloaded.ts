@@ -9,7 +9,7 @@ import { CORRELATION_HEADER } from "../lib/http/call.ts";
 import { ANY_ORIGIN, corsHeaders } from "../lib/http/cors.ts";
 import { faultReply, headersOf } from "../lib/http/reply.ts";
 
-export type Refusal = { headers: Record<string, string>; body: string };
+export type OverloadedAnswer = { headers: Record<string, string>; body: string };
 
 /** Those that the path's own handler sends, without which a browser would hide the 503 from the page. */
 function corsHeadersAt(settings: Settings, path: string, origin: string | undefined) {
@@ -24,7 +24,7 @@ export function overloadedAnswer(
   settings: Settings,
   sites: Sites,
   { url = "", headers }: IncomingMessage,
-): Refusal {
+): OverloadedAnswer {
   const [path = ""] = url.split("?", 1);
   if (headers.accept?.includes("text/html") && !path.startsWith("/api/")) {
     const site = sites(appAtHost(settings, headers.host).name);

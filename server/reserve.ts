@@ -1,7 +1,7 @@
-/** A sender with no more calls at work than this is light, as a class behind one IP address is. */
+/** A requester with no more calls at work than this is light, as a class behind one IP address is. */
 export const LIGHT_CALLS = 50;
 
-/** Room that is kept for light senders without a key. One that was heavy stays so until it has no call at work. */
+/** Room that is kept for light requesters without a key. One that was heavy stays so until it has no call at work. */
 export function createReserve() {
   const light = new Map<string, number>();
   const heavy = new Map<string, number>();

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { MAX_CALLS_AT_WORK, MIN_CALLS_AT_WORK } from "./backlog.ts";
+import { MAX_CALLS_AT_WORK, MIN_CALLS_AT_WORK } from "./calls-at-work.ts";
 import { LIGHT_CALLS } from "./reserve.ts";
 import { CEILINGS, createWorkload } from "./workload.ts";
 
@@ -12,8 +12,8 @@ const network = (id) => ({ id, hasKey: false });
 const HOST_APP = key("host app");
 
 /** Offers `count` calls at once, and gives those that were taken. */
-const burst = (workload, sender, count) =>
-  Array.from({ length: count }).flatMap(() => (workload.hasRoom(sender) ? workload.begin(sender) : []));
+const burst = (workload, requester, count) =>
+  Array.from({ length: count }).flatMap(() => (workload.hasRoom(requester) ? workload.begin(requester) : []));
 
 /** A queue on a simulated clock, in steps of 10 ms. It gives the waits of the calls that it served. */
 function simulate(workload, queue, { seconds, offered, capacity }) {
@@ -86,15 +86,15 @@ test("callers who have filled the reserve still leave a newcomer its share", () 
   expect(taken).toEqual([50, 50, 33, 25]);
 });
 
-/** Each sender offers its calls a second to one queue that serves 1,000. It counts those shed after the onset. */
+/** Each requester offers its calls a second to one queue that serves 1,000. It counts those shed after the onset. */
 function shedOf(offers) {
   const [workload, queue] = [createWorkload(), []];
   const shed = Object.fromEntries(Object.keys(offers).map((name) => [name, 0]));
   let calls = 0;
   for (let step = 0; step < 3000; step++) {
-    for (const [name, [senderOf, perSecond]] of Object.entries(offers)) {
+    for (const [name, [requesterOf, perSecond]] of Object.entries(offers)) {
       for (let call = 0; call < perSecond / 100; call++) {
-        const taken = burst(workload, senderOf(calls++), 1);
+        const taken = burst(workload, requesterOf(calls++), 1);
         queue.push(...taken);
         if (step >= 1500) shed[name] += 1 - taken.length;
       }
@@ -122,14 +122,14 @@ test("ten times the capacity from ever new networks costs a key that uses most o
 });
 
 test("whatever comes, the calls at work are bounded, a light key is taken, and nothing stays counted", () => {
-  const sender = fc.record({ id: fc.constantFrom(..."abcdef"), hasKey: fc.boolean() });
-  const step = fc.record({ sender, count: fc.nat(2500), ms: fc.nat(2000), ended: fc.nat(500) });
+  const requester = fc.record({ id: fc.constantFrom(..."abcdef"), hasKey: fc.boolean() });
+  const step = fc.record({ requester, count: fc.nat(2500), ms: fc.nat(2000), ended: fc.nat(500) });
   const property = fc.property(fc.array(step, { maxLength: 15 }), (steps) => {
     const [workload, queue] = [createWorkload(), []];
-    for (const { sender, count, ms, ended } of steps) {
-      queue.push(...burst(workload, sender, count));
+    for (const { requester, count, ms, ended } of steps) {
+      queue.push(...burst(workload, requester, count));
       expect(queue.length).toBeLessThanOrEqual(CEILINGS.withKey + 6 * LIGHT_CALLS);
-      expect(queue.filter((work) => !work.sender.hasKey).length).toBeLessThanOrEqual(CEILINGS.withoutKey);
+      expect(queue.filter((work) => !work.requester.hasKey).length).toBeLessThanOrEqual(CEILINGS.withoutKey);
       expect(workload.hasRoom(HOST_APP)).toBe(true);
       vi.advanceTimersByTime(ms);
       for (const work of queue.splice(0, ended)) workload.end(work, true);

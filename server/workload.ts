@@ -1,23 +1,23 @@
-import { createBacklog, MIN_CALLS_AT_WORK } from "./backlog.ts";
+import { createCallsAtWork, MIN_CALLS_AT_WORK } from "./calls-at-work.ts";
+import type { Requester } from "./requester.ts";
 import { createReserve, LIGHT_CALLS } from "./reserve.ts";
-import type { Sender } from "./sender.ts";
 
 /** With this many calls at work in all, none is taken without a key, and then none but a light key's. */
 export const CEILINGS = { withoutKey: 3000, withKey: 5000 };
-/** The part of a second's work that is kept for light senders without a key. */
+/** The part of a second's work that is kept for light requesters without a key. */
 const RESERVE = 0.25;
 const MEASURE_MS = 1000;
 
-export type Work = { since: number; sender: Sender };
-type Backlog = ReturnType<typeof createBacklog<Work>>;
+export type Work = { since: number; requester: Requester };
+type CallsAtWork = ReturnType<typeof createCallsAtWork<Work>>;
 
 /**
  * Decides whether there is room for one more call. Anybody's is taken while the process keeps up. Once it does not,
- * a key is judged by its own calls alone, light senders without one share a reserve, and the rest are refused.
+ * a key is judged by its own calls alone, light requesters without one share a reserve, and the rest are refused.
  */
 export function createWorkload() {
-  const all = createBacklog<Work>();
-  const ofKeys = new Map<string, Backlog>();
+  const all = createCallsAtWork<Work>();
+  const ofKeys = new Map<string, CallsAtWork>();
   const reserve = createReserve();
   let served = { now: 0, before: 0, since: performance.now() };
 
@@ -35,7 +35,7 @@ export function createWorkload() {
   }
 
   return {
-    hasRoom({ id, hasKey }: Sender): boolean {
+    hasRoom({ id, hasKey }: Requester): boolean {
       const now = performance.now();
       const perSecond = servedPerSecond(now);
       if (all.hasRoom(now, perSecond)) return true;
@@ -43,20 +43,20 @@ export function createWorkload() {
       const room = Math.max(MIN_CALLS_AT_WORK, RESERVE * perSecond);
       return all.calls.size < CEILINGS.withoutKey && reserve.hasRoom(id, room);
     },
-    begin(sender: Sender): Work {
-      const work = { since: performance.now(), sender };
+    begin(requester: Requester): Work {
+      const work = { since: performance.now(), requester };
       all.calls.add(work);
-      if (sender.hasKey) {
-        const own = ofKeys.get(sender.id) ?? createBacklog<Work>();
-        ofKeys.set(sender.id, own);
+      if (requester.hasKey) {
+        const own = ofKeys.get(requester.id) ?? createCallsAtWork<Work>();
+        ofKeys.set(requester.id, own);
         own.calls.add(work);
-      } else reserve.begin(sender.id);
+      } else reserve.begin(requester.id);
       return work;
     },
     end(work: Work, wasServed: boolean) {
       if (!all.calls.delete(work)) return;
       if (wasServed) served.now++;
-      const { id, hasKey } = work.sender;
+      const { id, hasKey } = work.requester;
       if (!hasKey) return reserve.end(id);
       const own = ofKeys.get(id);
       if (own?.calls.delete(work) && own.calls.size === 0) ofKeys.delete(id);

@@ -12,7 +12,7 @@ import { startLeaseLoop } from "./lease-loop.ts";
 const PAUSE_WHILE_FAILING_MS = 200;
 
 /** One app's endpoint, with places of its own, so that one that is dead takes none of another's. */
-function openSender(services: Services, app: App, url: string) {
+function openDispatcher(services: Services, app: App, url: string) {
   const endpoint = openEndpoint(url, app, services.settings);
   let free = MAX_TRIES_AT_ONCE;
   let faultsInARow = 0;
@@ -37,22 +37,22 @@ function openSender(services: Services, app: App, url: string) {
   };
 }
 
-type Sender = ReturnType<typeof openSender>;
+type Dispatcher = ReturnType<typeof openDispatcher>;
 
 export function startWebhooks(services: Services) {
-  const senders = new Map<string, Sender>();
+  const dispatchers = new Map<string, Dispatcher>();
   for (const app of services.settings.apps.values()) {
     if (app.POSTPROOF_WEBHOOK_URL)
-      senders.set(app.name, openSender(services, app, app.POSTPROOF_WEBHOOK_URL));
+      dispatchers.set(app.name, openDispatcher(services, app, app.POSTPROOF_WEBHOOK_URL));
   }
   return startLeaseLoop<WebhookClaim, WebhookTry>(services, {
     queue: "webhook",
-    claim: takeTurns(services, "webhook", async (app) => senders.get(app)?.claim() ?? NOTHING_DUE),
+    claim: takeTurns(services, "webhook", async (app) => dispatchers.get(app)?.claim() ?? NOTHING_DUE),
     renew: (claims) => renewWebhookLeases(services.db, claims),
-    makeTry: (claim) => (senders.get(claim.app) as Sender).makeTry(claim),
+    makeTry: (claim) => (dispatchers.get(claim.app) as Dispatcher).makeTry(claim),
     record: (tries) => recordWebhookTries(services, tries),
     close() {
-      for (const sender of senders.values()) sender.close();
+      for (const dispatcher of dispatchers.values()) dispatcher.close();
     },
   });
 }

@@ -39,7 +39,7 @@ export function recordRefusals({ db, log, counters }: Services, calls: RefusedCa
   const added = calls.map(({ caller, reason, detail, about, userKey, verificationId }) => ({
     app: about?.app ?? caller.app,
     correlationId: caller.correlationId,
-    callerKey: caller.ipDigest,
+    ipDigest: caller.ipDigest,
     reason,
     detail,
     maskedEmail: about && maskAddress(about.email),

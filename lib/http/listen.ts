@@ -11,7 +11,7 @@ const DRAIN_MS = 8000;
 // Each may hold 16 KB of headers. Past this, a new connection is closed at once.
 const MAX_CONNECTIONS = 10_000;
 
-/** An HTTP server that drops slow senders, and on `stop` finishes the calls in hand. */
+/** An HTTP server that drops slow requesters, and on `stop` finishes the calls in hand. */
 export async function listen(host: string, port: number, listener: RequestListener): Promise<Listening> {
   const server = createServer(
     {

@@ -1,11 +1,11 @@
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../../contract/password-lengths.ts";
 
-type Refusal = { message: string; code?: string; logged?: string };
+type Rewording = { message: string; code?: string; logged?: string };
 
 const BAD_LENGTH = { message: `A password has ${MIN_PASSWORD_LENGTH} to ${MAX_PASSWORD_LENGTH} characters.` };
 
 /** Our words for Better Auth's codes. The console starts afresh on `signed_out` and `step_expired`. */
-const REFUSALS: Record<string, Refusal> = {
+const REWORDINGS: Record<string, Rewording> = {
   INVALID_EMAIL: { message: "That is not an email address." },
   INVALID_EMAIL_OR_PASSWORD: { message: "The email or the password is wrong.", logged: "wrong password" },
   INVALID_PASSWORD: { message: "That is not your current password." },
@@ -37,7 +37,7 @@ export const refusedAs = (code: string) => Response.json({ code }, { status: 401
 /** Gives the answer for the person, and, for a wrong guess, the words for the audit log. */
 export async function reword(refused: Response) {
   const given = await refused.json().catch(() => null);
-  const { logged, ...ours } = REFUSALS[given?.code] ?? {};
+  const { logged, ...ours } = REWORDINGS[given?.code] ?? {};
   const { status, headers } = refused;
   return { logged, response: Response.json({ ...given, ...ours }, { status, headers }) };
 }

@@ -94,7 +94,7 @@ export const refusals = postproof.table(
     addressKey: digest(),
     userKey: digest(),
     verificationId: uuid(),
-    callerKey: identifier(),
+    ipDigest: identifier("caller_key"),
     app: owningApp(),
   },
   (refusal) => [

@@ -18,7 +18,7 @@ const PER_IP: BudgetKind[] = ["request_per_ip", "confirm_per_ip"];
 const LATEST_REFUSALS = statement(
   {
     takes: { apps: listOf(columnsOf(refusals).app), seconds: int() },
-    gives: pick(columnsOf(refusals, "r"), "addressKey", "maskedEmail", "domain", "callerKey", "at", "detail"),
+    gives: pick(columnsOf(refusals, "r"), "addressKey", "maskedEmail", "domain", "ipDigest", "at", "detail"),
   },
   ({ apps, seconds }, columns) => {
     const slots = (comparison: string) => `(
@@ -84,7 +84,7 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
   const sinceOf = new Map(
     uses.toSorted((x, y) => +y.since - +x.since).map((use) => [use.ipDigest, use.since]),
   );
-  const ofCallers = refused.filter(({ callerKey, at }) => at >= (sinceOf.get(callerKey ?? "") ?? Infinity));
+  const ofCallers = refused.filter(({ ipDigest, at }) => at >= (sinceOf.get(ipDigest ?? "") ?? Infinity));
   return {
     mail_sample: sampleOf(mails.map(({ createdAt }) => createdAt)),
     refusal_sample: sampleOf(refused.map(({ at }) => at)),
@@ -104,8 +104,8 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
     callers: rank([
       ...uses.map(({ ipDigest, used }) => ({ subject: ipDigest, calls: used ?? 0 })),
       // A call that was refused for another cause has used the caller's budget, but did not get through.
-      ...ofCallers.map(({ callerKey, detail }) => ({
-        subject: callerKey,
+      ...ofCallers.map(({ ipDigest, detail }) => ({
+        subject: ipDigest,
         refused: 1,
         calls: PER_IP.some((kind) => kind === detail) ? 0 : -1,
       })),

@@ -5,11 +5,11 @@ import type { Sql } from "../lib/db/database.ts";
 import { bearerOf, CALLER_HEADER } from "../lib/http/call.ts";
 
 /** Whose load a call is: a live API key's, or else its network's. So a made-up key buys nothing. */
-export type Sender = { id: string; hasKey: boolean };
+export type Requester = { id: string; hasKey: boolean };
 
-export function createSenderOf(db: Sql) {
+export function createRequesterOf(db: Sql) {
   const recognize = createKeyRecognizer(db);
-  return ({ headers }: IncomingMessage): Sender => {
+  return ({ headers }: IncomingMessage): Requester => {
     const bearer = bearerOf(headers.authorization);
     const keyId = bearer && recognize(bearer);
     return keyId

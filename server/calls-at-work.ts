@@ -10,7 +10,7 @@ const CALM_MS = 3000;
  * Calls at work, oldest first. A burst gets all the room there is. But once calls are late, a longer queue
  * would only make every one of them miss its deadline: then it holds no more than the `limit` of `hasRoom`.
  */
-export function createBacklog<Call extends { since: number }>() {
+export function createCallsAtWork<Call extends { since: number }>() {
   const calls = new Set<Call>();
   let overloadedUntil = 0;
   let lookAgainAt = 0;
