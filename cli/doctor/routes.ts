@@ -10,8 +10,9 @@ import {
 import type { Settings } from "../../lib/config/settings.ts";
 import { DEFAULT_ROUTE, ROUTE_REASONS } from "../../lib/contract/route-reasons.ts";
 import type { RouteState } from "../../lib/deliveries/routes/read.ts";
-import { apiUrlOf, openApiTransport } from "../../lib/providers/http/transport.ts";
+import { openApiTransport } from "../../lib/providers/http/transport.ts";
 import type { Outcome } from "../../lib/providers/outcome.ts";
+import { serverOf } from "../../lib/providers/server-of.ts";
 import { openSmtpTransport } from "../../lib/providers/smtp/transport.ts";
 import { isRefusalOfUs } from "../../lib/providers/transport.ts";
 import { type Finding, fault, ok, warning } from "./finding.ts";
@@ -22,9 +23,7 @@ const RECENT_MS = 60_000;
 
 /** How findings name a route: by its server, and by its name too where the settings give it one. */
 export function titleOf(route: Route, { routes }: Settings): string {
-  const server = isSmtpRoute(route)
-    ? `${route.SMTP_URL.host}:${route.SMTP_URL.port}`
-    : apiUrlOf(route as ApiRoute).host;
+  const server = serverOf(route);
   return routes.length === 1 && route.name === DEFAULT_ROUTE ? server : `Route ${route.name} (${server})`;
 }
 

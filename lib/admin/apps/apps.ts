@@ -1,13 +1,13 @@
 import type { AppScope } from "../../base/caller.ts";
 import { OperatorError } from "../../base/operator-error.ts";
 import { appOf } from "../../config/apps.ts";
-import { type ApiRoute, isSmtpRoute, type Route } from "../../config/routes.ts";
+import { isSmtpRoute, type Route } from "../../config/routes.ts";
 import type { PreviewInput } from "../../contract/console.ts";
 import { describeRoutes } from "../../history/dashboards/routes.ts";
 import { readRoutesOfApps } from "../../history/installation.ts";
 import { SAMPLE_PAGES } from "../../hosted-pages/sample-pages.ts";
 import { TAGS } from "../../i18n/tags.ts";
-import { apiUrlOf } from "../../providers/http/transport.ts";
+import { serverOf } from "../../providers/server-of.ts";
 import type { Services } from "../../services.ts";
 import { createPreviews } from "./preview.ts";
 import { settingsInForce } from "./settings-in-force.ts";
@@ -18,9 +18,7 @@ export type AppView = Awaited<ReturnType<ReturnType<typeof createAppViews>["read
 type Asked = { apps: AppScope; app?: string };
 
 const wayOf = (route: Route) =>
-  isSmtpRoute(route)
-    ? `SMTP at ${route.SMTP_URL.host}:${route.SMTP_URL.port}`
-    : `${route.POSTPROOF_MAIL_PROVIDER} API at ${apiUrlOf(route as ApiRoute).host}`;
+  `${isSmtpRoute(route) ? "SMTP" : `${route.POSTPROOF_MAIL_PROVIDER} API`} at ${serverOf(route)}`;
 
 /** What the Apps page shows. Apps live in the settings alone, so nothing here changes one. */
 export function createAppViews({ db, settings }: Services) {
