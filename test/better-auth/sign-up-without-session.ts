@@ -1,4 +1,6 @@
-import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { setTimeout } from "node:timers/promises";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { postproof } from "../../packages/better-auth/src/index.ts";
 import { PASSWORD } from "../support/better-auth-app.ts";
 import { uniqueEmail } from "../support/system.ts";
 import {
@@ -98,28 +100,51 @@ describe("a sign-up under requireEmailVerification", () => {
     return resolve;
   }
 
-  test("an answer waits for its call to Postproof, and one that sends no mail is held back too", async () => {
-    const [email, release, answered] = [uniqueEmail(), holdCalls(), vi.fn()];
-    const first = newBrowser().signUp(email).finally(answered);
-    const { internalAdapter } = await strict.auth.$context;
-    await vi.waitUntil(() => internalAdapter.findUserByEmail(email), { timeout: 30_000 });
-
-    const start = Date.now();
-    await newBrowser().signUp(email);
-    expect(Date.now() - start).toBeGreaterThan(490);
-    expect(answered).not.toHaveBeenCalled();
+  test("no answer waits for a Postproof that hangs, and the mail follows", async () => {
+    const [fresh, newEmail] = [uniqueEmail(), uniqueEmail()];
+    const [pending, mover] = await Promise.all([signedUp(), verified()]);
+    await mover.signIn(mover.email);
+    const plugins = [
+      postproof({ ...strict.plugin, reverify: { "/change-email": false }, timeoutMs: 600_000 }),
+    ];
+    const { api } = strict.anotherProcess({ plugins });
+    const release = holdCalls();
+    await Promise.all([
+      api.signUpEmail({ body: { email: fresh, password: PASSWORD, name: "Jo" } }),
+      api.sendVerificationEmail({ body: { email: pending.email } }),
+      api.changeEmail({ headers: mover.headers, body: { newEmail } }),
+    ]);
     release();
-    expect(await strict.calls((await first).data.user.id)).toMatchObject([{ state: "made" }]);
+    await Promise.all([system.mailTo(fresh), system.mailTo(pending.email, 2), system.mailTo(newEmail)]);
   });
 
-  test("with a handler for background tasks, no answer waits for Postproof", async () => {
+  test("a process that may sleep after its answer leaves time for the call, even after a slow hash", async () => {
+    const { email: taken } = await signedUp();
+    const hashedAt = new Map();
+    async function hash(password) {
+      await setTimeout(600);
+      hashedAt.set(password, Date.now());
+      return password;
+    }
+    const { api } = strict.anotherProcess({
+      emailAndPassword: { ...strict.auth.options.emailAndPassword, password: { hash } },
+    });
+    const signUp = async (email) => {
+      await api.signUpEmail({ body: { email, password: email, name: "Jo" } });
+      expect(Date.now() - hashedAt.get(email)).toBeGreaterThan(490);
+    };
+    await Promise.all([uniqueEmail(), taken].map(signUp));
+  });
+
+  test("a handler for background tasks is given the calls to Postproof", async () => {
     const [email, release, tasks] = [uniqueEmail(), holdCalls(), []];
     const backgroundTasks = { handler: (task) => tasks.push(task) };
     const { api } = strict.anotherProcess({ advanced: { ...strict.auth.options.advanced, backgroundTasks } });
-    await api.signUpEmail({ body: { email, password: PASSWORD, name: "Jo" } });
+    const { user } = await api.signUpEmail({ body: { email, password: PASSWORD, name: "Jo" } });
     await api.sendVerificationEmail({ body: { email } });
     release();
     await Promise.all(tasks);
+    expect(await strict.calls(user.id)).toContainEqual(expect.objectContaining({ state: "made" }));
     await system.mailTo(email);
   });
 });

@@ -83,6 +83,7 @@ export async function startPostproofForApps(settings = {}) {
     const pool = new pg.Pool({ connectionString: database.url, max: 4 });
     system.hold({ stop: () => pool.end().then(database.drop) });
     const logs = [];
+    const pluginOptions = { url, apiKey, webhookSecret, ...plugin };
     const options = () => ({
       baseURL: origin,
       secret: "a secret that only this app ever uses",
@@ -100,7 +101,7 @@ export async function startPostproofForApps(settings = {}) {
         ...emailAndPassword,
       },
       user: { changeEmail: { enabled: true }, deleteUser: { enabled: true } },
-      plugins: [postproof({ url, apiKey, webhookSecret, ...plugin }), ...plugins],
+      plugins: [postproof(pluginOptions), ...plugins],
       ...more,
     });
     await (await getMigrations(options())).runMigrations();
@@ -108,6 +109,7 @@ export async function startPostproofForApps(settings = {}) {
     const sql = async (text, values = []) => (await pool.query(text, values)).rows;
     return {
       auth,
+      plugin: pluginOptions,
       logs,
       sql,
       /** As after a restart. */

@@ -142,12 +142,10 @@ export function createOutbox(postproof: Postproof) {
       const call = { key, kind, userId: user.id, email: user.email, boundTo, request } as const;
       const trying = attempt(auth, await calls.add({ ...call, dueAt: fromNow(LEASE) }));
       if (!hidesMail(ctx.path, auth)) await trying;
-      else {
-        // Without the app's `backgroundTasks` handler, the process may sleep once it has answered.
-        await auth.runInBackgroundOrAwait(
+      else
+        auth.runInBackground(
           trying.catch((error) => logFailure(auth, "a mail is left to the next sweep", error)),
         );
-      }
     },
 
     /** Runs in the transaction that deletes the user, so that no crash loses the erasure. */

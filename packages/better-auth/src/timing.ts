@@ -1,16 +1,21 @@
 import type { AuthContext } from "better-auth";
 import { createAuthMiddleware, isAPIError } from "better-auth/api";
+import { CHANGE_PATH } from "./changes.ts";
 
 // Mail goes only to some addresses, so the time that Postproof takes would tell a stranger which have accounts.
-// These answers are held to a fixed time, as Better Auth's own "send again" is, so only a call that outlasts it can show.
+// These answers never wait for that call. They are held to a fixed time, which hides the app's own work too.
 const FIXED_MS = 500;
+// Without the app's `backgroundTasks` handler, the process may sleep once it has answered. So the call gets this much
+// more, however long the app's own work took. It need only reach Postproof: a lost answer is made up for by a repeat.
+const CALL_MS = 500;
 
 type Timed = AuthContext & { postproofAnswerAt?: number };
 
-/** Whether this answer must not show if a mail was sent. A sign-up that gives a session shows it anyway. */
+/** Whether this answer must not show if a mail was sent. Where a sign-up gives a session, it shows anyway who has an account. */
 export function hidesMail(path: string | undefined, { options: { emailAndPassword } }: AuthContext) {
   const givesNoSession = emailAndPassword?.requireEmailVerification || emailAndPassword?.autoSignIn === false;
-  return path === "/send-verification-email" || (path === "/sign-up/email" && Boolean(givesNoSession));
+  if (path === "/sign-up/email" || path === CHANGE_PATH) return Boolean(givesNoSession);
+  return path === "/send-verification-email";
 }
 
 const matcher = ({ path, context }: { path?: string; context: AuthContext }) => hidesMail(path, context);
@@ -27,6 +32,8 @@ export const holdAnswer = {
   handler: createAuthMiddleware(async ({ context }) => {
     if (isAPIError(context.returned)) return;
     const { postproofAnswerAt = 0 } = context as Timed;
-    await new Promise((resolve) => setTimeout(resolve, Math.max(0, postproofAnswerAt - Date.now())));
+    const rest = Math.max(0, postproofAnswerAt - Date.now());
+    const forCall = context.options.advanced?.backgroundTasks?.handler ? 0 : CALL_MS;
+    await new Promise((resolve) => setTimeout(resolve, rest + forCall));
   }),
 };
