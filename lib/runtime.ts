@@ -31,6 +31,7 @@ const CHECK_RELEASE_MS = 2000;
 
 /** Builds the real dependencies, once per process. It refuses a database that is not up to date. */
 export async function createRuntime(settings: Settings, log: Log = createLog()): Promise<Runtime> {
+  if (settings.unreadSmtp) log.warn(settings.unreadSmtp);
   const allowsDomain = createDomainPolicies(settings);
   const db = openDatabase(settings.DATABASE_URL, log);
   try {

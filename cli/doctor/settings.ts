@@ -5,7 +5,7 @@ import { createSites } from "../../lib/hosted-pages/site.ts";
 import { createComposer } from "../../lib/mail/compose.ts";
 import { openTransport } from "../../lib/providers/open-transport.ts";
 import { createDomainPolicies } from "../../lib/verifications/domain-policy.ts";
-import { type Finding, fault, ok } from "./finding.ts";
+import { type Finding, fault, ok, warning } from "./finding.ts";
 
 /** `routes` are those that can be opened. */
 type Checked = { findings: Finding[]; settings?: Settings; routes: Route[] };
@@ -35,5 +35,7 @@ export function checkSettingsAndFiles(environment: Environment): Checked {
   });
   if (checked.findings.length === 0)
     checked.findings.push(ok("They are complete, and the files that they name can be used."));
+  const unread = checked.settings?.unreadSmtp;
+  if (unread) checked.findings.push(warning(unread, "Rewrite them, unless they are another program's."));
   return checked;
 }

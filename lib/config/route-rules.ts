@@ -7,17 +7,22 @@ type Given = Record<string, string | undefined>;
 
 const TAKES_MIME = ["ses", "mailgun"];
 
-function* faultsOfOAuth(given: Given) {
-  if (!Object.keys(given).some((name) => name.startsWith("POSTPROOF_SMTP_OAUTH_") && given[name])) return;
+function* faultsOfSignIn(given: Given) {
+  const url = URL.parse(given.SMTP_URL ?? "");
+  const hasUser = given.SMTP_USER || url?.username;
+  if (!Object.keys(given).some((name) => name.startsWith("POSTPROOF_SMTP_OAUTH_") && given[name])) {
+    if (hasUser && !given.SMTP_PASSWORD && !url?.password) {
+      yield "SMTP_PASSWORD is missing: a user cannot sign in to the relay without it";
+    }
+    return;
+  }
   for (const name of ["POSTPROOF_SMTP_OAUTH_TOKEN_URL", "POSTPROOF_SMTP_OAUTH_CLIENT_ID"]) {
     if (!given[name]) yield `${name} is missing: OAuth needs it`;
   }
   if (!given.POSTPROOF_SMTP_OAUTH_REFRESH_TOKEN && !given.POSTPROOF_SMTP_OAUTH_CLIENT_SECRET) {
     yield "POSTPROOF_SMTP_OAUTH_CLIENT_SECRET is missing: OAuth needs it, or a refresh token";
   }
-  if (!given.SMTP_USER && !URL.parse(given.SMTP_URL ?? "")?.username) {
-    yield "SMTP_USER is missing: OAuth needs the address of the mailbox that sends";
-  }
+  if (!hasUser) yield "SMTP_USER is missing: OAuth needs the address of the mailbox that sends";
 }
 
 function* faultsOfApi(provider: string, given: Given) {
@@ -42,7 +47,7 @@ function* faultsOfApi(provider: string, given: Given) {
 
 /** What is wrong with a route's settings taken together. Each fault begins with a setting's plain name. */
 export function faultsOfRoute(given: Given): string[] {
-  if (given.SMTP_URL) return [...faultsOfOAuth(given)];
+  if (given.SMTP_URL) return [...faultsOfSignIn(given)];
   const provider = given.POSTPROOF_MAIL_PROVIDER?.toLowerCase();
   if (provider) return [...faultsOfApi(provider, given)];
   return [

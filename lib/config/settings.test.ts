@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { BLOG } from "../../test/support/apps.ts";
 import { scratchFolder } from "../../test/support/files.ts";
 import { offlineSettings } from "../../test/support/offline-settings.ts";
-import { readDatabaseUrl, settingsSchema } from "./settings.ts";
+import { readDatabaseUrl, readSettingsFile, settingsSchema } from "./settings.ts";
 
 const WHSEC = `whsec_${Buffer.alloc(32, 7).toString("base64")}`;
 const BACKUP = { POSTPROOF_ROUTES: "default,backup", BACKUP__SMTP_URL: "smtp://127.0.0.1" };
@@ -111,6 +111,8 @@ test.each([
   [{ DEFAULT__POSTPROOF_APP_NAME: "Oak" }, "write POSTPROOF_APP_NAME"],
   [{ BLOG_POSTPROOF_APP_NAME: "Oak" }, "did you mean BLOG__POSTPROOF_APP_NAME?"],
   [{ BACKUP__SMTP_PASSWROD: "x" }, "did you mean BACKUP__SMTP_PASSWORD?"],
+  [{ BACKUP__SMTP_PORT: "2525" }, "a relay is given by BACKUP__SMTP_URL"],
+  [{ SMTP_USER: "acme" }, "SMTP_PASSWORD is missing"],
   [{ POSTPROOF_APPS: "blog;shop" }, "POSTPROOF_APPS is wrong"],
 ])("%j stops the start with one line", (given, fault) => {
   expect(faultsOf(given)).toEqual([expect.stringContaining(fault)]);
@@ -124,6 +126,34 @@ test("the variables of our tools, of Kubernetes and of a host app pass", () => {
     POSTPROOF_TEST_SMTP_URL POSTPROOF_TEST_DATABASE_URL __CF_USER_TEXT_ENCODING SMTP_PASS`.split(/\s+/);
   const links = { POSTPROOF_PORT: "tcp://10.0.0.7:80", POSTPROOF_WORKER_PORT: "tcp://10.0.0.8:3000" };
   expect(faultsOf({ ...Object.fromEntries(names.map((name) => [name, "1"])), ...links })).toEqual([]);
+});
+
+test.each([
+  [{ SMTP_URL: "", SMTP_HOST: "relay.acme.test", SMTP_PORT: "587" }, "SMTP_URL", "SMTP_HOST, SMTP_PORT"],
+  [{ SMTP_USER: "acme", SMTP_PASS: "hunter2" }, "SMTP_PASSWORD", "SMTP_PASS"],
+])("another mailer's names in %j are given as the cause of what is missing", (given, missing, unread) => {
+  expect(faultsOf(given)).toEqual([
+    expect.stringMatching(`^${missing} is missing`),
+    expect.stringContaining(`Postproof does not read ${unread}. `),
+  ]);
+});
+
+test("beside a whole route, another mailer's names are a warning", () => {
+  const own = { SMTP_USER: "acme", SMTP_PASSWORD_FILE: fileOf("hunter2"), SMTP_SERVICE_HOST: "10.0.0.7" };
+  expect(offlineSettings(own).unreadSmtp).toBeUndefined();
+  expect(offlineSettings({ ...own, SMTP_PORT: "2525", smtp_host: "relay.acme.test" }).unreadSmtp).toContain(
+    "does not read SMTP_PORT, smtp_host. ",
+  );
+});
+
+test("a # that would cut a setting short in .env is refused, and comments are not", () => {
+  const read = (text) => readSettingsFile(fileOf(text));
+  expect(() => read("SMTP_PASSWORD=hunter#2\r\nBLOG__POSTPROOF_ACCENT_COLOR=#0f766e\r\n")).toThrow(
+    /a # cuts off the value of SMTP_PASSWORD and BLOG__POSTPROOF_ACCENT_COLOR\. Put the value in quotes/,
+  );
+  expect(
+    read(`## Mail\n#SMTP_URL=a#b\nSMTP_PASSWORD='a#b' # mine\nSMTP_USER=acme # see #7\nSHOP_THEME=a#b`),
+  ).toEqual({ SMTP_PASSWORD: "a#b", SMTP_USER: "acme", SHOP_THEME: "a" });
 });
 
 test("a letter lost from any of our names is noticed", () => {

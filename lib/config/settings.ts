@@ -16,7 +16,7 @@ import { readProxies } from "./proxies.ts";
 import { type Route, readRoute, routeSettings } from "./routes.ts";
 import { readSettingPath } from "./setting-file.ts";
 import { flag, parsed, splitList, urlWithProtocol, webUrl, wholeNumber } from "./setting-types.ts";
-import { findSlips } from "./slips.ts";
+import { findSlips, noticeOfUnreadSmtp } from "./slips.ts";
 
 export type { Environment };
 
@@ -88,8 +88,19 @@ export const isSetting = (name: string) => VARIABLES.has(name.replace(/^\w+__/, 
 
 export type Settings = ReturnType<typeof readSettings>;
 
-export const readSettingsFile = (file: string): Environment =>
-  parseDotenv(decodeText(readSettingPath("Settings", file, (path) => readFileSync(path))));
+export function readSettingsFile(file: string): Environment {
+  const text = decodeText(readSettingPath("Settings", file, (path) => readFileSync(path)));
+  const values = parseDotenv(text);
+  // Unlike a shell, dotenv takes a # inside a word for a comment, and so would cut a password or a colour short.
+  const uncut = parseDotenv(text.replace(/(?<=\S)#/g, "_"));
+  const cut = Object.keys(values).filter(
+    (name) => isSetting(name) && !(name in process.env) && uncut[name]?.length !== values[name]?.length,
+  );
+  if (cut.length === 0) return values;
+  throw new OperatorError(
+    `In ${file}, a # cuts off the value of ${cut.join(" and ")}. Put the value in quotes, or a space before a comment.`,
+  );
+}
 
 export const readDotEnv = (): Environment =>
   statSync(".env", { throwIfNoEntry: false })?.isFile() ? readSettingsFile(".env") : {};
@@ -144,6 +155,8 @@ export function readSettings(environment: Environment = readEnvironment()) {
   if (listed && !faults.some((fault) => /^\w*POSTPROOF_(APPS|ROUTES) /.test(fault))) {
     faults.push(...slipsIn(given, names, usedRoutes));
   }
+  const unreadSmtp = noticeOfUnreadSmtp(given, isSetting);
+  if (unreadSmtp && faults.some((fault) => fault.startsWith("SMTP_"))) faults.push(unreadSmtp);
   const { POSTPROOF_APPS: _names, ...settings } = checkSettings(installationSchema, given, faults);
   for (const name of Object.values(REPORT_SETTING_OF)) {
     const all = [
@@ -157,6 +170,8 @@ export function readSettings(environment: Environment = readEnvironment()) {
   return {
     ...settings,
     proxies: readProxies(given),
+    /** A warning for the log and the doctor. */
+    unreadSmtp,
     /** Those of all apps. */
     routes,
     apps,

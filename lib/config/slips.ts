@@ -33,6 +33,17 @@ function nearest(typed: string, known: string[], maxShare = 0.25): string | unde
   return scored.filter(({ share }) => share <= maxShare).sort((a, b) => a.share - b.share)[0]?.name;
 }
 
+const LOOKS_LIKE_SMTP = /^SMTP_/i;
+
+/** Other mailers read names such as SMTP_HOST and SMTP_PASS. They may be a host app's, so by themselves they stop no start. */
+export function noticeOfUnreadSmtp(given: Given, isSetting: (name: string) => boolean): string | undefined {
+  const unread = Object.keys(given).filter(
+    (name) => LOOKS_LIKE_SMTP.test(name) && !isSetting(name) && !OF_KUBERNETES.test(name),
+  );
+  if (unread.length === 0) return undefined;
+  return `Postproof does not read ${unread.join(", ")}. It takes the relay's host and port from SMTP_URL, and signs in with SMTP_USER and SMTP_PASSWORD.`;
+}
+
 /** One fault for each variable that is meant for us and that nothing would read. `settings` are all that exist. */
 export function findSlips(given: Given, settings: string[], kinds: Owners[]): string[] {
   const variables = settings.flatMap(variablesOf);
@@ -75,7 +86,10 @@ export function findSlips(given: Given, settings: string[], kinds: Owners[]): st
     if (isInOurNamespace(rest)) return misspelt(prefix, rest);
     if (owner) {
       const plainNamed = owner.settings.filter((setting) => !isInOurNamespace(setting));
-      return nearest(rest, plainNamed.flatMap(variablesOf)) && misspelt(prefix, rest);
+      if (nearest(rest, plainNamed.flatMap(variablesOf))) return misspelt(prefix, rest);
+      return owner.kind === "route" && LOOKS_LIKE_SMTP.test(rest)
+        ? `is no setting: a relay is given by ${prefix}SMTP_URL, ${prefix}SMTP_USER and ${prefix}SMTP_PASSWORD`
+        : undefined;
     }
     const shortened = prefixes.find((known) => name.startsWith(`${known.slice(0, -1)}POSTPROOF_`));
     const meant = shortened && name.slice(shortened.length - 1);

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { checkSettingsAndFiles } from "../../cli/doctor/settings.ts";
 import { freePort } from "../../cli/local/ports.ts";
 import { runCommand, startCommand } from "../support/command.ts";
 import { scratchFolder } from "../support/files.ts";
@@ -77,6 +78,14 @@ test("a .env in a Windows code page is refused, with the setting that would be m
   const cwd = scratchFolder();
   writeFileSync(join(cwd, ".env"), text, "latin1");
   expect((await runCommand(["worker"], {}, { cwd })).stderr).toMatch(/MAIL_FROM .*save \.env as UTF-8/);
+});
+
+test("the log and the doctor name another mailer's settings, which are not read", async () => {
+  const given = { ...environment, SMTP_PORT: "2525" };
+  const worker = startCommand(["worker"], given);
+  await worker.logged("worker started");
+  expect(worker.lines()[0]).toMatchObject({ level: "warn", msg: expect.stringContaining("read SMTP_PORT") });
+  expect(JSON.stringify(checkSettingsAndFiles(given).findings)).toMatch(/"warning".*does not read SMTP_PORT/);
 });
 
 test("a folder named .env, as Python makes, is no obstacle", async () => {
