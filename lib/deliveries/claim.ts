@@ -81,7 +81,6 @@ const LEASE = statement(
 export type Claim = Waiting &
   Lease & {
     route: string;
-    isPinned: boolean;
     /** Its slot under the route's pace, by `performance.now()`. */
     notBefore?: number;
   };
@@ -108,14 +107,7 @@ export function claimMail(
     // A job whose mail no longer waits is simply dropped.
     const { ready = [], ...unready } = sortOut(waiting, new Set(lockedIds));
     const leaseOwner = randomUUID();
-    const isPinned = room.pinnedExcept !== undefined;
-    const claims: Claim[] = ready.map((mail) => ({
-      ...mail,
-      leaseOwner,
-      route,
-      isPinned,
-      tries: mail.tries + 1,
-    }));
+    const claims: Claim[] = ready.map((mail) => ({ ...mail, leaseOwner, route, tries: mail.tries + 1 }));
     tx.write(LEASE, { ids: claims.map(({ id }) => id), owner: leaseOwner, route });
     slots?.fill(claims);
     await Promise.all([settle(services, tx, unready), addLinksWhereCodesAreSpent(services, tx, claims)]);

@@ -16,7 +16,10 @@ const MAX_BACKOFF_SECONDS = 30;
 
 export const backoffSeconds = backoffUpTo(MAX_BACKOFF_SECONDS);
 
-/** A person who is signing up now goes before retries, and retries go before bulk mail. Pinned mail is taken apart. */
+/**
+ * A person who is signing up now goes before retries, and retries go before bulk mail. Pinned mail needs SMTPUTF8,
+ * which some route lacks, so it has claims of its own.
+ */
 export const PRIORITY = { fresh: 0, retry: -1, bulk: -2, pinned: -3 };
 
 export type MailJob = { attempt_id: string };
@@ -47,10 +50,3 @@ export function mailJob(
     startAfter: delay || undefined,
   };
 }
-
-/** The job of a mail that only some routes may take. Its group lets the others pass over it. */
-export const pinnedJob = (job: ReturnType<typeof mailJob>, group: string) => ({
-  ...job,
-  priority: PRIORITY.pinned,
-  group: { id: group },
-});

@@ -9,7 +9,7 @@ import type { Outcome } from "../providers/outcome.ts";
 import { type Lease, nameOfLease, type Recorded } from "../queue/leases.ts";
 import type { Services } from "../services.ts";
 import { giveUpOvertaken, type Overtaken } from "./end-tries.ts";
-import { backoffSeconds, MAX_TRIES, mailJob, pinnedJob, REPEAT_AFTER_SECONDS } from "./policy.ts";
+import { backoffSeconds, MAX_TRIES, mailJob, PRIORITY, REPEAT_AFTER_SECONDS } from "./policy.ts";
 import { suppressAddresses } from "./suppressions/suppress.ts";
 import {
   type AcceptedMail,
@@ -27,8 +27,8 @@ export type FinishedTry = {
   failsOver?: boolean;
   /** Its route honours an idempotency key, so that all of its tries together make at most one copy. */
   isIdempotent?: boolean;
-  /** The group of its next job, where not every route can take it. */
-  pinnedGroup?: string;
+  /** Only a route with SMTPUTF8 should take it next. */
+  isPinned?: boolean;
 };
 
 const STATUS = "select a.status from postproof.verification_attempts a where a.id = o.aggregate_id";
@@ -147,7 +147,7 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
       waiting.push({
         id,
         reason: outcome.reason,
-        job: finished.pinnedGroup ? pinnedJob(job, finished.pinnedGroup) : job,
+        job: finished.isPinned ? { ...job, priority: PRIORITY.pinned } : job,
       });
       if (outcome.kind === "retry") events.push({ ...cause, type: "delivery.retried" });
     }

@@ -13,8 +13,7 @@ export type Room = {
   isCaughtUp?: boolean;
   ignoredDomains?: string[];
   withoutRetries?: boolean;
-  /** Takes only pinned mail, and none of these groups. */
-  pinnedExcept?: string[];
+  onlyPinned?: boolean;
 };
 
 const only = (priority: number) => ({ minPriority: priority, maxPriority: priority });
@@ -29,8 +28,8 @@ const ORDER_OF_TURN = new Map([
   [9, [only(PRIORITY.bulk), FRESH, only(PRIORITY.retry)]],
 ]);
 
-function orderOf({ pinnedExcept, withoutRetries, isCaughtUp, turn = 0 }: Room) {
-  if (pinnedExcept) return [only(PRIORITY.pinned)];
+function orderOf({ onlyPinned, withoutRetries, isCaughtUp, turn = 0 }: Room) {
+  if (onlyPinned) return [only(PRIORITY.pinned)];
   if (withoutRetries) return [FRESH, only(PRIORITY.bulk)];
   return isCaughtUp ? [ALL, FRESH] : (ORDER_OF_TURN.get(turn % TURNS) ?? USUAL_ORDER);
 }
@@ -42,7 +41,7 @@ export async function takeJobs(queue: Queue, tx: Transaction, room: Room & { app
   let drained = true;
   for (const priorities of orderOf(room)) {
     const batchSize = Math.min(room.free - attemptIds.length, priorities === FRESH ? Infinity : background);
-    const options = { ...priorities, batchSize, ignoreGroups: room.pinnedExcept ?? room.ignoredDomains };
+    const options = { ...priorities, batchSize, ignoreGroups: room.ignoredDomains };
     const jobs = batchSize > 0 ? await queue.take<MailJob>(tx, "mail", room.app, options) : [];
     attemptIds.push(...jobs.map((job) => job.data.attempt_id));
     if (priorities !== FRESH) background -= jobs.length;

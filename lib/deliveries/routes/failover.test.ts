@@ -12,6 +12,7 @@ import { claimMail } from "../claim.ts";
 import { recordOutcomes } from "../record-outcome.ts";
 import { recordReports } from "../record-reports.ts";
 import { readRouteStates } from "./read.ts";
+import { openRouter } from "./router.ts";
 import { saveRecovery } from "./save.ts";
 
 const resting = async ({ runtime }) =>
@@ -143,24 +144,47 @@ test("an address that the first route cannot take leaves by the third once the s
   await expect.poll(() => stepsOf(system, requestId)).toContain("third delivery.sent");
 });
 
-test("pinned mail for a domain that does not answer holds a fifth of the connections", async () => {
+const requestUtf8 = (system, count, domain) =>
+  Promise.all(Array.from({ length: count }, (_, index) => system.request(`zoë${index}@${domain}`)));
+
+test("pinned mail for a domain that does not answer holds up no other mail, pinned or not", async () => {
   const { system, backup } = await systemWithBackup(
     { BACKUP__POSTPROOF_SMTP_TIMEOUT_SECONDS: "600" },
     { relayOptions: ASCII_ONLY },
   );
   backup.relay.setFault("@silent.test", { kind: "stall", at: "recipient" });
-  await Promise.all(Array.from({ length: 12 }, (_, index) => system.request(`zoë${index}@silent.test`)));
+  await requestUtf8(system, 12, "silent.test");
   await expect.poll(() => countEvents(system)).toMatchObject({ "delivery.retried smtputf8_unsupported": 12 });
-  const claimed = () =>
-    system.sql("select from postproof.history where type = 'delivery.claimed' and route = 'backup'");
-  await expect.poll(async () => (await claimed()).length).toBeGreaterThan(1);
+  await requestUtf8(system, 1, "example.test");
+  await expect.poll(() => backup.mails).toHaveLength(1);
   await system.relay.setOutage("refuse-quota");
   await requestMany(system, 1);
-  await expect.poll(() => backup.mails).toHaveLength(1);
-  expect(await claimed()).toHaveLength(3);
+  await expect.poll(() => backup.mails).toHaveLength(2);
 
   backup.relay.setFault("@silent.test", undefined);
-  await expect.poll(() => backup.mails).toHaveLength(13);
+  await expect.poll(() => backup.mails).toHaveLength(14);
+});
+
+test("a backlog of pinned mail gets the connections of retries, takes turns with other mail, and keeps the worker awake", async () => {
+  const { system } = await systemWithBackup({}, { worker: false, relayOptions: ASCII_ONLY });
+  const router = openRouter(system.runtime);
+  onTestFinished(router.close);
+  await requestUtf8(system, 20, "example.test");
+  const claims = [...(await router.claim()).claims, ...(await router.claim()).claims];
+  await recordOutcomes(
+    system.runtime,
+    await Promise.all(claims.map((claim) => router.makeTry(claim, () => true))),
+  );
+  async function claim() {
+    const { claims, drained } = await router.claim();
+    return { routes: claims.map(({ route }) => route), drained };
+  }
+  const pinned = { routes: Array(8).fill("backup"), drained: false };
+
+  await expect.poll(claim).toEqual(pinned);
+  expect(await claim()).toEqual({ routes: [], drained: false });
+  await requestMany(system, 1);
+  expect([await claim(), await claim()]).toEqual([pinned, { routes: ["default"], drained: false }]);
 });
 
 /** The test plays the worker, for one mail. */

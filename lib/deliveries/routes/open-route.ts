@@ -19,6 +19,8 @@ export type OpenRoute = ReturnType<typeof openRoute>;
 
 /** A probe of a route that rests for one of these may hang until its deadline. */
 const MAY_HANG: RouteReason[] = ["relay_unreachable", "connection_lost", "no_reply"];
+// After this long, a route that lacked SMTPUTF8 is asked again.
+const LACKS_SMTPUTF8_MS = 60_000;
 
 /** One route in one worker: its transport, and what its tries have shown. */
 export function openRoute(services: Services, route: Route, composer: ReturnType<typeof createComposer>) {
@@ -33,6 +35,7 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
   /** The rest that this worker may now probe with a mail. */
   let mayProbe: Rest | undefined;
   let isChecking = false;
+  let lacksSmtputf8Until = 0;
 
   function note(app: string, ended: EndedTry, wasUnclear = false): Outcome {
     const { outcome } = ended;
@@ -41,6 +44,8 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
       allowedRate.noteSent(ended.startedAt, performance.now());
       sender?.note(ended);
     } else if (outcome.reason === "relay_rate") allowedRate.noteRefused(performance.now());
+    else if (outcome.reason === "smtputf8_unsupported")
+      lacksSmtputf8Until = performance.now() + LACKS_SMTPUTF8_MS;
     else if (outcome.reason === "sender_refused" && sender) return sender.note(ended);
     return health.note(ended, wasUnclear);
   }
@@ -78,6 +83,7 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
     name,
     isIdempotent: isIdempotent(route),
     isResting: (app: string) => (health.rest() ?? senderOf(app)?.rest()) !== undefined,
+    lacksSmtputf8: () => performance.now() < lacksSmtputf8Until,
     close: transport.close,
 
     /** Tells the other workers how the route stands. */

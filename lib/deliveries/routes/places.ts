@@ -3,7 +3,7 @@ import type { Room } from "../take-jobs.ts";
 
 /** A try that is under way. Times are by `performance.now()`. */
 export type Place = {
-  claim: Pick<Claim, "domain" | "bulk" | "tries" | "isPinned">;
+  claim: Pick<Claim, "domain" | "bulk" | "tries">;
   startedAt: number;
   /** Since when it has waited for the relay's answer about its recipient, while it does. */
   askingSince?: number;
@@ -15,8 +15,6 @@ export const STALL_MS = 3000;
 const STAYS_STALLED_MS = 30_000;
 // The share of connections that retries and bulk mail leave to people who are signing up now.
 const RESERVED_SHARE = 0.2;
-// Pinned mail goes first and is taken whatever its domain, so it needs a bound of its own.
-const PINNED_SHARE = 0.2;
 
 /** Shares a route's connections, so that neither bulk mail nor a domain that does not answer can take them all. */
 export class Places {
@@ -46,7 +44,7 @@ export class Places {
    * What a claim may take now. Stalled domains together get half of the connections, or none where `canSpare` says
    * that a later route takes their mail. Tries beyond that are cut off, which is safe: nothing was handed over.
    */
-  room(connections: number, canSpare: boolean, now: number): Room & { pinned: number } {
+  room(connections: number, canSpare: boolean, now: number): Room {
     const taken = [...this.#taken];
     const asking = taken.filter(({ askingSince = now }) => now - askingSince >= STALL_MS);
     for (const { claim } of asking) this.#stalledUntil.set(claim.domain, now + STAYS_STALLED_MS);
@@ -61,11 +59,9 @@ export class Places {
     const isShareSpent = stalled >= share;
     const mostOfOneClaim = this.#stalledUntil.size === 0 || isShareSpent ? Infinity : share - stalled;
     const inBackground = others.filter(({ claim }) => claim.bulk || claim.tries > 1).length;
-    const pinned = taken.filter(({ claim }) => claim.isPinned).length;
     return {
       free: Math.max(0, Math.min(connections - taken.length, mostOfOneClaim)),
       background: Math.max(1, Math.floor((connections - stalled) * (1 - RESERVED_SHARE))) - inBackground,
-      pinned: Math.max(1, Math.floor(connections * PINNED_SHARE)) - pinned,
       ignoredDomains: isShareSpent ? [...this.#stalledUntil.keys()] : [],
     };
   }

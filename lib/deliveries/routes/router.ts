@@ -2,45 +2,57 @@ import { memoize } from "../../base/memoize.ts";
 import { appOf } from "../../config/apps.ts";
 import { createComposer } from "../../mail/compose.ts";
 import { traceTry } from "../../observability/tracing/spans.ts";
-import { type Claimed, NO_ROOM, NOT_YET } from "../../queue/leases.ts";
+import { type Claimed, NO_ROOM, NOT_YET, NOTHING_DUE } from "../../queue/leases.ts";
 import { takeTurns } from "../../queue/turns.ts";
 import type { Services } from "../../services.ts";
 import { type Claim, claimMail } from "../claim.ts";
 import type { FinishedTry } from "../record-outcome.ts";
 import type { Room } from "../take-jobs.ts";
 import { type OpenRoute, openRoute } from "./open-route.ts";
-import { groupsNotFor, pinToAbleRoutes } from "./pin.ts";
+import { pinIfNeeded, routesForPinned } from "./pin.ts";
 
-// Pinned mail is rare, so a route that found none does not look again with every claim.
-const LOOK_FOR_PINNED_MS = 1000;
-
-const namesOf = (routes: OpenRoute[]) => routes.map(({ name }) => name);
+// Pinned mail is rare, so a look that found none is not repeated with every claim. A single route pins none, and
+// only looks for what is left from a time with more routes.
+const LOOK_FOR_PINNED_MS = { severalRoutes: 1000, oneRoute: 60_000 };
 
 /** Chooses the route of each of an app's tries: the first that takes mail. A route that is merely busy or paced is waited for. */
 function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
   const takesMail = (route: OpenRoute) => !route.isResting(app);
   const othersTakeMail = (route: OpenRoute) => routes.some((other) => other !== route && takesMail(other));
   const laterTakesMail = (route: OpenRoute) => routes.slice(routes.indexOf(route) + 1).some(takesMail);
-  const nextLookForPinned = new Map<OpenRoute, number>();
+  const lookForPinnedMs = LOOK_FOR_PINNED_MS[routes.length > 1 ? "severalRoutes" : "oneRoute"];
+  let nextLookForPinned = 0;
+  let tookPinned = false;
   let turn = 0;
   let isCaughtUp = true;
 
   async function claimFor(room: Room & { route: string }): Promise<Claimed<Claim>> {
     if (room.free === 0) return NO_ROOM;
     const claimed = await claimMail(services, { ...room, app, turn });
-    if (claimed.took) turn++;
+    if (claimed.took && !room.onlyPinned) turn++;
     return claimed;
   }
 
-  async function claimPinned(route: OpenRoute, most = Infinity): Promise<Claimed<Claim>> {
-    if (performance.now() < (nextLookForPinned.get(route) ?? 0)) return NO_ROOM;
-    const room = route.room(laterTakesMail(route));
-    const free = Math.min(most, room.free, room.pinned);
-    if (free <= 0) return NO_ROOM;
-    const preferred = (takesMail(route) ? routes.slice(0, routes.indexOf(route)) : routes).filter(takesMail);
-    const pinnedExcept = groupsNotFor(route.name, namesOf(preferred), namesOf(routes));
-    const claimed = await claimFor({ ...room, free, pinnedExcept });
-    if (claimed.drained) nextLookForPinned.set(route, performance.now() + LOOK_FOR_PINNED_MS);
+  /** Claims for the first of `candidates` that takes mail, and for a later one only what the first leaves. */
+  async function claimForFirst(candidates: OpenRoute[], onlyPinned = false): Promise<Claimed<Claim>> {
+    let claimed: Claimed<Claim> = NOT_YET;
+    for (const route of candidates.filter(takesMail)) {
+      const room = route.room(laterTakesMail(route));
+      claimed = await claimFor({ ...room, isCaughtUp, onlyPinned });
+      if (!onlyPinned) isCaughtUp = claimed.drained;
+      // What is left for the next route is the mail of domains that this one does not answer for.
+      const leavesMail = room.hangs || (claimed.drained && Boolean(room.ignoredDomains?.length));
+      if (claimed.took) return { ...claimed, drained: claimed.drained && !leavesMail };
+      if (!leavesMail) break;
+    }
+    return claimed;
+  }
+
+  async function claimPinned(): Promise<Claimed<Claim>> {
+    if (performance.now() < nextLookForPinned) return NOTHING_DUE;
+    const able = routesForPinned(routes);
+    const claimed = able.some(takesMail) ? await claimForFirst(able, true) : NOTHING_DUE;
+    if (claimed.drained) nextLookForPinned = performance.now() + lookForPinnedMs;
     return claimed;
   }
 
@@ -49,10 +61,12 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
     const isDue = await route.isProbeDue(app, othersTakeMail(route));
     if (!isDue && (othersTakeMail(route) || !route.takesUntriedMail(app))) return NO_ROOM;
     const room = route.room(laterTakesMail(route));
+    const roomForOne = { ...room, free: Math.min(1, room.free) };
     // Mail that has just failed over must not spend another of its tries here.
-    const withoutRetries = !isDue || othersTakeMail(route);
-    const probe = await claimFor({ ...room, free: Math.min(1, room.free), withoutRetries });
-    return probe.took || !isDue ? probe : claimPinned(route, 1);
+    const probe = await claimFor({ ...roomForOne, withoutRetries: !isDue || othersTakeMail(route) });
+    const able = routesForPinned(routes);
+    const pinnedWaitsForIt = able.includes(route) && !able.some(takesMail);
+    return !probe.took && isDue && pinnedWaitsForIt ? claimFor({ ...roomForOne, onlyPinned: true }) : probe;
   }
 
   async function save() {
@@ -65,21 +79,20 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
     async claim(): Promise<Claimed<Claim>> {
       // A check of a route, or another worker, may have changed how it stands.
       await save();
-      for (const route of routes) {
-        const special = await (takesMail(route) ? claimPinned(route) : claimProbe(route));
-        if (special.took) return { ...special, drained: false };
+      for (const route of routes.filter((one) => !takesMail(one))) {
+        const probe = await claimProbe(route);
+        if (probe.took) return { ...probe, drained: false };
       }
-      let claimed: Claimed<Claim> = NOT_YET;
-      for (const route of routes.filter(takesMail)) {
-        const room = route.room(laterTakesMail(route));
-        claimed = await claimFor({ ...room, isCaughtUp });
-        isCaughtUp = claimed.drained;
-        // What is left for the next route is the mail of domains that this one does not answer for.
-        const leavesMail = room.hangs || (claimed.drained && Boolean(room.ignoredDomains?.length));
-        if (claimed.took) return { ...claimed, drained: claimed.drained && !leavesMail };
-        if (!leavesMail) break;
-      }
-      return claimed;
+      // Pinned mail has at most every other claim, so that a backlog of it holds up no other mail.
+      const pinned = tookPinned ? NO_ROOM : await claimPinned();
+      tookPinned = pinned.took;
+      if (pinned.took) return { ...pinned, drained: false };
+      const usual = await claimForFirst(routes);
+      return {
+        ...usual,
+        drained: usual.drained && pinned.drained,
+        postponed: usual.postponed || pinned.postponed,
+      };
     },
 
     async makeTry(claim: Claim, holdsLease: () => boolean): Promise<FinishedTry> {
@@ -92,11 +105,7 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
       endSpan?.(outcome);
       const isStalled = outcome.kind === "retry" && outcome.reason === "recipient_stalled";
       const failsOver = isStalled ? laterTakesMail(route) : !takesMail(route) && othersTakeMail(route);
-      return pinToAbleRoutes(
-        services.db,
-        { claim, outcome, failsOver, isIdempotent: route.isIdempotent },
-        namesOf([...new Set([...routes.filter(takesMail), ...routes])]),
-      );
+      return pinIfNeeded({ claim, outcome, failsOver, isIdempotent: route.isIdempotent }, routes);
     },
   };
 }
