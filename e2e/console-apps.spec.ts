@@ -61,7 +61,7 @@ test.describe("with two apps", () => {
     await signIn(page, kit, "admin", "/admin/staff");
     const row = page.getByRole("row", { name: person.email });
     await row.getByRole("button", { name: "Change role" }).click();
-    await page.getByLabel("All, future ones too").uncheck();
+    await page.getByLabel("All apps, including future ones").uncheck();
     await page.getByLabel("blog").check();
     await expectAccessible(page);
     await page.getByRole("dialog").getByRole("button", { name: "Change role" }).click();

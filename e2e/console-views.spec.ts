@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { expect } from "../lib/testing/index.ts";
 import { enter, expectDiagnosis, searchFor, signIn, test } from "./support/console.ts";
-import { press } from "./support/pages.ts";
+import { expectPage, press } from "./support/pages.ts";
 
 const rowsOn = (page) => page.getByRole("table", { name: "Attempts" }).getByRole("link");
 
@@ -83,4 +83,13 @@ test("a dialog keeps its reason while mail comes, and the answer keeps the focus
   await expect(answer).toBeInViewport();
   await page.keyboard.press("Tab");
   await expect(page.getByRole("button", { name: "Copy link" })).toBeFocused();
+});
+
+test("a mistyped address in the console gets the console's own page, which leads back", async ({ page }) => {
+  expect((await page.request.post("/admin/api/overveiw")).status()).toBe(404);
+  expect((await page.goto("/admin/overveiw")).status()).toBe(404);
+  await expectPage(page, "Page not found");
+  await expect(page.locator(".card")).toHaveCSS("border-top-style", "solid");
+  await page.getByRole("link", { name: "Go to the console" }).click();
+  await expectPage(page, "Sign in to the console");
 });

@@ -7,6 +7,7 @@ import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
 import { createActions } from "../admin/actions.ts";
 import { parseAddress } from "../base/address.ts";
 import { recordReports } from "../deliveries/record-reports.ts";
+import { expireDue } from "../verifications/expire.ts";
 import { search } from "./search/search.ts";
 import { readStory } from "./story.ts";
 
@@ -100,6 +101,8 @@ function expectNoContradiction({ diagnosis, timeline, suppression, verification,
   expect(code === "verified").toBe(has("token.consumed"));
   expect(code === "cancelled").toBe(verification.state === "cancelled");
   if (/address (is|already counts as) verified/.test(reply)) expect(user.has_this_address).toBe(true);
+  if (verification.purpose === "reverify")
+    expect(reply).not.toMatch(/address you entered|address is verified/);
   if (/start again/.test(reply)) expect(has("support.cancelled")).toBe(true);
   if (/another (one|address)/i.test(explanation)) expect(user.has_this_address).toBe(false);
   if (/never opened|Nobody has opened/.test(title + explanation))
@@ -200,6 +203,38 @@ test("an old reference tells of the person's new request", async () => {
   await system.request(person.email, person.user);
   await system.confirm({ token: (await system.mailTo(person.email, 2)).token });
   expect((await person.story()).diagnosis.code).toBe("verified");
+});
+
+test.each([
+  ["reverify", "live"],
+  ["reverify", "expired"],
+  ["change", "live"],
+])("a reverify that a confirmed %s ends, while %s, is said to be replaced", async (purpose, age) => {
+  const person = await newPerson("reverify");
+  if (age === "expired") {
+    await person.go("expire");
+    await expireDue(runtime);
+  }
+  const isChange = purpose === "change";
+  const email = isChange ? uniqueEmail() : person.email;
+  await system.request(email, { ...person.user, purpose, action: "Delete the workspace Oak" });
+  await system.confirm({ token: (await system.mailTo(email, isChange ? 1 : 2)).token });
+  const { diagnosis, attempts } = await person.story();
+  expect(attempts[0].status).toBe(age === "expired" ? "expired" : "revoked");
+  expect(diagnosis).toMatchObject({ code: "replaced", title: "Replaced by another request" });
+  expect(diagnosis.explanation.includes("another address")).toBe(isChange);
+});
+
+test("a request that an older one has ended is not said to be superseded by a newer mail", async () => {
+  const person = await newPerson();
+  const { requestId } = await system.request(person.email, person.user);
+  await system.mailTo(person.email, 2);
+  await system.confirm({ token: system.mailsTo(person.email)[0].token });
+  const [{ id }] = await system.story(requestId);
+  expect((await readStory(runtime, APPS, id)).attempts[0].diagnosis).toMatchObject({
+    code: "superseded",
+    title: "Verified by another request",
+  });
 });
 
 test.each(["confirm", "reset"])("a refused resend leads until %s", async (name) => {

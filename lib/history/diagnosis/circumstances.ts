@@ -14,6 +14,7 @@ const anyEvent = (condition: string) =>
 /** What the diagnosis needs beyond the history of an attempt `a` of a verification `v`, as of the same moment. */
 export const circumstances = {
   verificationState: v.state,
+  isReverify: bool("v.purpose = 'reverify'"),
   /** The user has since proven the same address through another request. */
   provenByAnother: nullable(
     bool(`v.state = 'replaced' and (

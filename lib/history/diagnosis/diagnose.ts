@@ -41,7 +41,8 @@ function diagnoseClosed(attempt: History, now: Circumstances): Diagnosis | undef
       return diagnosisOf("host_not_told", cause);
     }
     const proof = lastOf(attempt, "token.consumed")?.reason;
-    const wording = now.laterAddress === "another" ? "verified_and_changed" : "verified";
+    const whileCurrent = now.isReverify ? "reverified" : "verified";
+    const wording = now.laterAddress === "another" ? "verified_and_changed" : whileCurrent;
     return diagnosisOf(wording, `The person used ${proof ? `this mail's ${proof}` : "another mail"}.`);
   }
   if (attempt.status === "confirmed") {
@@ -51,8 +52,11 @@ function diagnoseClosed(attempt: History, now: Circumstances): Diagnosis | undef
     if (!now.wasSetSince) return diagnosisOf("cancelled");
     return diagnosisOf(now.laterAddress === "same" ? "set_to_this_address" : "set_to_another_address");
   }
-  if (attempt.reason === "verified" || now.provenByAnother)
-    return diagnosisOf("superseded", "That one proved the address.");
+  if (now.isReverify && now.verificationState === "replaced") {
+    const hasMoved = now.laterAddress === "another";
+    return diagnosisOf("reverify_replaced", hasMoved && "The user has another address now.");
+  }
+  if (attempt.reason === "verified" || now.provenByAnother) return diagnosisOf("proven_by_another");
   if (now.verificationState === "replaced") return diagnosisOf("replaced");
   return attempt.status === "revoked" ? diagnosisOf("superseded") : undefined;
 }

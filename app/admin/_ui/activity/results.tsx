@@ -52,7 +52,7 @@ function OnlySituation({ id, live, isOneStory }: { id: string; live: boolean; is
   return (
     <Loaded query={useStory(id, live)}>
       {(story) => (
-        <Situation story={story} about={isOneStory ? undefined : `Now, for ${story.masked_email}`} />
+        <Situation story={story} about={isOneStory ? undefined : `Current state of ${story.masked_email}`} />
       )}
     </Loaded>
   );

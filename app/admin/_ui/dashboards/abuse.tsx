@@ -56,7 +56,7 @@ const BURST_COLUMNS = {
 
 function Recipients(figures: Pick<Abuse, "addresses" | "domains" | "mail_sample" | "refusal_sample">) {
   const { addresses, domains, mail_sample, refusal_sample } = figures;
-  const sample = `Of ${describeSample(mail_sample, "mails")}, and ${describeSample(refusal_sample, "refusals")}`;
+  const sample = `Of ${describeSample(mail_sample, "mails")} and ${describeSample(refusal_sample, "refusals")}`;
   return (
     <>
       <Busiest title="Busiest addresses" note={sample} name="Address" unit="Mails" rows={addresses} />
@@ -80,13 +80,13 @@ function Figures({ bad_tokens, bursts, budgets, callers, ...more }: Abuse) {
           }}
         />
       </Card>
-      <Card title="Bursts of bad tokens" note="Far more than is usual">
+      <Card title="Bursts of bad tokens" note="Times with far more than usual">
         <Table
           label="Bursts"
           counts
           rows={bursts}
           keyOf={(burst) => burst.at}
-          empty="No burst in this time."
+          empty="No burst in this period."
           columns={BURST_COLUMNS}
         />
       </Card>

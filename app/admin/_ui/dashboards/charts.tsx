@@ -64,7 +64,7 @@ export function TimeChart<Key extends string>({ title, steps, lines, stacked }: 
 export const Histogram = ({ title, bars }: { title: string; bars: { name: string; count: number }[] }) => (
   <BarChart {...SIZE} data={bars} aria-label={title}>
     <Grid />
-    <XAxis {...AXIS} dataKey="name" minTickGap={12} />
+    <XAxis {...AXIS} dataKey="name" minTickGap={12} interval="equidistantPreserveStart" />
     <Counts />
     <Tooltip {...TOOLTIP} />
     <Bar dataKey="count" name="Mails" fill="var(--one)" radius={[3, 3, 0, 0]} isAnimationActive={false} />

@@ -28,7 +28,7 @@ const StagesBy = ({ by, rows, note, nameOf }: Props) => (
 );
 
 export function Funnel({ funnel, mail_sample }: Pick<Overview, "funnel" | "mail_sample">) {
-  const note = `Verifications begun among ${describeSample(mail_sample, "mails")}`;
+  const note = `Verifications, counted from ${describeSample(mail_sample, "mails")}`;
   return (
     <>
       <StagesBy by="Purpose" note={note} rows={funnel.purposes} nameOf={({ name }) => name} />

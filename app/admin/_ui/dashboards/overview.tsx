@@ -19,7 +19,7 @@ function Distribution({ title, of }: { title: string; of: Overview["time_to_send
   return (
     <Card title={title} note={of.total > 0 && `Half ${boundName(of.median)}, 95% ${boundName(of.p95)}`}>
       {of.total === 0 ? (
-        <p className="empty">None in this time.</p>
+        <p className="empty">None in this period.</p>
       ) : (
         <Histogram
           title={title}

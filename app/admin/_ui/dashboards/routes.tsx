@@ -40,7 +40,7 @@ const TRIES = {
 };
 
 export const Routes = ({ routes }: { routes: Route[] }) => (
-  <Card title="Routes" note="In order of preference, with their tries in this time">
+  <Card title="Routes" note="In order of preference, with their tries in this period">
     <Table
       label="Routes"
       rows={routes}

@@ -19,7 +19,7 @@ function Apps({ held }: { held: string[] | null }) {
       {!me.is_limited && (
         <label className="toggle">
           <input type="checkbox" checked={hasAll} onChange={() => setHasAll(!hasAll)} />
-          All, future ones too
+          All apps, including future ones
         </label>
       )}
       {!hasAll &&

@@ -81,7 +81,12 @@ export function KeyList() {
     <>
       <Heading title="API keys">
         <Ask button="Create a key" title="Create a key" submit="Create" send={create}>
-          <Field label="Name" name="name" autoComplete="off" hint="The server that will hold it, say." />
+          <Field
+            label="Name"
+            name="name"
+            autoComplete="off"
+            hint="For example, the server that will use it."
+          />
           {apps.length > 1 && <Choice label="App" name="app" options={optionsOf(apps)} />}
           <Scopes />
         </Ask>

@@ -33,9 +33,9 @@ const METHODS = { link: "a link", code: "a code", both: "a link and a code" };
 
 function aboutOf({ attempts, diagnosed_attempt_id }: Story) {
   const diagnosed = attempts.find(({ id }) => id === diagnosed_attempt_id);
-  if (!diagnosed) return "Now, by another request for the same address";
+  if (!diagnosed) return "Current state, from another request for this address";
   return attempts.length > 1
-    ? `Now, by mail ${diagnosed.attempt_number} of ${attempts.at(-1)?.attempt_number}`
+    ? `Current state, from mail ${diagnosed.attempt_number} of ${attempts.at(-1)?.attempt_number}`
     : "What happened";
 }
 
@@ -48,8 +48,8 @@ export function Situation({ story, about = aboutOf(story) }: { story: Story; abo
     <DiagnosisCard diagnosis={story.diagnosis} about={about}>
       {isElsewhere && (
         <p>
-          <To href={`/admin/attempts/${id}`}>Go to that request</To>. The buttons and steps here are this
-          one's.
+          <To href={`/admin/attempts/${id}`}>Go to that request</To>. The buttons and the timeline below
+          belong to the one that you looked up.
         </p>
       )}
       <Actions attemptId={story.attempt_id}>

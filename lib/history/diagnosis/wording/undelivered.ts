@@ -10,9 +10,10 @@ export const UNDELIVERED = {
   mailbox_unknown: {
     severity: "fault",
     title: "Mailbox unknown",
-    explanation: "The mail server says that this mailbox does not exist. The address is probably mistyped.",
-    next_step: "Ask the person to check the spelling and enter the address again. A resend would fail too.",
-    reply: `Your mail provider told us that the address you entered does not exist. ${OTHER_ADDRESS}`,
+    explanation:
+      "The mail server says that this mailbox does not exist. The address may be mistyped, or its account closed.",
+    next_step: "Ask the person to check the spelling, or to use another address. A resend would fail too.",
+    reply: `Your mail provider told us that this address does not exist. ${OTHER_ADDRESS}`,
   },
   mailbox_full: {
     severity: "fault",
@@ -78,9 +79,8 @@ export const UNDELIVERED = {
     code: "suppressed",
     severity: "warning",
     title: "No longer suppressed",
-    explanation:
-      "The suppression has ended, so the next mail to this address leaves. None has been asked for yet.",
-    next_step: "Resend, or have the person ask for a new mail.",
+    explanation: "The suppression has ended, so mail to this address leaves again.",
+    next_step: "Unless a newer mail has gone out, resend, or have the person ask for one.",
     reply: "We can send email to your address again. Please ask for a new verification email.",
   },
   complained: {
@@ -105,7 +105,7 @@ export const UNDELIVERED = {
     severity: "fault",
     title: "Bounced later",
     explanation: `${BOUNCED} The mailbox does not exist.`,
-    next_step: "Ask the person to check the spelling and enter the address again.",
+    next_step: "Ask the person to check the spelling, or to use another address.",
     reply: `Our email came back because the address does not exist. ${OTHER_ADDRESS}`,
   },
   bounced_as_full: {

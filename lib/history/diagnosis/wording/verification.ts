@@ -8,7 +8,7 @@ export const VERIFICATION = {
     explanation: "The relay accepted the mail. Nobody has opened its link or tried its code.",
     next_step: "Ask the person to look in spam and quarantine, and to check the address. Then resend.",
     reply:
-      "We sent your verification email. Please check your spam or junk folder, and that the address you entered is right. If you cannot find it, ask for a new one.",
+      "We sent your verification email. Please check your spam or junk folder, and that we have the right address. If you cannot find it, ask for a new one.",
   },
   only_another_opened: {
     code: "accepted_not_opened",
@@ -87,6 +87,25 @@ export const VERIFICATION = {
     reply:
       "You entered another address after this one. Please use the email we sent to the address you entered last.",
   },
+  reverify_replaced: {
+    code: "replaced",
+    severity: "closed",
+    title: "Replaced by another request",
+    explanation:
+      "The user then confirmed another request, which ended this one for good. This one was never confirmed.",
+    next_step:
+      "Look at the user's other mail. To go on with this action, they have to start it again in the app.",
+    reply:
+      "This request ended when another one was confirmed. If you still need it, please repeat it in the app.",
+  },
+  proven_by_another: {
+    code: "superseded",
+    severity: "closed",
+    title: "Verified by another request",
+    explanation: "The user proved this address through another request, which ended this one.",
+    next_step: "Look at the user's confirmed attempt.",
+    reply: "You confirmed this address with another of our emails, so this one is no longer needed.",
+  },
   superseded: {
     severity: "closed",
     title: "Superseded by a newer mail",
@@ -138,6 +157,15 @@ export const VERIFICATION = {
       "Nothing is left to do here. If the app still asks for a verification, the fault is in the app.",
     reply:
       "Your email address is verified. If the app still asks you to verify it, please reload the page or sign in again.",
+  },
+  reverified: {
+    code: "verified",
+    severity: "success",
+    title: "Verified again",
+    explanation: "The app asked whether it is still the same person, and got its proof.",
+    next_step:
+      "Nothing is left to do here, unless the person says that it was not them. Then secure the account in the app.",
+    reply: "The request was confirmed from your inbox. If that was not you, please tell us at once.",
   },
   host_not_told: {
     severity: "fault",
