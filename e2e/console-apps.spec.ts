@@ -10,8 +10,6 @@ test.describe("with two apps", () => {
   const running = new AsyncDisposableStack();
   let own = null;
   test.beforeAll(async () => {
-    // `test.slow()` does not reach a hook.
-    test.setTimeout(180_000);
     own = await ownStack(running, { POSTPROOF_APPS: "blog", BLOG__POSTPROOF_APP_NAME: "Oak Blog" });
   });
   test.afterAll(() => running.disposeAsync());

@@ -1,6 +1,6 @@
 import { listen } from "../lib/http/listen.ts";
 import { expect } from "../lib/testing/index.ts";
-import { expectPage, nextMail, ownStack, press, submitCode, test } from "./support/pages.ts";
+import { confirmByLink, expectPage, nextMail, ownStack, press, submitCode, test } from "./support/pages.ts";
 
 // One stack serves the whole file.
 test.describe.configure({ mode: "default" });
@@ -32,10 +32,7 @@ test.beforeAll(async () => {
 test.afterAll(() => running.disposeAsync());
 
 const WAYS = {
-  async "the link"(page, mail) {
-    await page.goto(mail.link);
-    await press(page, "Confirm email address");
-  },
+  "the link": confirmByLink,
   async "the code"(page, mail, kit) {
     await page.goto(`${kit.url}/r/${mail.attempt.request_id}`);
     await submitCode(page, mail.code);

@@ -1,6 +1,7 @@
 import { expect } from "../lib/testing/index.ts";
 import {
   anotherCode,
+  confirmByLink,
   eventsOf,
   expectPage,
   expectSent,
@@ -76,8 +77,7 @@ for (const javaScriptEnabled of [true, false]) {
       await press(page, "Send a new link");
       await expectPage(page, "Check your inbox");
       await expectSent(page);
-      await page.goto((await nextMail(postproof)).link);
-      await press(page, "Confirm email address");
+      await confirmByLink(page, await nextMail(postproof));
       await expectPage(page, "Email verified");
     });
 

@@ -1,5 +1,14 @@
 import { expect } from "../lib/testing/index.ts";
-import { eventsOf, expectPage, expectSent, nextMail, press, submitAddress, test } from "./support/pages.ts";
+import {
+  confirmByLink,
+  eventsOf,
+  expectPage,
+  expectSent,
+  nextMail,
+  press,
+  submitAddress,
+  test,
+} from "./support/pages.ts";
 
 for (const javaScriptEnabled of [true, false]) {
   test(`a second device uses the link, and the first moves on ${javaScriptEnabled ? "by itself" : "when asked"}`, async ({
@@ -11,8 +20,7 @@ for (const javaScriptEnabled of [true, false]) {
     const mail = await nextMail(postproof);
     await expectSent(laptop);
     await using phone = await browser.newPage();
-    await phone.goto(mail.link);
-    await press(phone, "Confirm email address");
+    await confirmByLink(phone, mail);
     await expectPage(phone, "Email verified");
     if (!javaScriptEnabled) await laptop.getByRole("link", { name: "I have opened the link" }).click();
     await expectPage(laptop, "Email verified");
@@ -30,8 +38,7 @@ test("the same address twice: every page says that it is confirmed, and one requ
   const second = await nextMail(postproof);
   const [used, opened] = [await context.newPage(), await context.newPage()];
   await opened.goto(second.link);
-  await used.goto(first.link);
-  await press(used, "Confirm email address");
+  await confirmByLink(used, first);
   await expectPage(used, "Email verified");
   await press(opened, "Confirm email address");
   await used.goto(second.link);

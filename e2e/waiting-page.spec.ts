@@ -1,6 +1,7 @@
 import { expect } from "../lib/testing/index.ts";
 import {
   anotherCode,
+  confirmByLink,
   eventsOf,
   expectPage,
   nextMail,
@@ -59,8 +60,7 @@ test("when the code budget is spent, the page says that the link still works, an
   const mail = await nextMail(postproof);
   for (const code of [...Array(5).fill(anotherCode(mail.code)), mail.code]) await submitCode(page, code);
   await expect(page.getByRole("alert")).toHaveText(/The link in the email still works.* in 1\d minutes/);
-  await page.goto(mail.link);
-  await press(page, "Confirm email address");
+  await confirmByLink(page, mail);
   await expectPage(page, "Email verified");
 });
 

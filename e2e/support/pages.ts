@@ -1,5 +1,7 @@
 import { test as base, createKit, expect, startPostproof } from "../../lib/testing/index.ts";
 
+const STACK_START_MS = 120_000;
+
 export const heading = (page, name) => page.getByRole("heading", { level: 1, name, exact: true });
 export const press = (page, name) => page.getByRole("button", { name }).click();
 export const expectPage = (page, title) => expect(heading(page, title)).toBeVisible();
@@ -25,6 +27,11 @@ export async function submitAddress(page, email) {
 export async function submitCode(page, code) {
   await page.getByLabel("6-digit code").fill(code);
   await Promise.all([page.waitForEvent("load"), press(page, "Verify")]);
+}
+
+export async function confirmByLink(page, mail) {
+  await page.goto(mail.link);
+  await press(page, "Confirm email address");
 }
 
 export const anotherCode = (code) => String((Number(code) + 1) % 1e6).padStart(6, "0");
@@ -56,6 +63,8 @@ export const test = base.extend({
 
 /** A stack with settings of its own, which `running` stops. */
 export async function ownStack(running, settings) {
+  // On a loaded machine a start can take longer than a whole test or hook is given.
+  base.setTimeout(base.info().timeout + STACK_START_MS);
   const stack = running.adopt(await startPostproof({ settings }), ({ stop }) => stop());
   return { stack, newKit: () => createKit({ env: stack.env }) };
 }
