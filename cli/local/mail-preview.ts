@@ -1,11 +1,10 @@
 import Handlebars from "handlebars";
 import type { Settings } from "../../lib/config/settings.ts";
 import { MAIL_PURPOSES, METHODS } from "../../lib/contract/states.ts";
-import { listen } from "../../lib/http/listen.ts";
 import { TAGS } from "../../lib/i18n/tags.ts";
 import { createRenderer } from "../../lib/mail/render.ts";
 import { sampleMail } from "../../lib/mail/sample-mail.ts";
-import { freePort, LOOPBACK } from "./ports.ts";
+import { LOOPBACK, listenOnUsual } from "./ports.ts";
 
 const page = Handlebars.compile(`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -51,8 +50,8 @@ function preview(settings: Settings, query: URLSearchParams): string {
 }
 
 /** Shows every mail in every language, on a loopback port of its own: production never serves it. */
-export async function startMailPreview(settings: Settings, usualPort?: number) {
-  const { port, stop } = await listen(LOOPBACK, await freePort(usualPort), (request, response) => {
+export async function startMailPreview(settings: Settings, usualPort = 0) {
+  const { port, stop } = await listenOnUsual(usualPort, (request, response) => {
     response.setHeader("Content-Type", "text/html; charset=utf-8");
     response.end(preview(settings, new URLSearchParams(request.url?.split("?")[1])));
   });

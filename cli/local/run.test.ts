@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -12,6 +13,7 @@ import { createKit } from "../../lib/testing/kit.ts";
 import { scratchFolder } from "../../test/support/files.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
 import { run } from "./programs.ts";
+import { holdWebPort } from "./web-port.ts";
 
 const COMMAND = resolve("bin/postproof.js");
 const { DATABASE_URL, SMTP_URL, PORT, ...env } = process.env;
@@ -111,4 +113,19 @@ test("a usual port that is taken gives way to a free one", async () => {
   const taken = await listen(LOOPBACK, 0, () => {});
   onTestFinished(taken.stop);
   expect(await freePort(taken.port)).not.toBe(taken.port);
+  const other = await holdWebPort(taken.port, { mayDiffer: true });
+  onTestFinished(other.stop);
+  expect(other.port).not.toBe(taken.port);
+  await expect(holdWebPort(taken.port, { mayDiffer: false })).rejects.toThrow(/the port is in use/);
+});
+
+test("web's port is held before web starts, and an early call waits for it", async () => {
+  const web = await holdWebPort(0, { mayDiffer: false });
+  onTestFinished(web.stop);
+  await expect(listen(LOOPBACK, web.port, () => {})).rejects.toThrow(/the port is in use/);
+  const early = get(`http://${LOOPBACK}:${web.port}`, { headers: { expect: "100-continue" } });
+  // The server sends this as it hands a call to its listener.
+  await once(early, "continue");
+  web.serve((_, response) => response.writeHead(204).end());
+  expect((await once(early, "response"))[0].resume().statusCode).toBe(204);
 });

@@ -9,15 +9,16 @@ import { DEFAULT_ROUTE } from "../../lib/contract/route-reasons.ts";
 import { migrate } from "../../lib/db/migrate.ts";
 import { createRuntime } from "../../lib/runtime.ts";
 import type { StackVariables } from "../../lib/testing/stack-process.ts";
-import { startWeb } from "../../server/main.ts";
+import { createWeb } from "../../server/main.ts";
 import { defaultsOfApps, variablesOfApps } from "./apps.ts";
 import { startControl } from "./control.ts";
 import { forgetful, type Memory, randomSecret } from "./data-folder.ts";
 import { expireNow } from "./expire-now.ts";
 import { startMailPath } from "./mail-path.ts";
 import { startMailPreview } from "./mail-preview.ts";
-import { freePort, LOOPBACK } from "./ports.ts";
+import { LOOPBACK } from "./ports.ts";
 import { keepDatabase, startPostgres } from "./postgres.ts";
+import { holdWebPort } from "./web-port.ts";
 import { startWorkerSwitch } from "./worker-switch.ts";
 
 export type LocalStack = Awaited<ReturnType<typeof startStack>>;
@@ -44,11 +45,9 @@ export async function startStack(
   const hold = async <Part extends { stop(): unknown }>(starting: Promise<Part>) =>
     running.adopt(await starting, async (part) => void (await part.stop()));
 
-  const usualPort = home && !given.PORT ? 3000 : undefined;
-  const port = given.PORT && Number(given.PORT) !== 0 ? given.PORT.trim() : String(await freePort(usualPort));
   const defaults = {
     ...(await defaultsOfApps(given, memory)),
-    PUBLIC_URL: `http://${LOOPBACK}:${Number(port) <= 65_535 ? port : ""}`,
+    PORT: home ? "3000" : "0",
     POSTPROOF_SECRET: await memory.keep("secret", randomSecret),
     POSTPROOF_TRUSTED_PROXIES: "none",
   };
@@ -56,7 +55,6 @@ export async function startStack(
     ...Object.fromEntries(Object.entries(defaults).filter(([name]) => !isGiven(name, given))),
     ...given,
     HOST: LOOPBACK,
-    PORT: port,
   };
   // A wrong setting is reported before anything slow starts.
   const SMTP_URL = needsRelay(given) ? `smtp://${LOOPBACK}` : undefined;
@@ -64,7 +62,15 @@ export async function startStack(
     throw new OperatorError("`backupRoute` needs the stack's own inbox. Leave out the routes of your own.");
   }
   const hasDatabase = isGiven("DATABASE_URL", given);
-  readSettings({ DATABASE_URL: hasDatabase ? undefined : "postgres://", SMTP_URL, ...chosen });
+  const publicUrlOr = (url: string) => (isGiven("PUBLIC_URL", given) ? {} : { PUBLIC_URL: url });
+  const { PORT } = readSettings({
+    DATABASE_URL: hasDatabase ? undefined : "postgres://",
+    SMTP_URL,
+    ...publicUrlOr(`http://${LOOPBACK}`),
+    ...chosen,
+  });
+  const web = await hold(holdWebPort(PORT, { mayDiffer: !given.PORT }));
+  const url = `http://${LOOPBACK}:${web.port}`;
 
   const postgres = hasDatabase
     ? undefined
@@ -80,7 +86,9 @@ export async function startStack(
     DATABASE_URL: postgres?.url,
     SMTP_URL: mail?.relay.url,
     ...backup,
+    ...publicUrlOr(url),
     ...chosen,
+    PORT: String(web.port),
   };
   const settings = readSettings(values);
 
@@ -89,7 +97,9 @@ export async function startStack(
   const ofApps = await variablesOfApps(runtime, memory);
   const { POSTPROOF_API_KEY: apiKey = "" } = ofApps;
   const worker = await hold(startWorkerSwitch(runtime));
-  await hold(startWeb(runtime));
+  web.serve(await createWeb(runtime));
+  // Its calls in hand must end before the database does.
+  running.defer(web.stop);
   const preview = home && (await hold(startMailPreview(settings, 8026)));
   const control = await hold(
     startControl({
@@ -110,7 +120,7 @@ export async function startStack(
     ownsDatabase: Boolean(postgres),
     /** For the host app and its tests. */
     variables: {
-      POSTPROOF_URL: `http://${LOOPBACK}:${port}`,
+      POSTPROOF_URL: url,
       ...ofApps,
       POSTPROOF_CONTROL_URL: control.url,
       POSTPROOF_TEST_SMTP_URL: mail?.relay.url ?? "",
