@@ -7,7 +7,7 @@ import { runCommand } from "../../test/support/command.ts";
 import { SOUND_ZONE, startDns } from "../../test/support/dns.ts";
 import { newSigningSecret } from "../../test/support/host-app.ts";
 import { startMailApi } from "../../test/support/mail-apis/start.ts";
-import { STAND_INS } from "../../test/support/providers.ts";
+import { asPosted, STAND_INS } from "../../test/support/providers.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { held } from "../../test/support/transport.ts";
 import { freePort } from "../local/ports.ts";
@@ -105,12 +105,7 @@ test.each([
   const receive = createReportReceiver(system.runtime);
   async function report() {
     if (!what) return;
-    const { body, headers } = provider.sign(provider.event(system.mails[0], what, "id"));
-    const posted = {
-      headers: new Headers(headers),
-      bytes: Buffer.from(body),
-      readJson: () => JSON.parse(body),
-    };
+    const posted = asPosted(provider.sign(provider.event(system.mails[0], what, "id")));
     await receive("postmark", posted, hostApp());
   }
   expect(await doctor(system, {}, { to, waitSeconds, onWait: report })).toEqual(

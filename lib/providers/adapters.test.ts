@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { STAND_INS } from "../../test/support/providers.ts";
+import { asPosted, STAND_INS } from "../../test/support/providers.ts";
 import { standInForSns } from "../../test/support/sns-host.ts";
 import { systemForFile } from "../../test/support/system.ts";
 import { generic } from "./generic/reports.ts";
@@ -16,12 +16,7 @@ const amazon = await standInForSns(standIns.ses.certificate);
 const { runtime } = await systemForFile({ ...settings, ...amazon.settings }, { worker: false });
 
 async function read(name, event) {
-  const { body, headers } = standIns[name].sign(event, new Date());
-  const posted = {
-    headers: new Headers(headers),
-    bytes: Buffer.from(body),
-    readJson: () => JSON.parse(body),
-  };
+  const posted = asPosted(standIns[name].sign(event, new Date()));
   const [report] = await ADAPTERS[name](runtime.settings)(posted, runtime);
   return report;
 }

@@ -209,3 +209,10 @@ function generic() {
 
 /** Each call makes a stand-in with a secret of its own. */
 export const STAND_INS = { ses, postmark, sendgrid, mailgun, resend, generic };
+
+/** A signed call, as a report adapter is given it. */
+export const asPosted = ({ body, headers }) => ({
+  headers: new Headers(headers),
+  bytes: Buffer.from(body),
+  readJson: () => JSON.parse(body),
+});
