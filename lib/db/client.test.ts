@@ -10,6 +10,7 @@ test.each([
   ["postgres://db.acme.test/app?sslmode=disable", false],
   ["postgres://db.acme.test/app?sslmode=verify-full", {}],
   ["postgres://127.0.0.1/app", false],
+  ["postgres://127.0.0.1/app?channel_binding=require", { rejectUnauthorized: false }],
   ["postgres:///app?host=/run/postgresql", false],
 ])("%s asks for TLS as %j", (url, tls) => {
   expect(tlsOf(url)).toEqual(tls);

@@ -4,7 +4,10 @@ import { OperatorError } from "../base/operator-error.ts";
 import { Client } from "./client.ts";
 
 const CONNECT_TIMEOUT_MS = 3000;
-const SSL_MODES = ["disable", "prefer", "require", "verify-ca", "verify-full"];
+const CHOICES = {
+  sslmode: ["disable", "prefer", "require", "verify-ca", "verify-full"],
+  channel_binding: ["disable", "prefer", "require"],
+};
 
 /** For every connection that we open. `sslmode` means what it means to psql; pg by itself would always verify. */
 export function connectionConfig(databaseUrl: string): pg.PoolConfig {
@@ -14,11 +17,12 @@ export function connectionConfig(databaseUrl: string): pg.PoolConfig {
     parameters.delete("sslrootcert");
     parameters.set("sslmode", "verify-full");
   }
-  const sslMode = parameters.get("sslmode");
-  if (sslMode !== null && !SSL_MODES.includes(sslMode)) {
-    throw new OperatorError(`DATABASE_URL: sslmode must be one of ${SSL_MODES.join(", ")}.`);
+  for (const [name, choices] of Object.entries(CHOICES)) {
+    if (!parameters.getAll(name).every((value) => choices.includes(value))) {
+      throw new OperatorError(`DATABASE_URL: ${name} must be one of ${choices.join(", ")}.`);
+    }
   }
-  if (sslMode === "verify-ca" && !parameters.get("sslrootcert")) {
+  if (parameters.get("sslmode") === "verify-ca" && !parameters.get("sslrootcert")) {
     throw new OperatorError(
       "DATABASE_URL: with sslmode=verify-ca, add sslrootcert=FILE, the authority's certificate.",
     );
@@ -30,7 +34,7 @@ export function connectionConfig(databaseUrl: string): pg.PoolConfig {
       application_name: "postproof",
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       keepAlive: true,
-      enableChannelBinding: ["prefer", "require"].includes(parameters.get("channel_binding") ?? ""),
+      enableChannelBinding: parameters.getAll("channel_binding").some((value) => value !== "disable"),
       // pg does just this with a `connectionString`, but reads the certificates' files again for each connection.
       ...(parse(`${address}?${parameters}`) as pg.ClientConfig),
     };

@@ -52,6 +52,7 @@ const TLS_ADVICE: [RegExp, string][] = [
     /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|CERT_SIGNATURE/,
     "Add sslrootcert=FILE to DATABASE_URL, with the certificate of the authority that signed the server's.",
   ],
+  [/channel binding/, "It needs TLS and scram-sha-256. Or take channel_binding=require out of DATABASE_URL."],
   [/does not support SSL/, "Turn TLS on in PostgreSQL, or put sslmode=disable into DATABASE_URL."],
   [
     /ERR_(SSL|TLS|OSSL)_|SSL routines|an SSL connection|before secure TLS/,

@@ -42,3 +42,22 @@ export function preferTls(client: pg.Client, onRefusal: () => void) {
     });
   });
 }
+
+// All that a server may send before it has proven itself, once it has offered channel binding.
+const BEFORE_PROOF = ["authenticationSASLContinue", "authenticationSASLFinal", "error", "notice"];
+
+/**
+ * Has a client with `enableChannelBinding` hang up on a server that does not prove itself by it. pg by itself takes
+ * any sign-in that the server asks for, a password in clear text or none at all.
+ */
+export function requireChannelBinding(client: pg.Client) {
+  const { connection } = client;
+  connection.on("message", ({ name, mechanisms }: { name: string; mechanisms?: string[] }) => {
+    // pg sets this to null only once the server's signature has matched.
+    const isProven = Reflect.get(client, "saslSession") === null;
+    if (isProven || mechanisms?.includes("SCRAM-SHA-256-PLUS") || BEFORE_PROOF.includes(name)) return;
+    // pg's own handler for this message would run next.
+    connection.removeAllListeners(name);
+    connection.stream.destroy(new Error("The server did not sign us in with channel binding"));
+  });
+}

@@ -1,11 +1,15 @@
 import { once } from "node:events";
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { TLSSocket } from "node:tls";
+import pg from "pg";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../chaos/rig/cluster.ts";
 import { checkDatabase } from "../../cli/doctor/database.ts";
 import { run } from "../../cli/local/programs.ts";
+import { Client } from "../../lib/db/client.ts";
+import { connectionConfig } from "../../lib/db/connection-config.ts";
 import { migrate } from "../../lib/db/migrate.ts";
 import { administer } from "../support/administer.ts";
 import { runCommand } from "../support/command.ts";
@@ -33,9 +37,18 @@ await run(
   { cwd: data },
 );
 await server.set({ ssl: "on" });
+await server.query(`
+  create role by_trust login; create role by_password login password 'pw'; create role by_scram login password 'pw';
+  set password_encryption = md5; create role by_md5 login password 'pw'; reset password_encryption`);
 await writeFile(
   join(data, "pg_hba.conf"),
-  "hostssl postgres,fresh all all scram-sha-256\nhostnossl template1 all all scram-sha-256\n",
+  `hostssl all by_trust all trust
+   hostssl all by_password all password
+   hostssl all by_md5 all md5
+   hostnossl all by_scram all scram-sha-256
+   hostssl postgres,fresh all all scram-sha-256
+   hostnossl template1 all all scram-sha-256
+  `,
 );
 await server.query("select pg_reload_conf()");
 
@@ -52,6 +65,7 @@ test.each([
   ["sslmode=prefer", "127.0.0.1"],
   ["sslmode=require", "127.0.0.1"],
   ["sslmode=require&channel_binding=require", "127.0.0.1"],
+  ["channel_binding=require", "127.0.0.1"],
   ["sslmode=require&sslrootcert=ours.crt", "127.0.0.1"],
   ["sslmode=verify-ca&sslrootcert=ours.crt", "127.0.0.1"],
   ["sslmode=verify-full&sslrootcert=ours.crt", "localhost"],
@@ -63,6 +77,7 @@ test.each([
 test.each([
   ["sslmode=disable", "Add sslmode=require"],
   ["sslmode=requir", "sslmode must be one of"],
+  ["sslmode=require&channel_binding=requir", "channel_binding must be one of"],
   ["sslmode=verify-ca", "add sslrootcert=FILE"],
   ["sslmode=verify-full", "Add sslrootcert=FILE"],
   ["sslmode=verify-full&sslrootcert=system", "Add sslrootcert=FILE"],
@@ -79,6 +94,69 @@ test.each([
     name: "OperatorError",
     message: expect.stringContaining(words),
   });
+});
+
+test.each([
+  ["by_trust", "sslmode=require"],
+  ["by_password", "sslmode=require"],
+  ["by_md5", "sslmode=require"],
+  ["by_scram", "sslmode=disable"],
+])("channel_binding=require refuses the sign-in %s with %s, as psql does", async (role, query) => {
+  const url = (binding) => urlOf(`${query}&channel_binding=${binding}`).replace(/\/\/.*@/, `//${role}:pw@`);
+  const client = await new Client(connectionConfig(url("prefer"))).connect();
+  await client.end();
+  expect([await psqlConnects(url("prefer")), await psqlConnects(url("require"))]).toEqual([true, false]);
+  const words = "take channel_binding=require out of DATABASE_URL";
+  expect(JSON.stringify((await checkDatabase(url("require"))).database)).toContain(words);
+  await expect(migrate(url("require"))).rejects.toThrow(words);
+});
+
+/** Gives all that a client which requires channel binding sends to a server of ours, after the start-up message. */
+async function sentToImpostor(...answers) {
+  const [key, cert] = await Promise.all(["other.key", "other.crt"].map((file) => readFile(join(data, file))));
+  const { promise, resolve } = Promise.withResolvers();
+  const impostor = createServer((plain) =>
+    plain.once("data", () => {
+      plain.write("S");
+      const heard = [];
+      const socket = new TLSSocket(plain, { isServer: true, key, cert });
+      socket.on("error", () => {}).on("close", () => resolve(heard.slice(1).join("")));
+      socket.on("data", (chunk) =>
+        socket.write(answers[heard.push(String(chunk)) - 1]?.(String(chunk)) ?? ""),
+      );
+    }),
+  ).listen(0, "127.0.0.1");
+  onTestFinished(() => void impostor.close());
+  await once(impostor, "listening");
+  const url = `postgres://app:hunter2@127.0.0.1:${impostor.address().port}/app?channel_binding=require`;
+  const pool = new pg.Pool(connectionConfig(url));
+  await expect(pool.query("select 'private'")).rejects.toThrow(/channel binding|signature/);
+  return promise;
+}
+
+const byte = String.fromCharCode;
+const signIn = (code, text = "") => `R\0\0\0${byte(8 + text.length)}\0\0\0${byte(code)}${text}`;
+const READY = `${signIn(0)}Z\0\0\0\x05I`;
+
+test.each([
+  ["asks for the password", signIn(3)],
+  ["offers SCRAM without binding", signIn(10, "SCRAM-SHA-256\0\0")],
+  ["is ready at once", READY],
+])("a server that %s is told nothing", async (_, answer) => {
+  expect(await sentToImpostor(() => answer)).toBe("");
+});
+
+test.each([
+  ["skips", READY],
+  ["makes up", signIn(12, "v=AAAA") + READY],
+])("a server that %s its proof is sent no statement", async (_, last) => {
+  const sent = await sentToImpostor(
+    () => signIn(10, "SCRAM-SHA-256-PLUS\0\0"),
+    (first) => signIn(11, `r=${first.split("r=").at(-1)}x,s=AAAA,i=1`),
+    () => last,
+  );
+  expect(sent).toMatch(/p=tls-server-end-point.*,p=/s);
+  expect(sent).not.toContain("private");
 });
 
 test("a server without TLS is named as the cause", () => {
@@ -118,10 +196,10 @@ test.each([
 
 test("a private authority works from .env, for every connection of a migration and a worker", async () => {
   await administer(urlOf("sslmode=no-verify"), "create database fresh");
-  const DATABASE_URL = urlOf("sslmode=verify-full&sslrootcert=ours.crt", "localhost").replace(
-    "/postgres?",
-    "/fresh?",
-  );
+  const DATABASE_URL = urlOf(
+    "sslmode=verify-full&sslrootcert=ours.crt&channel_binding=require",
+    "localhost",
+  ).replace("/postgres?", "/fresh?");
   const cwd = scratchFolder({ ".env": `DATABASE_URL=${DATABASE_URL}\n` });
   expect(await runCommand(["migrate"], {}, { cwd })).toMatchObject({ code: 0, stderr: "" });
 
