@@ -1,5 +1,6 @@
 import type { Diagnosis } from "../../contract/diagnosis.ts";
 import type { RouteState } from "../../deliveries/routes/read.ts";
+import type { Outcome } from "../../providers/outcome.ts";
 import type { Circumstances } from "./circumstances.ts";
 import { diagnosisOf, type WordingName } from "./diagnosis-of.ts";
 import { eventsOf, type History, lastAnswer, lastOf } from "./history.ts";
@@ -16,12 +17,25 @@ const WHILE_WAITING: Record<string, WordingName> = {
   internal_error: "worker_fault",
 };
 
-const ONCE_FAILED: Record<string, WordingName> = {
+/** A route's final answer, or why we stopped by ourselves. A bounce has a diagnosis of its own. */
+type EndReason =
+  | Extract<Outcome, { kind: "failed" }>["reason"]
+  | "suppressed"
+  | "waited_too_long"
+  | "too_many_tries"
+  | "outcome_unknown";
+
+const ONCE_FAILED: Record<EndReason, WordingName> = {
   mailbox_unknown: "mailbox_unknown",
   mailbox_full: "mailbox_full",
+  recipient_refused: "mail_refused",
+  message_refused: "mail_refused",
   smtputf8_unsupported: "address_unsupported",
+  provider_suppressed: "refused_by_provider",
+  suppressed: "suppressed",
   waited_too_long: "gave_up",
-  too_many_tries: "gave_up",
+  too_many_tries: "tried_too_often",
+  outcome_unknown: "outcome_uncertain",
 };
 
 const answerToTry = (attempt: History) =>
@@ -71,7 +85,7 @@ export function diagnoseWaiting(attempt: History, now: Circumstances, allRoutes:
 
 /** Delivery is over, and nothing shows that the mail was accepted. */
 export function diagnoseEnded(attempt: History, now: Circumstances): Diagnosis {
-  const reason = attempt.reason ?? "";
+  const reason = attempt.reason as EndReason;
   const failure = lastOf(attempt, "delivery.failed");
   // Whatever ended it, a try that got no answer may have delivered the mail.
   if (lastOf(attempt, "delivery.uncertain")) {
@@ -85,11 +99,12 @@ export function diagnoseEnded(attempt: History, now: Circumstances): Diagnosis {
   }
   if (reason === "suppressed") {
     const cause = failure?.detail === "complaint" ? "was reported as spam" : "bounced for good";
-    return diagnosisOf("suppressed", `An earlier mail to it ${cause}.`);
+    return diagnosisOf(ONCE_FAILED[reason], `An earlier mail to it ${cause}.`);
   }
   const retries = eventsOf(attempt, "delivery.retried");
   return diagnosisOf(
-    ONCE_FAILED[reason] ?? "mail_refused",
+    // A later release, which may run beside this one, can have more reasons.
+    ONCE_FAILED[reason] ?? "failed",
     reason === "waited_too_long" &&
       retries.length === 0 &&
       "It was never offered to a relay, so this says nothing about the address.",

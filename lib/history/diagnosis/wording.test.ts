@@ -51,6 +51,25 @@ test.each([
   });
 });
 
+test.each([
+  ["mailbox_unknown", "mailbox_unknown", /check the spelling/],
+  ["mailbox_full", "mailbox_full", /make room/],
+  ["recipient_refused", "mail_refused", /Read the server's reply/],
+  ["message_refused", "mail_refused", /Read the server's reply/],
+  ["smtputf8_unsupported", "address_unsupported", /SMTPUTF8/],
+  ["provider_suppressed", "mail_refused", /off that list at the provider/],
+  ["waited_too_long", "gave_up", /mail leaves again/],
+  ["too_many_tries", "gave_up", /the last answer/],
+  ["outcome_unknown", "outcome_uncertain", /If nothing came/],
+  ["of_a_later_release", "gave_up", /reason in the timeline/],
+])("mail that failed as %s is %s, with the advice %s", (reason, code, advice) => {
+  expect(ended("failed", reason, event("delivery.failed", "default", reason, "An answer"))).toMatchObject({
+    code,
+    explanation: expect.stringContaining("An answer"),
+    next_step: expect.stringMatching(advice),
+  });
+});
+
 test("mail that was given up with no try says so", () => {
   const failure = event("delivery.failed", null, "waited_too_long");
   const explain = (...events) => ended("failed", "waited_too_long", ...events, failure).explanation;

@@ -4,6 +4,14 @@ const OTHER_ADDRESS = "Please check the spelling of your address, or try another
 const BOUNCED = "The relay accepted the mail, but the provider then reported that it could not be delivered.";
 const OUR_BOUNCE =
   "Our email to you was turned back because of a fault on our side. Sorry about that. Please ask for a new one later, or use another address meanwhile.";
+const NEVER_LEFT =
+  "A fault kept your verification email from going out. Sorry about that. Please ask for a new one.";
+const LIFT_AT_PROVIDER = {
+  next_step:
+    "If the person says that the mailbox works, ask the operator to take it off that list at the provider, then resend.",
+  reply:
+    "Our email provider has paused email to your address. Please confirm that the address is right and that you want our email.",
+};
 
 /** Mail that did not arrive, or may not have. */
 export const UNDELIVERED = {
@@ -32,6 +40,14 @@ export const UNDELIVERED = {
     reply:
       "A mail server refused our email to you. Please ask your mail administrator to allow it, or try another address.",
   },
+  refused_by_provider: {
+    code: "mail_refused",
+    severity: "fault",
+    title: "Suppressed by the provider",
+    explanation:
+      "The provider refused the mail, because the address is on the provider's own suppression list.",
+    ...LIFT_AT_PROVIDER,
+  },
   address_unsupported: {
     severity: "fault",
     title: "The relay cannot mail this address",
@@ -45,7 +61,23 @@ export const UNDELIVERED = {
     title: "Gave up waiting",
     explanation: "The mail could not be sent for hours, so it was given up.",
     next_step: "Check on the overview that mail leaves again, then resend.",
-    reply: "A fault kept your verification email from going out. Sorry about that. Please ask for a new one.",
+    reply: NEVER_LEFT,
+  },
+  tried_too_often: {
+    code: "gave_up",
+    severity: "fault",
+    title: "Gave up trying",
+    explanation: "The mail was tried as often as is allowed, and no route took it.",
+    next_step: "Give the operator the last answer. Resend once they have mended its cause.",
+    reply: NEVER_LEFT,
+  },
+  failed: {
+    code: "gave_up",
+    severity: "fault",
+    title: "Delivery failed",
+    explanation: "The mail is not tried again.",
+    next_step: "Give the operator the reason in the timeline.",
+    reply: NEVER_LEFT,
   },
   outcome_uncertain: {
     severity: "warning",
@@ -122,10 +154,7 @@ export const UNDELIVERED = {
     title: "Bounced later",
     explanation:
       "The provider took the mail and did not send it, because the address is on the provider's own suppression list.",
-    next_step:
-      "If the person says that the mailbox works, ask the operator to take it off that list, then resend.",
-    reply:
-      "Our email provider has paused email to your address. Please confirm that the address is right and that you want our email.",
+    ...LIFT_AT_PROVIDER,
   },
   sender_blocked: {
     severity: "fault",
