@@ -73,3 +73,13 @@ test("a file that is named is taken whole, and the environment comes before it",
   expect(leftOut).toEqual(Object.keys(REAL).filter((name) => !["PORT", "SMTP_USER"].includes(name)));
   expect(() => localEnvironment("missing.env")).toThrow("missing.env cannot be read (ENOENT)");
 });
+
+test("a # that cuts a value short is refused only in a line that is taken", () => {
+  enter({
+    ".env": "SMTP_PASSWORD=a#b\nPOSTPROOF_ACCENT_COLOR=#0f766e",
+    "own.env": "POSTPROOF_ACCENT_COLOR=teal",
+  });
+  expect(() => localEnvironment()).toThrow("the value of POSTPROOF_ACCENT_COLOR.");
+  expect(localEnvironment("own.env").leftOut).toEqual(["SMTP_PASSWORD"]);
+  expect(() => localEnvironment(".env")).toThrow("SMTP_PASSWORD and POSTPROOF_ACCENT_COLOR");
+});

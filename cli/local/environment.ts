@@ -30,7 +30,8 @@ function isHarmless(name: string, value = "") {
  */
 export function localEnvironment(settingsFile?: string) {
   const told: Environment = { ...(settingsFile && readSettingsFile(settingsFile)), ...process.env };
-  const found = Object.entries(readDotEnv()).filter(([name, value]) => value?.trim() && !(name in told));
+  const dotEnv = readDotEnv((name, value) => !(name in told) && isHarmless(name, value));
+  const found = Object.entries(dotEnv).filter(([name, value]) => value?.trim() && !(name in told));
   const taken = Object.fromEntries(found.filter(([name, value]) => isHarmless(name, value)));
   // The stack listens on loopback whatever HOST says.
   const leftOut = found.flatMap(([name]) =>

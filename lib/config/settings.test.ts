@@ -154,6 +154,12 @@ test("a # that would cut a setting short in .env is refused, and comments are no
   expect(
     read(`## Mail\n#SMTP_URL=a#b\nSMTP_PASSWORD='a#b' # mine\nSMTP_USER=acme # see #7\nSHOP_THEME=a#b`),
   ).toEqual({ SMTP_PASSWORD: "a#b", SMTP_USER: "acme", SHOP_THEME: "a" });
+  expect(read(`PORT=3000 # web\nHOST=::\t#all\nSMTP_USER="a b"#mine\nSMTP_URL= # later`)).toEqual({
+    PORT: "3000",
+    HOST: "::",
+    SMTP_USER: "a b",
+    SMTP_URL: "",
+  });
 });
 
 test("a letter lost from any of our names is noticed", () => {

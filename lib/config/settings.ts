@@ -88,22 +88,25 @@ export const isSetting = (name: string) => VARIABLES.has(name.replace(/^\w+__/, 
 
 export type Settings = ReturnType<typeof readSettings>;
 
-export function readSettingsFile(file: string): Environment {
+type IsUsed = (name: string, value: string) => boolean;
+
+/** Refuses a file in which a setting that `isUsed` would lose part of its value. */
+export function readSettingsFile(file: string, isUsed: IsUsed = () => true): Environment {
   const text = decodeText(readSettingPath("Settings", file, (path) => readFileSync(path)));
   const values = parseDotenv(text);
   // Unlike a shell, dotenv takes a # inside a word for a comment, and so would cut a password or a colour short.
   const uncut = parseDotenv(text.replace(/(?<=\S)#/g, "_"));
-  const cut = Object.keys(values).filter(
-    (name) => isSetting(name) && !(name in process.env) && uncut[name]?.length !== values[name]?.length,
-  );
+  const cut = Object.entries(values)
+    .filter(([name, value]) => isSetting(name) && !(name in process.env) && isUsed(name, value))
+    .flatMap(([name, value]) => (uncut[name]?.startsWith(`${value}_`) ? name : []));
   if (cut.length === 0) return values;
   throw new OperatorError(
     `In ${file}, a # cuts off the value of ${cut.join(" and ")}. Put the value in quotes, or a space before a comment.`,
   );
 }
 
-export const readDotEnv = (): Environment =>
-  statSync(".env", { throwIfNoEntry: false })?.isFile() ? readSettingsFile(".env") : {};
+export const readDotEnv = (isUsed?: IsUsed): Environment =>
+  statSync(".env", { throwIfNoEntry: false })?.isFile() ? readSettingsFile(".env", isUsed) : {};
 
 /** The process's environment over `.env` in the working folder. */
 export const readEnvironment = (): Environment => ({ ...readDotEnv(), ...process.env });
