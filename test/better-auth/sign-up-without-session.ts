@@ -1,10 +1,11 @@
 import { setTimeout } from "node:timers/promises";
-import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { postproof } from "../../packages/better-auth/src/index.ts";
 import { PASSWORD } from "../support/better-auth-app.ts";
 import { uniqueEmail } from "../support/system.ts";
 import {
   attemptsOf,
+  client,
   codeOf,
   network,
   newBrowser,
@@ -100,14 +101,17 @@ describe("a sign-up under requireEmailVerification", () => {
     return resolve;
   }
 
+  /** An answer that waited for a held call would never come. */
+  function patientApi() {
+    const plugin = postproof({ ...strict.plugin, reverify: { "/change-email": false }, timeoutMs: 600_000 });
+    return strict.anotherProcess({ plugins: [plugin] }).api;
+  }
+
   test("no answer waits for a Postproof that hangs, and the mail follows", async () => {
     const [fresh, newEmail] = [uniqueEmail(), uniqueEmail()];
     const [pending, mover] = await Promise.all([signedUp(), verified()]);
     await mover.signIn(mover.email);
-    const plugins = [
-      postproof({ ...strict.plugin, reverify: { "/change-email": false }, timeoutMs: 600_000 }),
-    ];
-    const { api } = strict.anotherProcess({ plugins });
+    const api = patientApi();
     const release = holdCalls();
     await Promise.all([
       api.signUpEmail({ body: { email: fresh, password: PASSWORD, name: "Jo" } }),
@@ -116,6 +120,24 @@ describe("a sign-up under requireEmailVerification", () => {
     ]);
     release();
     await Promise.all([system.mailTo(fresh), system.mailTo(pending.email, 2), system.mailTo(newEmail)]);
+  });
+
+  test.each([
+    ["cancelling", (api, headers) => api.cancelChange({ headers })],
+    ["replacing", (api, headers) => api.changeEmail({ headers, body: { newEmail: uniqueEmail() } })],
+  ])("%s a change does not wait for Postproof, which hears of it afterwards", async (_, end) => {
+    const jo = await verified();
+    await jo.signIn(jo.email);
+    const api = patientApi();
+    await api.changeEmail({ headers: jo.headers, body: { newEmail: uniqueEmail() } });
+    const requestId = await vi.waitUntil(
+      async () => (await strict.calls(jo.id)).find(({ kind }) => kind === "change").requestId,
+      { timeout: 30_000 },
+    );
+    const release = holdCalls();
+    await end(api, jo.headers);
+    release();
+    await expect.poll(async () => (await client.status(requestId)).status).toBe("expired");
   });
 
   test("a process that may sleep after its answer leaves time for the call, even after a slow hash", async () => {

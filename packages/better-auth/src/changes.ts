@@ -1,7 +1,7 @@
 import type { AuthContext, User } from "better-auth";
 import { callsIn, ended } from "./calls.ts";
 import { logFailure } from "./errors.ts";
-import type { Postproof } from "./options.ts";
+import { hidesAccounts, type Postproof } from "./options.ts";
 
 export const CHANGE_PATH = "/change-email";
 
@@ -19,9 +19,12 @@ export async function cancelChanges({ client }: Postproof, auth: AuthContext, us
   const calls = callsIn(auth.adapter);
   const others = (await calls.find({ userId, kind: "change" })).filter(({ email }) => email !== kept);
   for (const call of others) await calls.take(call);
-  await Promise.all(others.map(({ requestId }) => requestId && client.cancel(requestId))).catch((error) =>
-    logFailure(auth, "a cancelled change will be refused only once it is proven", error),
+  const cancelling = Promise.all(others.map(({ requestId }) => requestId && client.cancel(requestId))).catch(
+    (error) => logFailure(auth, "a cancelled change will be refused only once it is proven", error),
   );
+  // Only a change to a free address has a request to cancel, so the wait would show which addresses are taken.
+  if (hidesAccounts(auth)) auth.runInBackground(cancelling);
+  else await cancelling;
 }
 
 /** Better Auth answers a change to another account's address like any other, so it is pending like any other. */

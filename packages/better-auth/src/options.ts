@@ -1,4 +1,4 @@
-import type { User } from "better-auth";
+import type { AuthContext, User } from "better-auth";
 import { type Client, type ClientOptions, createClient } from "../../client/src/index.ts";
 
 export type PostproofOptions = Pick<ClientOptions, "url" | "timeoutMs" | "fetch"> & {
@@ -38,3 +38,7 @@ export function connect(options: PostproofOptions) {
 
   return { options, client: createClient(settings), speaking };
 }
+
+/** Where a sign-up gives a session, it shows anyway who has an account. */
+export const hidesAccounts = ({ options: { emailAndPassword } }: AuthContext) =>
+  Boolean(emailAndPassword?.requireEmailVerification || emailAndPassword?.autoSignIn === false);

@@ -1,6 +1,7 @@
 import type { AuthContext } from "better-auth";
 import { createAuthMiddleware, isAPIError } from "better-auth/api";
 import { CHANGE_PATH } from "./changes.ts";
+import { hidesAccounts } from "./options.ts";
 
 // Mail goes only to some addresses, so the time that Postproof takes would tell a stranger which have accounts.
 // These answers never wait for that call. They are held to a fixed time, which hides the app's own work too.
@@ -11,10 +12,9 @@ const CALL_MS = 500;
 
 type Timed = AuthContext & { postproofAnswerAt?: number };
 
-/** Whether this answer must not show if a mail was sent. Where a sign-up gives a session, it shows anyway who has an account. */
-export function hidesMail(path: string | undefined, { options: { emailAndPassword } }: AuthContext) {
-  const givesNoSession = emailAndPassword?.requireEmailVerification || emailAndPassword?.autoSignIn === false;
-  if (path === "/sign-up/email" || path === CHANGE_PATH) return Boolean(givesNoSession);
+/** Whether this answer must not show if a mail was sent. */
+export function hidesMail(path: string | undefined, auth: AuthContext) {
+  if (path === "/sign-up/email" || path === CHANGE_PATH) return hidesAccounts(auth);
   return path === "/send-verification-email";
 }
 
