@@ -15,10 +15,12 @@ export function overwriteHeader(request: IncomingMessage, name: string, value: s
 /** Tells of each piece of the body as it arrives, and of its end with `null`, and leaves the body unread. */
 export function watchBody(request: IncomingMessage, onPiece: (piece: Buffer | null) => void) {
   const push = request.push;
-  request.push = (piece: Buffer | null) => {
+  // Not assigned as a literal, which V8 would put into the old generation, and the whole call with it.
+  function watchedPush(piece: Buffer | null) {
     onPiece(piece);
     return push.call(request, piece);
-  };
+  }
+  request.push = watchedPush;
 }
 
 /** Calls back once a pipelined response, which has no socket yet, is the next to be written. */

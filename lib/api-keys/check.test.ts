@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { systemForFile } from "../../test/support/system.ts";
-import { sqlOver } from "../db/transaction.ts";
+import { SqlOver } from "../db/transaction.ts";
 import { createKeyCheck } from "./check.ts";
 import { createKey, listKeys, revokeKey } from "./keys.ts";
 
@@ -11,7 +11,7 @@ test("busy keys share one look, which finds that one of them is revoked", async 
   const keys = await Promise.all(names.map((name) => createKey(db, name)));
   const sizesOfLooks = [];
   const check = createKeyCheck(
-    sqlOver(async ({ text, values }) => {
+    new SqlOver(async ({ text, values }) => {
       if (text.startsWith("select")) sizesOfLooks.push(values.length);
       return { rows: (await db.query(text, values)).map(Object.values) };
     }),

@@ -6,7 +6,7 @@ import { lackOfGrants } from "./grants.ts";
 import { openPool, type Run } from "./pool.ts";
 import { guardStandby } from "./standby.ts";
 import type { RunStatement, Write } from "./statement.ts";
-import { type Kind, sqlOver, type Work } from "./transaction.ts";
+import { type Kind, SqlOver, type Work } from "./transaction.ts";
 
 export type Sql = {
   run: RunStatement;
@@ -59,7 +59,7 @@ export function openDatabase(url: string, log: Pick<Log, "error"> = console): Da
   const runAlone: Run = async (config) =>
     (await transaction("alone", async (_, run) => ({ answer: run(config) }))).answer;
 
-  return Object.assign(sqlOver(runAlone), {
+  return Object.assign(new SqlOver(runAlone), {
     transaction: <T>(work: (tx: Transaction) => Promise<T>, kind: Kind = "byKey") =>
       transaction(kind, (tx) => work(tx)),
     ordinaryTransaction: <T>(work: (tx: Transaction) => Promise<T>) =>

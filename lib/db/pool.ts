@@ -102,7 +102,13 @@ export function openPool(url: string) {
         socket.cork();
         process.nextTick(() => socket.uncork());
       }
-      return client.query(config).catch(rethrowRedacted);
+      // For its own promise, pg assigns a function literal to a property. V8 puts those straight into the old
+      // generation, where each would keep its rows alive until the next full collection.
+      return new Promise((resolve, reject) =>
+        client.query(config, (error, result) =>
+          error ? reject(redactDatabaseError(error)) : resolve(result),
+        ),
+      );
     };
     try {
       if (session.isPooled === undefined) {

@@ -63,23 +63,34 @@ const statementNames = new Map<string, string>();
 const nameOf = (text: string) =>
   statementNames.get(text) ?? statementNames.set(text, `postproof_${statementNames.size}`).get(text);
 
-/** The builder's texts have no bound, since a list's length is part of them, so they never go through `runFixed`. */
-export function sqlOver(run: Run, runFixed = run): Sql {
-  let orm: NodePgDatabase | undefined;
-  const client = { query: (config: pg.QueryConfig, values: unknown[]) => run({ ...config, values }) };
-  return {
-    run: async (statement, values) =>
-      (await runFixed({ text: statement.text, values: valuesOf(statement, values) })).rows,
-    async query(text, values = []) {
-      // A text of several statements, as pg-boss sends some, has a result for each.
-      const result: pg.QueryResult | pg.QueryResult[] = await runFixed({ text, values });
-      return Array.isArray(result) ? result.flatMap(({ rows }) => rows) : result.rows;
-    },
-    get orm() {
-      orm ??= drizzle({ client: client as unknown as pg.Client, casing: "snake_case" });
-      return orm;
-    },
+/**
+ * The builder's texts have no bound, since a list's length is part of them, so they never go through `runFixed`.
+ * It is a class, since a getter in an object literal would take each transaction into V8's old generation.
+ */
+export class SqlOver implements Sql {
+  readonly #run: Run;
+  readonly #runFixed: Run;
+  #orm: NodePgDatabase | undefined;
+
+  constructor(run: Run, runFixed = run) {
+    this.#run = run;
+    this.#runFixed = runFixed;
+  }
+
+  run: Sql["run"] = async (statement, values) =>
+    (await this.#runFixed({ text: statement.text, values: valuesOf(statement, values) })).rows;
+
+  query: Sql["query"] = async (text, values = []) => {
+    // A text of several statements, as pg-boss sends some, has a result for each.
+    const result: pg.QueryResult | pg.QueryResult[] = await this.#runFixed({ text, values });
+    return Array.isArray(result) ? result.flatMap(({ rows }) => rows) : result.rows;
   };
+
+  get orm() {
+    const client = { query: (config: pg.QueryConfig, values: unknown[]) => this.#run({ ...config, values }) };
+    this.#orm ??= drizzle({ client: client as unknown as pg.Client, casing: "snake_case" });
+    return this.#orm;
+  }
 }
 
 export class StandbyGone extends DatabaseUnavailable {
@@ -116,7 +127,7 @@ export const runTransaction = <T>(pool: Pool, kind: Kind, readOnly: boolean, wor
       (kind === "byKey" || kind === "inSet") && !session.isPooled
         ? (config) => runInside({ ...config, name: nameOf(config.text) })
         : runInside;
-    const tx = Object.assign(sqlOver(runInside, runFixed), {
+    const tx = Object.assign(new SqlOver(runInside, runFixed), {
       write: (statement: Statement, values: object) =>
         void runFixed({ text: statement.text, values: valuesOf(statement, { ...values }) }),
       afterCommit: (action: () => void) => void actions.push(action),
