@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { expireNow } from "../../cli/local/expire-now.ts";
 import { findAttempts } from "../../lib/history/attempts.ts";
 import { listen } from "../../lib/http/listen.ts";
-import { MIN_CALLS_AT_WORK } from "../../server/backlog.ts";
+import { MIN_CALLS_AT_WORK } from "../../server/calls-at-work.ts";
 import { createFront } from "../../server/front.ts";
 import { stranger } from "../support/callers.ts";
 import { systemForFile, uniqueEmail } from "../support/system.ts";
