@@ -1,7 +1,7 @@
 import type pg from "pg";
 import { type ConstructorOptions, PgBoss } from "pg-boss";
 import type { Sql } from "../db/database.ts";
-import { SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
+import { DROP_UNUSED_INDEXES, SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
 
 export const QUEUES = ["mail", "webhook"] as const;
 
@@ -22,6 +22,7 @@ export async function installQueue(connection: pg.ClientConfig): Promise<void> {
   boss.on("error", () => {});
   try {
     await boss.start();
+    await boss.getDb().executeSql(DROP_UNUSED_INDEXES);
     for (const name of QUEUES) await boss.createQueue(name);
   } finally {
     await boss.stop({ graceful: false });

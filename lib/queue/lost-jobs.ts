@@ -20,7 +20,7 @@ export async function replaceLostJobs(
   const waiting = await lockWaiting(suspectIds);
   const lostIds = await queue.missing(tx, name, waiting);
   const jobs = waiting.filter((job) => lostIds.includes(job.id));
-  await queue.remove(tx, name, jobs);
+  queue.remove(tx, name, jobs);
   await queue.add(tx, name, jobs);
   if (jobs.length > 0)
     tx.afterCommit(() => log.warn({ queue: name, jobs: jobs.length }, "replaced lost jobs"));

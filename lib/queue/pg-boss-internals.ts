@@ -10,14 +10,34 @@ import { statement } from "../db/statement.ts";
 
 export const SCHEMA = "postproof_queue";
 
+/** The partition of the job table that holds every queue without one of its own. */
+export const JOBS = `${SCHEMA}.job_common`;
+
 /** What `schemaVersion()` gives once this pg-boss has migrated. */
 export const SCHEMA_VERSION = manifest.pgboss.schema;
+
+/** They serve pg-boss's monitor and its limit per group, which are off. And the second would rival the primary key. */
+export const DROP_UNUSED_INDEXES = `drop index if exists ${SCHEMA}.job_common_i7, ${SCHEMA}.job_common_i15`;
+
+/**
+ * An SQL condition: the job is one that a row `wanted` of `rows` names. A queue is mostly empty, so PostgreSQL expects
+ * one job in it, and for a join would read them all. A burst would then drain at a hundred mails a second.
+ */
+export const isJobAmong = (rows: string, queue: string) => `ctid = any(array(
+  select (select ctid from ${JOBS} where name = ${queue} and id = wanted.id) from ${rows}))`;
+
+/** The statement of `fetch`, with that condition in place of its join. */
+export const withoutJoin = (fetch: string) =>
+  fetch.replace(
+    /FROM next\s+WHERE name = ('[^']+') AND j\.id = next\.id/,
+    `WHERE ${isJobAmong("next wanted", "$1")}`,
+  );
 
 const WITHOUT_JOB = statement(
   { takes: { name: text(), ids: listOf(o.id) }, gives: { id: like(o.id, "wanted.id") } },
   ({ name, ids }, columns) => `
     select ${columns} from unnest(${ids}) as wanted(id)
-    where (select j.state < 'active' from ${SCHEMA}.job j where j.name = ${name} and j.id = wanted.id) is not true`,
+    where (select j.state < 'active' from ${JOBS} j where j.name = ${name} and j.id = wanted.id) is not true`,
 );
 
 /** Those of `ids` that have no job waiting. `findJobs` takes one ID a statement, and a sweep asks about a thousand. */
@@ -32,11 +52,11 @@ const WITH_DUE_JOBS = statement(
     with recursive q(name) as (
       select ''::text
       union all
-      select (select j.name from ${SCHEMA}.job j where j.name > q.name order by j.name limit 1)
+      select (select j.name from ${JOBS} j where j.name > q.name order by j.name limit 1)
       from q where q.name is not null
     )
     select ${columns} from q where case when starts_with(q.name, ${prefix}) then now() >= (
-      select j.start_after from ${SCHEMA}.job j where j.name = q.name and j.state = 'created' and j.blocked = false
+      select j.start_after from ${JOBS} j where j.name = q.name and j.state = 'created' and j.blocked = false
       order by j.start_after limit 1) end`,
 );
 

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { PgBoss } from "pg-boss";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { rowsRead } from "../../test/support/rows-read.ts";
 import { systemForFile, systemForTest } from "../../test/support/system.ts";
 import { SCHEMA, SCHEMA_VERSION } from "./pg-boss-internals.ts";
 
@@ -45,7 +46,7 @@ test("adding and removing wait for no answer, so COMMIT leaves with them", async
   await db.transaction(async (tx) => {
     tx.query("select").then(answered);
     await queue.add(tx, "mail", [{ id, app }]);
-    await queue.remove(tx, "mail", [{ id, app }]);
+    queue.remove(tx, "mail", [{ id, app }]);
     expect(answered).not.toHaveBeenCalled();
   });
   expect(await take("mail")).toEqual([]);
@@ -58,6 +59,22 @@ test("a job that PostgreSQL refuses fails the transaction", async () => {
   });
   await expect(transaction).rejects.toThrow("SQLSTATE 22P02");
   expect(await take("mail")).toEqual([]);
+});
+
+test("a burst that the statistics have missed is taken without reading the queue", async () => {
+  const { runtime, sql } = await systemForTest({}, { worker: false });
+  const add = (jobs) => runtime.db.transaction((tx) => runtime.queue.add(tx, "mail", jobs));
+  await add([jobOf(app)]);
+  await sql("delete from postproof_queue.job");
+  await sql("analyze postproof_queue.job_common");
+  const jobs = Array.from({ length: 2000 }, () => jobOf(app));
+  await add(jobs);
+  await runtime.db.transaction(async (tx) => {
+    const before = await rowsRead(tx, SCHEMA);
+    expect(await runtime.queue.missing(tx, "mail", jobs.slice(-10))).toEqual([]);
+    expect(await runtime.queue.take(tx, "mail", app, { batchSize: 10 })).toHaveLength(10);
+    expect((await rowsRead(tx, SCHEMA)) - before).toBeLessThan(100);
+  });
 });
 
 test("what is read from and written to pg-boss's tables agrees with its own methods", async () => {

@@ -1,17 +1,16 @@
-import type { ConnectionOptions } from "pg-boss";
 import { DEFAULT_APP } from "../base/caller.ts";
 import { describeError } from "../base/redact.ts";
 import type { Stoppable } from "../base/repeat.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Database, Sql, Transaction } from "../db/database.ts";
+import type { Database, Transaction } from "../db/database.ts";
 import { text } from "../db/fields.ts";
 import { withCommit } from "../db/set-transaction.ts";
 import { statement } from "../db/statement.ts";
 import type { Log } from "../observability/log.ts";
-import { insertJobs } from "./insert-jobs.ts";
 import { createBoss, installedVersion, QUEUES, through } from "./install.ts";
+import { deleteJobs, insertJobs } from "./job-table.ts";
 import { listenOn } from "./listen.ts";
-import { idsWithoutJob, queuesWithDueJobs, SCHEMA_VERSION } from "./pg-boss-internals.ts";
+import { idsWithoutJob, queuesWithDueJobs, SCHEMA_VERSION, withoutJoin } from "./pg-boss-internals.ts";
 
 export type QueueName = (typeof QUEUES)[number];
 
@@ -27,10 +26,15 @@ export type Job = JobRef & {
   startAfter?: number;
 };
 
-const byQueue = <Some extends JobRef>(name: QueueName, jobs: Some[]) => [
-  ...Map.groupBy(jobs, (job) => queueOf(name, job.app)),
-];
 const idsOf = (jobs: { id: string }[]) => jobs.map((job) => job.id);
+
+function remove(tx: Transaction, name: QueueName, jobs: JobRef[]) {
+  if (jobs.length > 0)
+    deleteJobs(
+      tx,
+      jobs.map(({ id, app }) => ({ id, queue: queueOf(name, app) })),
+    );
+}
 
 const CHANNEL = "postproof_queue";
 // Commits that notify take one lock in turn, so on a slow disk they need longer than a set waits for a lock.
@@ -44,7 +48,7 @@ const NOTIFY = statement(
  * and a retry is added in the one that ends the lease, so an unfinished row has a job or a lease at every moment.
  */
 export type Queue = {
-  /** Costs no round trip: it resolves once its statement is on its way, as `remove` does. */
+  /** Costs no round trip: it resolves once its statement is on its way. */
   add(tx: Transaction, name: QueueName, jobs: Job[]): Promise<void>;
   /** Removes and returns due jobs, highest priority first, then oldest first. */
   take<Data>(
@@ -53,7 +57,7 @@ export type Queue = {
     app: string,
     options: { batchSize: number; minPriority?: number; maxPriority?: number; ignoreGroups?: string[] },
   ): Promise<{ id: string; data: Data }[]>;
-  remove(tx: Transaction, name: QueueName, jobs: JobRef[]): Promise<void>;
+  remove(tx: Transaction, name: QueueName, jobs: JobRef[]): void;
   /** The IDs of those that are not waiting. */
   missing(tx: Transaction, name: QueueName, jobs: JobRef[]): Promise<string[]>;
   /** The apps that have a job due, whether this process knows them or not. */
@@ -62,20 +66,6 @@ export type Queue = {
   listen(name: QueueName, wake: () => void): Promise<Stoppable>;
   close(): Promise<void>;
 };
-
-/**
- * Resolves once `call` has sent its one statement, so that COMMIT can follow in the same packet.
- * pg-boss gets the result when it comes, and a statement that fails fails the transaction.
- */
-const untilSent = (tx: Transaction, call: (options: ConnectionOptions) => Promise<unknown>) =>
-  new Promise<void>((resolve, reject) => {
-    const query: Sql["query"] = (text, values) => {
-      const rows = tx.query(text, values);
-      resolve();
-      return rows;
-    };
-    call(through({ query })).then(() => resolve(), reject);
-  });
 
 /** Only for a database where `isQueueInstalled` holds. */
 export async function openQueue(
@@ -111,20 +101,6 @@ export async function openQueue(
     throw error;
   }
 
-  async function remove(tx: Transaction, queue: string, ids: string[]) {
-    if (ids.length > 0) await untilSent(tx, (options) => boss.deleteJob(queue, ids, options));
-  }
-
-  async function inEachQueue<Some extends JobRef, Result>(
-    name: QueueName,
-    jobs: Some[],
-    work: (queue: string, own: Some[]) => Promise<Result>,
-  ) {
-    const groups = byQueue(name, jobs);
-    await createMissing(groups.map(([queue]) => queue));
-    return Promise.all(groups.map(([queue, own]) => work(queue, own)));
-  }
-
   return {
     close,
 
@@ -144,17 +120,24 @@ export async function openQueue(
     },
 
     async take<Data>(...[tx, name, app, options]: Parameters<Queue["take"]>) {
-      const jobs = await boss.fetch<Data>(queueOf(name, app), { ...options, ...through(tx) });
-      await remove(tx, queueOf(name, app), idsOf(jobs));
+      const connection = through({ query: (text, values) => tx.query(withoutJoin(text), values) });
+      const jobs = await boss.fetch<Data>(queueOf(name, app), { ...options, ...connection });
+      remove(
+        tx,
+        name,
+        jobs.map(({ id }) => ({ id, app })),
+      );
       return jobs;
     },
 
-    async remove(tx, name, jobs) {
-      await inEachQueue(name, jobs, (queue, own) => remove(tx, queue, idsOf(own)));
-    },
+    remove,
 
-    missing: async (tx, name, jobs) =>
-      (await inEachQueue(name, jobs, (queue, own) => idsWithoutJob(tx, queue, idsOf(own)))).flat(),
+    async missing(tx, name, jobs) {
+      const byQueue = Map.groupBy(jobs, (job) => queueOf(name, job.app));
+      return (
+        await Promise.all(byQueue.entries().map(([queue, own]) => idsWithoutJob(tx, queue, idsOf(own))))
+      ).flat();
+    },
 
     async dueApps(name) {
       const { rows } = await db.transaction(async (tx) => withCommit(queuesWithDueJobs(tx, name)));

@@ -152,6 +152,6 @@ async function erase(
   tx.write(DELETE_SUPPRESSIONS, { addressKeys: ownAddressKeys });
   tx.write(BLANK_SUPPRESSIONS, { addressKeys });
   // A job of mail names the domain.
-  await queue.remove(tx, "mail", mails);
+  queue.remove(tx, "mail", mails);
   await resetBudgets(tx, [...verificationIds, ...ownAddressKeys]);
 }

@@ -40,7 +40,7 @@ export async function sendWebhookAgain(
 
   if (!webhook.leaseOwner) {
     const job = webhookJob({ ...webhook, app: attempt.app });
-    await services.queue.remove(tx, "webhook", [job]);
+    services.queue.remove(tx, "webhook", [job]);
     await services.queue.add(tx, "webhook", [job]);
   }
   recordEvents(services, tx, [
