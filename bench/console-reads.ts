@@ -1,6 +1,7 @@
 import { addStaff } from "../lib/admin/staff/staff.ts";
 import { openDatabase } from "../lib/db/database.ts";
 import { hashedIs } from "../lib/db/schema/columns.ts";
+import { NEEDS_CORRELATION_INDEX } from "../lib/db/schema/verifications.ts";
 import { figure, median, medianMs, printTable, range } from "./figures.ts";
 import type { Postproof } from "./postproof.ts";
 
@@ -44,7 +45,7 @@ async function prepare({ postproof, count }: Stored) {
   const picks = await postproof.sql<Seeded>(
     `select a.id, n, a.request_id, o.id as outbox_id, v.email, (extract(epoch from a.created_at) * 1e6)::bigint as at
      from generate_series(2000, ${count}, ${Math.floor((count - 2000) / (WARM_UP + TIMES))}) n
-     join postproof.verification_attempts a on ${hashedIs("a.correlation_id", "('seed-' || n)")}
+     join postproof.verification_attempts a on ${hashedIs("a.correlation_id", "('seed-' || n)")} and ${NEEDS_CORRELATION_INDEX}
      join postproof.verifications v on v.id = a.verification_id join postproof.email_outbox o on o.aggregate_id = a.id`,
   );
   const search = (input: object) => call("search", input);

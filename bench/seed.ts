@@ -26,7 +26,7 @@ async function insertAttempts({ sql }: Database, from: number, to: number, days:
     create temporary table seed on commit drop as
       select n, at, email, ${digest("email")} as address_key, ${digest("'user_id:seed-' || n")} as user_key,
         nextval(pg_get_serial_sequence('postproof.users', 'id')) as user_id,
-        ${uuid("v")} as verification_id, ${uuid("a")} as attempt_id, ${uuid("o")} as outbox_id,
+        ${uuid("v")} as verification_id, ${uuid("a")} as attempt_id, ${uuid(isFirstRelease ? "o" : "a")} as outbox_id,
         case n % 10 when 0 then 'failed' when 1 then 'expired' else 'confirmed' end as status
       from (select n, 'seed-' || n || '@host' || n % 50 || '.example.test' as email,
           now() - interval '1 hour' - interval '${days} days' * (${to} - n) / (${to} - ${from} + 1) as at
@@ -43,7 +43,7 @@ async function insertAttempts({ sql }: Database, from: number, to: number, days:
     insert into postproof.verification_attempts (id, verification_id, user_id, attempt_number, request_id,
         correlation_id, token_digest, code_digest, status, reason, provider_message_id, created_at, expires_at, confirmed_at
         ${unlessFirstRelease(", confirmed_by, confirmed_correlation_id")})
-      select attempt_id, verification_id, user_id, 1, 'req_' || md5('r' || n), 'seed-' || n,
+      select attempt_id, verification_id, user_id, 1, 'req_' || ${isFirstRelease ? "md5('r' || n)" : `left(${digest("'t' || n")}::text, 8) || left(md5('r' || n), 24)`}, 'seed-' || n,
         ${digest("'t' || n")}, ${digest("'c' || n")},
         status, case status when 'failed' then 'mailbox_unknown' when 'expired' then 'unused' end, 'provider-' || n,
         at, at + interval '30 minutes', case status when 'confirmed' then at + interval '40 seconds' end

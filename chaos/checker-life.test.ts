@@ -219,7 +219,7 @@ testRule(
 const charge = (used, subject = OLD) => [
   "insert",
   "postproof.budgets",
-  { kind: "mail_per_address_with_key", subject, used },
+  { subject, windows: [{ kind: "mail_per_address_with_key", used }] },
 ];
 const tagged = (tag) => {
   const email = OLD.replace("@", `+${tag}@`);

@@ -52,7 +52,7 @@ test("strangers at ever new addresses, with made-up tokens and with real ones, g
   async function flood() {
     for (let wave = 0; wave < 8; wave++) await Promise.all(Array.from({ length: 5 }, stranger));
     await expect
-      .poll(() => system.sql("select from postproof.budgets where kind::text like '%per_ip'"))
+      .poll(() => system.sql("select from postproof.budgets where family::text like '%per_ip'"))
       .toEqual([]);
     await expect
       .poll(() => system.sql("select from postproof.verification_attempts where status <> 'sent'"))

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { expect, test, vi } from "vitest";
 import { addressKeyOf, parseAddress } from "../lib/base/address.ts";
 import { userKeyOfAddress } from "../lib/base/ids.ts";
+import { insertBudget, WINDOWS } from "./support/budgets.ts";
 import { stranger } from "./support/callers.ts";
 import { otherConnection } from "./support/database.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "./support/system.ts";
@@ -55,9 +56,9 @@ test.each([
     expect(transactions.mock.settledResults.filter(({ type }) => type === "rejected")).toEqual([]);
     // The tries that met the lock left nothing behind.
     const subject = [digestOfAddress(email)];
-    expect(
-      await system.sql("select distinct used from postproof.budgets where subject = $1", subject),
-    ).toEqual([{ used: 4 }]);
+    expect(await system.sql(`select distinct used from ${WINDOWS} where subject = $1`, subject)).toEqual([
+      { used: 4 },
+    ]);
     expect(
       await system.sql("select from postproof.verifications where address_key = $1", subject),
     ).toHaveLength(4);
@@ -65,13 +66,7 @@ test.each([
 );
 
 test.each([
-  [
-    "budget",
-    (email) => [
-      "insert into postproof.budgets values ($1, 'mail_per_address_with_key', 900, 1, now())",
-      [digestOfAddress(email)],
-    ],
-  ],
+  ["budget", (email) => [insertBudget("mail_per_address_with_key", 900, 1), [digestOfAddress(email)]]],
   [
     "user",
     (email) => ["insert into postproof.users (key) values ($1)", [userKeyOfAddress(digestOfAddress(email))]],

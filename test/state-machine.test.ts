@@ -25,7 +25,7 @@ function stepsOver(system, model) {
     if (!expected.attempt) return;
     if (expected.attempt.requestId) return expect(actual.requestId).toBe(expected.attempt.requestId);
     const [{ id, seed }] = await sql(
-      "select id, seed from postproof.verification_attempts where request_id = $1",
+      "select id, replace(seed::text, '-', '') as seed from postproof.verification_attempts where request_id = $1",
       [actual.requestId],
     );
     const proofs = deriveProofs(runtime.settings.POSTPROOF_SECRET[0], seed);

@@ -51,7 +51,7 @@ export type Event = {
 
 export type Suppression = { address_key: string };
 
-export type Budget = { subject: string; kind: string; used: number };
+type Budget = { subject: string; windows: { kind: string; used: number }[] };
 
 /** A row of `witness.sql`. One user's writes take turns, so among them `id` is the order of commits. */
 export type Write = {
@@ -93,7 +93,9 @@ export async function readTables(folder: string) {
     attempts: rowsOf<Attempt>("postproof.verification_attempts"),
     outbox: rowsOf<OutboxRow>("postproof.email_outbox"),
     events: rowsOf<Event>("postproof.history").sort(byTime),
-    budgets: rowsOf<Budget>("postproof.budgets"),
+    budgets: rowsOf<Budget>("postproof.budgets").flatMap(({ subject, windows }) =>
+      windows.map((window) => ({ subject, ...window })),
+    ),
     suppressions: rowsOf<Suppression>("postproof.suppressions"),
     writes: rowsOf<Write>("witness.writes").sort(byId),
   };

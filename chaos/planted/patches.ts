@@ -57,9 +57,9 @@ export const PLANTED: Record<string, Patch> = {
     breaks: "A link proves its own address",
   },
   "budget-off-by-one": {
-    file: "lib/budgets/windows.ts",
-    find: /used >= window\.limit/,
-    replace: "used > window.limit",
+    file: "lib/budgets/count.ts",
+    find: /used >= count/,
+    replace: "used > count",
     breaks: "Budgets hold",
   },
   "reply-not-scrubbed": {

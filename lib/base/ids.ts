@@ -1,4 +1,4 @@
-import { hash, randomFillSync, randomUUID } from "node:crypto";
+import { hash, randomFillSync } from "node:crypto";
 import { v7 } from "uuid";
 import { DEFAULT_APP } from "./caller.ts";
 
@@ -19,12 +19,29 @@ function draw(bytes: number): number {
 export const randomHex = (bytes: number): string => pool.toString("hex", draw(bytes), used);
 
 /** A row's ID. These rise with time, so that new rows land at the end of an index. */
-export const newRowId = (): string => v7({ random: pool.subarray(draw(16), used) });
+export const newRowId = (msecs?: number): string => v7({ random: pool.subarray(draw(16), used), msecs });
+
+/** The time in milliseconds that an ID begins with, where it begins as a row's ID does. */
+export const timeInId = (id: string): number | undefined =>
+  /^[0-9a-f]{8}-[0-9a-f]{4}/.test(id) ? Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16) : undefined;
+
+/**
+ * It takes the time of its correlation ID, where that was made a moment ago as ours are. The primary key then finds
+ * the attempt by either, which spares it an index.
+ */
+export function newAttemptId(correlationId: string): string {
+  const time = timeInId(correlationId);
+  return newRowId(time && Math.abs(Date.now() - time) < 1000 ? time : undefined);
+}
 
 /** The source of a pattern for a UUID in lower case. */
 export const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
-export const newRequestId = () => `req_${randomHex(16)}`;
+/**
+ * It begins as the digest of its attempt's token does, so that one index finds the attempt by either. That beginning
+ * is what `shortenRequestId` shows, and without the secret it is as unforeseeable as the rest.
+ */
+export const newRequestId = (tokenDigest: string) => `req_${tokenDigest.slice(0, 8)}${randomHex(12)}`;
 
 /** A request ID in its stored spelling, or nothing where the text cannot be one. */
 export function parseRequestId(typed: string): string | undefined {
@@ -38,7 +55,7 @@ export const shortenRequestId = (requestId: string) => `${requestId.slice(0, 12)
 export const CORRELATION_ID = /^[A-Za-z0-9._:-]{1,128}$/;
 
 export const correlationIdFrom = (given: unknown): string =>
-  typeof given === "string" && CORRELATION_ID.test(given) ? given : randomUUID();
+  typeof given === "string" && CORRELATION_ID.test(given) ? given : newRowId();
 
 /** As attempts and events store it, so that a search by one app reads no other's rows. No ID holds a slash itself. */
 export const correlationIn = (app: string, id: string) => (app === DEFAULT_APP ? id : `${app}/${id}`);

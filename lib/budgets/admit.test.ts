@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { updateWindows } from "../../test/support/budgets.ts";
 import { systemForFile } from "../../test/support/system.ts";
 import { createAdmission } from "./admit.ts";
 
@@ -16,9 +17,7 @@ test("calls are counted in every window or in none, however they fall into sets"
       const used = { a: { 600: 0, 86400: 0 }, b: { 600: 0, 86400: 0 } };
       for (const step of steps) {
         if (typeof step === "number") {
-          await system.sql("update postproof.budgets set resets_at = now() where window_seconds = $1", [
-            step,
-          ]);
+          await system.sql(updateWindows({ resetsAt: "now()" }, "seconds = $1"), [step]);
           for (const windows of Object.values(used)) windows[step] = 0;
           continue;
         }
@@ -39,4 +38,13 @@ test("calls are counted in every window or in none, however they fall into sets"
     }),
     { seed: 1, numRuns: 30 },
   );
+});
+
+test("processes with windows of other lengths keep each other's counts", async () => {
+  const other = await system.addRuntime({ POSTPROOF_LIMIT_REQUEST_PER_IP: "100/1h" });
+  const charge = { app: "default", kind: "request_per_ip", subject: randomUUID() };
+  const answers = [];
+  for (const runtime of [system.runtime, system.runtime, other, system.runtime])
+    answers.push(await createAdmission(runtime)(charge));
+  expect(answers).toMatchObject([undefined, undefined, undefined, { outcome: "rate_limited" }]);
 });

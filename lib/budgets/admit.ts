@@ -2,21 +2,12 @@ import type { Settings } from "../config/settings.ts";
 import { createBatcher, LOCKED, type Locked } from "../db/batcher.ts";
 import type { Database } from "../db/database.ts";
 import { sqlstateOf } from "../db/errors.ts";
-import { int } from "../db/fields.ts";
+import { int, listOf } from "../db/fields.ts";
 import { inSet, withCommit } from "../db/set-transaction.ts";
 import { recordset, statement } from "../db/statement.ts";
-import type { Charge, RateLimited } from "./kinds.ts";
-import {
-  byWindow,
-  charge,
-  isWindow,
-  LOCK_ORDER,
-  useFields,
-  WINDOW_END,
-  windowFields,
-  windowOf,
-  windowsOf,
-} from "./windows.ts";
+import { countAgainst } from "./count.ts";
+import { byRow, type Charge, limitsOf, type RateLimited } from "./kinds.ts";
+import { gathered, isRow, LOCK_ORDER, OPEN_WINDOWS, readWindow, rowFields } from "./rows.ts";
 
 // Every call without an API key pays for this first, so it takes one round trip, commit included. That leaves no
 // time to hand anything back: the statement itself works out how many of a subject's calls fit.
@@ -24,35 +15,40 @@ import {
 const counting = (onLockedRow: "skip locked" | "") =>
   statement(
     {
-      takes: { wanted: recordset({ ...windowFields, limit: int() }) },
-      gives: { ...windowOf("judged"), used: int("used"), wait: int("wait") },
+      takes: {
+        wanted: recordset({ ...rowFields, amount: int(), lengths: listOf(int()), counts: listOf(int()) }),
+      },
+      gives: readWindow("w", '"isHeld"'),
     },
+    // A window of another length belongs to a process with other settings, so it is kept.
     ({ wanted }, columns) => `
       with asked as materialized (
-        select *, (select true from postproof.budgets b where ${isWindow("summed")}) is null as missing
-        from (select subject, kind, "windowSeconds", "limit", count(*) as amount from ${wanted} group by 1, 2, 3, 4) summed
-        order by ${LOCK_ORDER}
+        select *, (select true from postproof.budgets b where ${isRow("wanted")}) is null as missing
+        from ${wanted} order by ${LOCK_ORDER}
       ), judged as materialized (
-        select subject, kind, "windowSeconds", missing,
-          coalesce(used, 0) as used, coalesce(wait, "windowSeconds") as wait,
-          bool_and(missing or locked is true) over budget as held,
-          least(amount, min("limit" - coalesce(used, 0)) over budget) as granted
+        select subject, family, family as kind, missing, missing or b.windows is not null as "isHeld", w.*
         from asked left join lateral (
-          select true as locked, case when b.resets_at > now() then b.used end as used,
-            case when b.resets_at > now() then ${useFields.wait.sql} end as wait
-          from postproof.budgets b where not missing and ${isWindow("asked")} for no key update ${onLockedRow}
-        ) found on true
-        window budget as (partition by subject, kind)
-      ), counted as (
-        update postproof.budgets b set used = judged.used + granted,
-          resets_at = case when b.resets_at > now() then b.resets_at else ${WINDOW_END} end
-        from judged where held and granted > 0 and not missing and ${isWindow("judged")}
+          select windows from postproof.budgets b
+          where not missing and ${isRow("asked")} for no key update ${onLockedRow}) b on true,
+        lateral (
+          select seconds, max(used) as used, max(resets_at) as resets_at,
+            least(amount, min(min(count) - max(used)) over ()) as granted
+          from (
+            select seconds, used, resets_at, null as count from ${OPEN_WINDOWS} open
+            union all
+            select seconds, 0, null, count from unnest(lengths, counts) as limits(seconds, count)) known
+          group by seconds) w
+      ), counted as materialized (
+        select subject, family, missing, ${gathered({ used: "used + granted" })}
+        from judged where "isHeld" and granted > 0 group by 1, 2, 3
+      ), changed as (
+        update postproof.budgets b set windows = counted.windows, resets_at = counted.resets_at
+        from counted where not missing and ${isRow("counted")}
       ), added as (
-        insert into postproof.budgets (subject, kind, window_seconds, used, resets_at)
-        select subject, kind, "windowSeconds", granted, ${WINDOW_END} from judged
-        where held and granted > 0 and missing order by ${LOCK_ORDER}
+        insert into postproof.budgets (subject, family, windows, resets_at)
+        select subject, family, windows, resets_at from counted where missing order by ${LOCK_ORDER}
       )
-      select ${columns} from judged where held`,
+      select ${columns} from judged w`,
   );
 
 const COUNT_FREE = counting("skip locked");
@@ -60,17 +56,20 @@ const COUNT_IN_TURN = counting("");
 
 const UNIQUE_VIOLATION = "23505";
 
-/** Gives the function that charges one call to one budget, in a transaction of its own. */
+/** Gives the function that charges one call to one budget per IP address, in a transaction of its own. */
 export function createAdmission({ db, settings }: { db: Database; settings: Settings }) {
   async function count(charges: Charge[], waits: boolean): Promise<(RateLimited | Locked | undefined)[]> {
-    const windowsByCall = charges.map((one) => windowsOf(settings, [one]));
-    const wanted = windowsByCall.flat();
+    const wanted = byRow(charges).map(({ subject, family, charges: own }) => {
+      const limits = limitsOf(settings, own[0]);
+      const [lengths, counts] = [limits.map(({ seconds }) => seconds), limits.map(({ count }) => count)];
+      return { subject, family, amount: own.length, lengths, counts };
+    });
     try {
       const { rows } = await inSet(db, { waits }, async (tx) =>
         withCommit(tx.run(waits ? COUNT_IN_TURN : COUNT_FREE, { wanted })),
       );
-      const uses = byWindow(await rows);
-      return windowsByCall.map((windows) => charge(windows, uses));
+      const { spend } = countAgainst(settings, await rows);
+      return charges.map((one) => spend([one]));
     } catch (error) {
       // Another set added one of these rows first. The next try finds it.
       if (sqlstateOf(error) === UNIQUE_VIOLATION) return charges.map(() => LOCKED);

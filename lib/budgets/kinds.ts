@@ -27,6 +27,14 @@ export type BudgetKind = (typeof budgetKind.enumValues)[number];
 export const isBudgetKind = (text: string): text is BudgetKind =>
   budgetKind.enumValues.some((kind) => kind === text);
 
+const FAMILIES: Partial<Record<BudgetKind, BudgetKind>> = {
+  mail_per_inbox_with_key: "mail_per_address_with_key",
+  mail_per_inbox_without_key: "mail_per_address_without_key",
+};
+
+/** The kind under which its row is stored. Most addresses are the plain spelling of their inbox, so the two share one. */
+export const familyOf = (kind: BudgetKind) => FAMILIES[kind] ?? kind;
+
 /** One use of one budget, under the limits of `app`. Signing in belongs to no app. */
 export type Charge = { subject: string } & (
   | { kind: keyof typeof SETTING_OF_KIND | "bulk_mail"; app: string; part?: number }
@@ -36,6 +44,21 @@ export type Charge = { subject: string } & (
 /** For a subject that is not one app's already, as an address's key or a verification's ID is. */
 export const subjectIn = (app: string, subject: string) =>
   app === DEFAULT_APP ? subject : `${app}:${subject}`;
+
+export const nameOfRow = ({ subject, kind }: Pick<Charge, "subject" | "kind">) =>
+  `${subject} ${familyOf(kind)}`;
+
+/** The rows that these charges go to, each with its own. */
+export function byRow<Some extends Charge>(all: Some[]) {
+  const rows = new Map<string, { subject: string; family: BudgetKind; charges: [Some, ...Some[]] }>();
+  for (const charge of all) {
+    const name = nameOfRow(charge);
+    const row = rows.get(name);
+    if (row) row.charges.push(charge);
+    else rows.set(name, { subject: charge.subject, family: familyOf(charge.kind), charges: [charge] });
+  }
+  return [...rows.values()];
+}
 
 export type RateLimited = { outcome: "rate_limited"; budget: BudgetKind; retryAfterSeconds: number };
 
@@ -54,6 +77,7 @@ function bulkLimits({ routes: [{ POSTPROOF_MAILS_PER_SECOND: cap }] }: App, part
 /** The cap is the route's. Where other apps send by it too, one gets half, so that its batches cannot shut theirs out. */
 function bulkCharges(settings: Settings, app: string): Charge[] {
   const [route] = appOf(settings, app).routes;
+  if (!route.POSTPROOF_MAILS_PER_SECOND) return [];
   const whole: Charge = { app, kind: "bulk_mail", subject: route.name };
   const isAlone = settings.apps.values().every((one) => one.name === app || one.routes[0] !== route);
   return isAlone ? [whole] : [whole, { ...whole, subject: `${route.name}/${app}`, part: 0.5 }];

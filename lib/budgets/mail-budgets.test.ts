@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { insertBudget, updateWindows } from "../../test/support/budgets.ts";
 import { hostApp, stranger } from "../../test/support/callers.ts";
 import { otherConnection } from "../../test/support/database.ts";
 import { scratchFolder } from "../../test/support/files.ts";
@@ -49,7 +50,7 @@ test("a success gives back what its own verification spent, and no more", async 
 
 test("a window that opened later gets nothing back", async () => {
   const { email, token } = await system.mailed({ externalId: "early" });
-  await system.sql("update postproof.budgets set resets_at = now() where subject = $1", [
+  await system.sql(updateWindows({ resetsAt: "now()" }, "subject = $1"), [
     addressKeyOf("default", parseAddress(email)),
   ]);
   await answers([email, email]);
@@ -80,10 +81,9 @@ test("a request that races another process for a new window counts what that one
   const email = uniqueEmail();
   const rival = await otherConnection(system);
   await rival.query("begin");
-  await rival.query(
-    "insert into postproof.budgets values ($1, 'mail_per_address_with_key', 3600, 2, now() + interval '1 hour')",
-    [addressKeyOf("default", parseAddress(email))],
-  );
+  await rival.query(insertBudget("mail_per_address_with_key", 3600, 2), [
+    addressKeyOf("default", parseAddress(email)),
+  ]);
   const racing = answers([email]);
   const waiting =
     "select from pg_stat_activity where datname = current_database() and wait_event = 'transactionid'";
@@ -102,12 +102,14 @@ test("processes that race for one inbox get no more than its budget together", a
   }
 });
 
-test("a window that a later transaction left empty begins anew", async () => {
-  const email = uniqueEmail();
-  await system.sql(
-    "insert into postproof.budgets values ($1, 'mail_per_address_with_key', 3600, 0, now() + interval '1 minute')",
-    [addressKeyOf("default", parseAddress(email))],
-  );
-  await answers([email, email]);
-  expect((await system.request(email)).retryAfterSeconds).toBeGreaterThan(3000);
+test("a success of a tagged spelling gives back to its inbox, and leaves the plain address's own count", async () => {
+  const plain = uniqueEmail();
+  const [first, second] = ["+1@", "+2@"].map((tag) => plain.replace("@", tag));
+  await answers([plain, plain, first]);
+  await system.confirm({ token: (await system.mailTo(first)).token });
+  expect(await answers([plain, second, second])).toEqual([
+    "mail_per_address_with_key",
+    "accepted",
+    "mail_per_inbox_with_key",
+  ]);
 });

@@ -1,31 +1,37 @@
 import type { Transaction } from "../db/database.ts";
-import { pick, timestamp } from "../db/fields.ts";
+import { listOf, timestamp } from "../db/fields.ts";
 import { recordset, statement } from "../db/statement.ts";
-import type { Charge } from "./kinds.ts";
-import { b } from "./windows.ts";
+import { byRow, type Charge } from "./kinds.ts";
+import { gathered, isRow, OPEN_WINDOWS, rowFields, w } from "./rows.ts";
 
 // A window that began after the charge never counted it. The millisecond is what a JavaScript date has cut off.
 const REFUND = statement(
-  { takes: { spent: recordset({ ...pick(b, "subject", "kind"), spentAt: timestamp() }) } },
+  { takes: { spent: recordset({ ...rowFields, kinds: listOf(w.kind), times: listOf(timestamp()) }) } },
   ({ spent }) => `
     merge into postproof.budgets b using (
-      select place, count(*) as amount from ${spent}, lateral (
-        select ctid as place, resets_at - window_seconds * interval '1 second' as began_at from postproof.budgets
-        where (subject, kind) = (spent.subject, spent.kind) for update skip locked) held
-      where began_at < "spentAt" + interval '1 millisecond'
-      group by place
-    ) due on b.ctid = due.place
-    when matched and b.used <= due.amount then delete
-    when matched then update set used = b.used - due.amount`,
+      select place, rest.* from ${spent},
+      lateral (select ctid as place, windows from postproof.budgets b where ${isRow("spent")} for update skip locked) b,
+      lateral (select ${gathered()} from (
+        select kind, seconds, resets_at, used - (
+          select count(*) from unnest(kinds, times) as charge(kind, at) where charge.kind = w.kind
+            and w.resets_at - w.seconds * interval '1 second' < charge.at + interval '1 millisecond') as used
+        from ${OPEN_WINDOWS} w offset 0) refunded) rest
+    ) rest on b.ctid = rest.place
+    when matched and rest.windows = '{}' then delete
+    when matched then update set windows = rest.windows, resets_at = rest.resets_at`,
 );
 
 /**
- * Gives back charges of earlier transactions. It costs no round trip, and waits for nothing: a window that someone
+ * Gives back charges of earlier transactions. It costs no round trip, and waits for nothing: a row that someone
  * else changes just then keeps its count, which errs on the strict side.
  */
 export function refundBudgets(tx: Transaction, refunds: { charges: Charge[]; spentAt: Date }[]) {
-  const spent = refunds.flatMap(({ charges, spentAt }) =>
-    charges.map(({ subject, kind }) => ({ subject, kind, spentAt })),
-  );
+  const all = refunds.flatMap(({ charges, spentAt }) => charges.map((charge) => ({ ...charge, spentAt })));
+  const spent = byRow(all).map(({ subject, family, charges }) => ({
+    subject,
+    family,
+    kinds: charges.map(({ kind }) => kind),
+    times: charges.map(({ spentAt }) => spentAt),
+  }));
   if (spent.length > 0) tx.write(REFUND, { spent });
 }

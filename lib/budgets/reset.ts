@@ -1,16 +1,15 @@
 import type { Transaction } from "../db/database.ts";
 import { listOf } from "../db/fields.ts";
 import { statement } from "../db/statement.ts";
-import { b, isWindow, LOCK_ORDER } from "./windows.ts";
+import { b, isRow, LOCK_ORDER } from "./rows.ts";
 
 const DELETE = statement(
   { takes: { subjects: listOf(b.subject) } },
   ({ subjects }) => `
     with doomed as materialized (
-      select * from (select subject, kind, window_seconds as "windowSeconds" from postproof.budgets) b
-      where subject = any(${subjects}) order by ${LOCK_ORDER} for update
+      select subject, family from postproof.budgets where subject = any(${subjects}) order by ${LOCK_ORDER} for update
     )
-    delete from postproof.budgets b using doomed where ${isWindow("doomed")}`,
+    delete from postproof.budgets b using doomed where ${isRow("doomed")}`,
 );
 
 /** Reopens every budget of these subjects, and leaves no row of them. */

@@ -4,7 +4,7 @@ import { administer } from "../../test/support/administer.ts";
 import { hostApp } from "../../test/support/callers.ts";
 import { otherConnection } from "../../test/support/database.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
-import { newRequestId } from "../base/ids.ts";
+import { randomHex } from "../base/ids.ts";
 import { migrate } from "./migrate.ts";
 import { POOL_SIZE } from "./pool.ts";
 
@@ -86,7 +86,7 @@ test("a database that is read-only for a while answers nothing until it takes wr
     where datname = current_database() and application_name = 'postproof'`);
   await expect.poll(() => readiness(system)).toContain("the server is read-only");
   // A former primary is read-only too, and would call a new request unknown.
-  const read = system.runtime.operations.status({ requestId: newRequestId(), caller: hostApp() });
+  const read = system.runtime.operations.status({ requestId: `req_${randomHex(16)}`, caller: hostApp() });
   expect(await outcomeOf(read)).toContain("the server is read-only");
   expect(await outcomeOf(system.runtime.db.query("select"))).toContain("the server is read-only");
 

@@ -56,7 +56,7 @@ test.each([
     (columns) => `select ${columns} from postproof.verification_attempts a where a.sead is null`,
   ],
   ["a missing result", () => "select from postproof.verification_attempts a"],
-  ["another type", () => "select a.seed as id from postproof.verification_attempts a"],
+  ["another type", () => "select a.reason as id from postproof.verification_attempts a"],
 ])("that check finds %s", async (_, sql) => {
   const wrong = statement({ gives: { id: a.id } }, (_parameters, columns) => sql(columns));
   expect(await faultOf(await connect(), wrong)).toEqual(expect.any(String));

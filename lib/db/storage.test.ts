@@ -1,8 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { BLOG } from "../../test/support/apps.ts";
 import { hostApp } from "../../test/support/callers.ts";
 import { otherConnection } from "../../test/support/database.ts";
 import { skipPauses } from "../../test/support/delivery.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
+import { correlationIdFrom, newRowId } from "../base/ids.ts";
+import { search } from "../history/search/search.ts";
 
 const storedTypes = async ({ sql }) =>
   (await sql("select type from postproof.events order by id")).map(({ type }) => type);
@@ -26,6 +30,36 @@ test("a mail that is sent at once and confirmed stores no event, and its history
     { type: "token.consumed", correlation_id: "confirming", reason: "link" },
   ]);
   expect(await storedTypes(system)).toEqual([]);
+});
+
+test("an attempt is found by its correlation ID, however that begins", async () => {
+  const system = await systemForTest(BLOG, { worker: false });
+  const ours = () => correlationIdFrom(undefined);
+  for (const app of ["default", "blog"]) {
+    for (const correlationId of [
+      ours(),
+      `${ours()}.2`,
+      ours().toUpperCase(),
+      newRowId(Date.now() - 60_000),
+      randomUUID(),
+    ]) {
+      await Promise.all(
+        [1, 2].map(() => system.request(uniqueEmail(), { caller: hostApp({ app, correlationId }) })),
+      );
+      const { rows } = await search(system.runtime, [app], { q: correlationId });
+      expect(rows.map((row) => row.correlation_id)).toEqual([correlationId, correlationId]);
+    }
+  }
+});
+
+test("a request under a correlation ID of ours adds nothing to the indexes that it can do without", async () => {
+  const system = await systemForTest({}, { worker: false });
+  await system.request(uniqueEmail(), { caller: hostApp({ correlationId: correlationIdFrom(undefined) }) });
+  await system.sql("analyze");
+  expect(
+    await system.sql(`select relname, reltuples from pg_class
+    where relname in ('attempts_by_correlation', 'attempts_by_request_id', 'attempts_by_token', 'outbox_by_own_id') order by 1`),
+  ).toMatchObject([{ reltuples: 0 }, { reltuples: 1 }, { reltuples: 0 }, { reltuples: 0 }]);
 });
 
 test("later tries are stored, and follow the first in the history", async () => {

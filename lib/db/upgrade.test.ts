@@ -4,6 +4,7 @@ import { migrateAsFirstRelease } from "../../bench/first-release.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { administer } from "../../test/support/administer.ts";
 import { asBlog, BLOG } from "../../test/support/apps.ts";
+import { WINDOWS } from "../../test/support/budgets.ts";
 import { hostApp, stranger } from "../../test/support/callers.ts";
 import { browserAt } from "../../test/support/console.ts";
 import { createDatabase, otherConnection } from "../../test/support/database.ts";
@@ -46,11 +47,17 @@ async function databaseOfFirstRelease() {
 
 test("what 0.1.0 stored is all there after the migration, and its work goes on", async () => {
   const url = await databaseOfFirstRelease();
-  const tables = DUMP.match(/(?<=^INSERT INTO postproof\.)\w+/gm);
+  const tables = DUMP.match(/(?<=^INSERT INTO postproof\.)\w+/gm).filter((table) => table !== "budgets");
   const rows = () =>
     Promise.all(tables.map((table) => administer(url, `select * from postproof.${table} order by 1, 2, 3`)));
   const before = await rows();
+  const windowsIn = (table) =>
+    administer(url, `select subject, kind::text, seconds, used, resets_at from ${table} order by 1, 2, 3`);
+  const windows = await windowsIn(
+    "(select *, window_seconds as seconds from postproof.budgets where used > 0) b",
+  );
   await migrate(url);
+  expect([await windowsIn(WINDOWS), windows.length > 0]).toEqual([windows, true]);
   const renamed = (row) =>
     Object.fromEntries(Object.entries(row).map(([name, value]) => [RENAMED[name] ?? name, value]));
   // Digests are now of the type uuid, which is written with hyphens.
@@ -117,7 +124,9 @@ test("its codes, users, budgets, suppressions and history are the app default's,
     undefined,
   ]);
   expect([await found("default"), await found("blog")]).toMatchObject([[{ status: "confirmed" }], []]);
-  expect((await search(system.runtime, ["default"], { q: "the-proof" })).rows).toHaveLength(1);
+  const [{ id }] = await system.sql("select id from postproof.email_outbox limit 1");
+  for (const q of ["the-proof", `<${id}@example.test>`, `/v/${STORED.proven.token}`])
+    expect((await search(system.runtime, ["default"], { q })).rows).toHaveLength(1);
   expect((await search(system.runtime, ["default"], { q: "cancelled@example.test" })).refusals).toMatchObject(
     [{ reason: "not_resendable" }],
   );

@@ -85,7 +85,10 @@ export type Claim = Waiting &
     notBefore?: number;
   };
 
-export const renewMailLeases = leaseRenewal("email_outbox", "lease_until");
+export const renewMailLeases = leaseRenewal(
+  { table: "email_outbox", keyColumn: "aggregate_id", endColumn: "lease_until" },
+  (claim: Claim) => claim.id,
+);
 
 /** Takes an app's due jobs, and leases their rows for `route`, which takes `mailsPerSecond` where that is limited. */
 export function claimMail(

@@ -1,4 +1,3 @@
-import { newRowId } from "../base/ids.ts";
 import { OUTBOX_EVENT_TYPE } from "../contract/states.ts";
 import { o } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
@@ -9,10 +8,10 @@ import type { Services } from "../services.ts";
 import { mailJob } from "./policy.ts";
 
 const INSERT = statement(
-  { takes: { added: recordset(pick(o, "id", "aggregateId", "bulk", "traceparent")) } },
+  { takes: { added: recordset(pick(o, "id", "bulk", "traceparent")) } },
   ({ added }) => `
-    insert into postproof.email_outbox (id, aggregate_id, bulk, traceparent, event_type, payload)
-    select *, '${OUTBOX_EVENT_TYPE}', jsonb_build_object('attempt_id', "aggregateId") from ${added}`,
+    insert into postproof.email_outbox (id, bulk, traceparent, aggregate_id, event_type, payload)
+    select *, id, '${OUTBOX_EVENT_TYPE}', jsonb_build_object('attempt_id', id) from ${added}`,
 );
 
 /** Writes the duty to send each new attempt: its outbox row and its job. */
@@ -22,14 +21,8 @@ export async function enqueueMail(
   mails: { attempt: AttemptRef; bulk: boolean; traceparent?: string; reason?: "notice" }[],
 ) {
   if (mails.length === 0) return;
-  const rows = mails.map((mail) => ({ ...mail, outboxId: newRowId() }));
   tx.write(INSERT, {
-    added: rows.map(({ outboxId, attempt, bulk, traceparent }) => ({
-      id: outboxId,
-      aggregateId: attempt.id,
-      bulk,
-      traceparent,
-    })),
+    added: mails.map(({ attempt, bulk, traceparent }) => ({ id: attempt.id, bulk, traceparent })),
   });
   announceEvents(
     services,
@@ -42,8 +35,8 @@ export async function enqueueMail(
   await services.queue.add(
     tx,
     "mail",
-    rows.map(({ outboxId, attempt: { id, app, domain }, bulk }) =>
-      mailJob({ outboxId, id, app, domain, bulk, tries: 0 }),
+    mails.map(({ attempt: { id, app, domain }, bulk }) =>
+      mailJob({ outboxId: id, id, app, domain, bulk, tries: 0 }),
     ),
   );
 }

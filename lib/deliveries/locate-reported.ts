@@ -3,6 +3,7 @@ import { UUID } from "../base/ids.ts";
 import { a, e, v } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
 import { bool, int, listOf, nullable, pick, rowsOf } from "../db/fields.ts";
+import { attemptOfOutboxRow } from "../db/schema/outbox.ts";
 import { type ResultOf, recordset, statement } from "../db/statement.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import { attemptRef } from "../events/record.ts";
@@ -29,7 +30,7 @@ const LOCATE = statement(
     select ${columns} from ${wanted},
     lateral (select * from postproof.verification_attempts where id = coalesce(
       wanted.attempt,
-      (select o.aggregate_id from postproof.email_outbox o where o.id = wanted.outbox),
+      ${attemptOfOutboxRow("wanted.outbox")},
       (select p.id from postproof.verification_attempts p where p.provider_message_id = wanted.provider limit 1)
     ) limit 1) a,
     lateral (select * from postproof.verifications where id = a.verification_id limit 1) v`,

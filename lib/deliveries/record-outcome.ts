@@ -39,7 +39,7 @@ const RELEASE = statement(
   {
     takes: {
       ended: recordset({
-        id: o.id,
+        id: a.id,
         owner: o.id,
         kind: text(),
         route: text(),
@@ -62,7 +62,7 @@ const RELEASE = statement(
       first_reply = case o.tries when 1 then ended.reply end,
       uncertain_tries = o.uncertain_tries + (ended.kind = 'uncertain'
         and not (ended.idempotent and ${hasEvent("e.type = 'delivery.uncertain' and e.route = ended.route")}))::int
-    from ${ended} where o.id = ended.id and o.lease_owner = ended.owner returning ${columns}`,
+    from ${ended} where o.aggregate_id = ended.id and o.lease_owner = ended.owner returning ${columns}`,
 );
 
 /** Writes how each try ended. */
@@ -93,7 +93,7 @@ function secondsToNextTry({ outcome, failsOver, isIdempotent }: FinishedTry, row
 /** Ends each lease that its claim still owns, and decides what becomes of the mail. The users are locked. */
 export async function settleTries(services: Services, tx: Transaction, tries: FinishedTry[]) {
   const ended = tries.map(({ claim, outcome, isIdempotent = false }) => ({
-    id: claim.outboxId,
+    id: claim.id,
     owner: claim.leaseOwner,
     kind: outcome.kind,
     route: claim.route,

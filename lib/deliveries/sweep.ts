@@ -15,10 +15,10 @@ import { HAS_WAITED_TOO_LONG, IS_IN_DELIVERY, STILL_WAITING } from "./waiting.ts
 const SWEEP_SIZE = 250;
 
 const LOCK_USERS_OF_DEAD = statement(
-  { gives: { id: like(o.id, "dead.id") } },
+  { gives: { id: like(a.id, "dead.id") } },
   (_, columns) => `
     select ${columns} from (
-      select o.id, (select a.user_id from postproof.verification_attempts a where a.id = o.aggregate_id)
+      select o.aggregate_id as id, (select a.user_id from postproof.verification_attempts a where a.id = o.aggregate_id)
       from postproof.email_outbox o where o.lease_until < now() order by o.lease_until limit ${SWEEP_SIZE}
     ) dead where ${triesUserLock("dead.user_id")}`,
 );
@@ -26,7 +26,7 @@ const LOCK_USERS_OF_DEAD = statement(
 // The row lock keeps a late renewal from slipping in between this look and the release.
 const STILL_DEAD = statement(
   {
-    takes: { ids: listOf(o.id) },
+    takes: { ids: listOf(a.id) },
     gives: {
       ...attemptRef,
       ...leaseFields,
@@ -39,7 +39,7 @@ const STILL_DEAD = statement(
     select ${columns} from postproof.email_outbox o
     join postproof.verification_attempts a on a.id = o.aggregate_id
     join postproof.verifications v on v.id = a.verification_id
-    where o.id = any(${ids}) and o.lease_until < now() for no key update of o`,
+    where o.aggregate_id = any(${ids}) and o.lease_until < now() for no key update of o`,
 );
 
 /** Ends the leases of workers that died. Nobody knows how far their tries got. True if there may be more. */
@@ -73,7 +73,7 @@ export function sweepOldMail(services: Services): Promise<boolean> {
     const old = await tx.run(STILL_WAITING, { ids });
     const endings = old.map((attempt) => ({ attempt, reason: "waited_too_long" }));
     await failAttempts(services, tx, endings);
-    await services.queue.remove(
+    services.queue.remove(
       tx,
       "mail",
       old.map((row) => mailJob(row)),

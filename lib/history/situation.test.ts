@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { expireNow } from "../../cli/local/expire-now.ts";
+import { updateWindows } from "../../test/support/budgets.ts";
 import { hostApp, stranger } from "../../test/support/callers.ts";
 import { systemForFile, uniqueEmail } from "../../test/support/system.ts";
 import { createActions } from "../admin/actions.ts";
@@ -189,7 +190,7 @@ test.each([
 test("a budget is no longer called spent once the window that was full has ended", async () => {
   const person = await newPerson();
   await person.go("guess");
-  await system.sql("update postproof.budgets set resets_at = now() where window_seconds = 900");
+  await system.sql(updateWindows({ resetsAt: "now()" }, "seconds = 900"));
   expect((await person.story()).diagnosis.code).toBe("wrong_codes");
 });
 

@@ -35,22 +35,28 @@ export const NO_ROOM: Claimed<never> = { claims: [], took: false, drained: false
 export const NOTHING_DUE: Claimed<never> = { ...NO_ROOM, drained: true };
 export const NOT_YET: Claimed<never> = { ...NO_ROOM, postponed: true };
 
-/** Makes the function that extends the leases still owned in `table`, and gives those. It waits for no lock. */
-export function leaseRenewal(table: string, endColumn: string) {
+/**
+ * Makes the function that extends the leases still owned in `table`, and gives those. It waits for no lock.
+ * `keyOf` gives a lease's value of `keyColumn`, by which an index finds its row.
+ */
+export function leaseRenewal<Held extends Lease>(
+  { table, keyColumn, endColumn }: Record<"table" | "keyColumn" | "endColumn", string>,
+  keyOf: (lease: Held) => string,
+) {
   const RENEW = statement(
-    { takes: { ids: listOf(o.id), owners: listOf(o.id) }, gives: leaseFields },
-    ({ ids, owners }, columns) => `
+    { takes: { keys: listOf(o.id), owners: listOf(o.id) }, gives: leaseFields },
+    ({ keys, owners }, columns) => `
       update postproof.${table} o set ${endColumn} = ${LEASE_END}
-      where id = any(array(
-        select own.id from unnest(${ids}, ${owners}) as held(id, owner)
-        join postproof.${table} own on own.id = held.id and own.lease_owner = held.owner
+      where ${keyColumn} = any(array(
+        select held.key from unnest(${keys}, ${owners}) as held(key, owner)
+        join postproof.${table} own on own.${keyColumn} = held.key and own.lease_owner = held.owner
         for no key update of own skip locked))
       returning ${columns}`,
   );
-  return async <Held extends Lease>(db: Database, leases: Held[]): Promise<Held[]> => {
-    const ids = leases.map((lease) => lease.outboxId);
+  return async (db: Database, leases: Held[]): Promise<Held[]> => {
+    const keys = leases.map(keyOf);
     const owners = leases.map((lease) => lease.leaseOwner);
-    const renewed = new Set((await db.transaction((tx) => tx.run(RENEW, { ids, owners }))).map(nameOfLease));
+    const renewed = new Set((await db.transaction((tx) => tx.run(RENEW, { keys, owners }))).map(nameOfLease));
     return leases.filter((lease) => renewed.has(nameOfLease(lease)));
   };
 }

@@ -1,5 +1,5 @@
 import { isPublic } from "../base/caller.ts";
-import { correlationIn, digestOf, newRequestId, newRowId, randomHex } from "../base/ids.ts";
+import { correlationIn, digestOf, newAttemptId, newRequestId, randomHex } from "../base/ids.ts";
 import { mailCharges, type RateLimited } from "../budgets/kinds.ts";
 import { holdBudgets } from "../budgets/spend.ts";
 import type { Settings } from "../config/settings.ts";
@@ -143,18 +143,19 @@ function newAttemptRow(
   const [secret] = settings.POSTPROOF_SECRET;
   const seed = randomHex(16);
   const { token, code } = deriveProofs(secret, seed);
+  const digest = tokenDigest(secret, token);
   const { idempotencyKey } = call;
   return {
-    id: newRowId(),
+    id: newAttemptId(call.caller.correlationId),
     verificationId: verification.id,
     attemptNumber,
-    requestId: newRequestId(),
+    requestId: newRequestId(digest),
     correlationId: correlationIn(verification.app, call.caller.correlationId),
     idempotencyKey: idempotencyKey === undefined ? undefined : digestOf(idempotencyKey),
     fingerprint: idempotencyKey === undefined ? undefined : fingerprint(),
     askedWithKey: !isPublic(call.caller),
     seed,
-    tokenDigest: tokenDigest(secret, token),
+    tokenDigest: digest,
     codeDigest: verification.method === "link" ? undefined : codeDigest(secret, verification.id, code),
   };
 }

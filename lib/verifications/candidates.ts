@@ -45,5 +45,5 @@ export type Finder<Call extends { caller: Caller }> = {
 /** `addressKeyOf` gives the SQL that finds a guess's address. The other budgets know their subject. */
 export const lockingGuessBudgets = (addressKeyOf: (named: string) => string) =>
   lockingBudgets(
-    (named) => `case when kind = 'code_per_address' then (${addressKeyOf(named)}) else ${named} end`,
+    (named) => `case when family = 'code_per_address' then (${addressKeyOf(named)}) else ${named} end`,
   );

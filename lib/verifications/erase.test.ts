@@ -144,7 +144,7 @@ test("erasure buys no fresh guesses at an address that the user never proved", a
   const guess = async () => {
     const { requestId } = await shared.request(email, { externalId: "guesser", method: "link" });
     const { outcome } = await shared.confirm({ requestId, code: "000000" });
-    await shared.sql("delete from postproof.budgets where kind::text like 'mail%'");
+    await shared.sql("delete from postproof.budgets where family::text like 'mail%'");
     await erase(shared, "guesser");
     return outcome;
   };

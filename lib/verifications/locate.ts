@@ -5,7 +5,7 @@ import { a, v } from "../db/aliases.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { bool, type Fields, int, nullable, omit, type RowOf } from "../db/fields.ts";
-import { bitsOfRequestId } from "../db/schema/verifications.ts";
+import { attemptOfToken, bitsOfRequestId } from "../db/schema/verifications.ts";
 import { type NewRow, recordset, statement } from "../db/statement.ts";
 import { triesUserLock } from "../db/user-locks.ts";
 import { attemptRef } from "../events/record.ts";
@@ -58,11 +58,10 @@ export function handleRows(settings: Settings, handles: Handle[]) {
 }
 
 const ATTEMPT_OF_HANDLE = `lateral (
-  select * from postproof.verification_attempts
-  where handles."tokenDigest" is not null and token_digest = handles."tokenDigest"
+  ${attemptOfToken('handles."tokenDigest"')}
   union all
   select * from postproof.verification_attempts
-  where handles."requestId" is not null and ${bitsOfRequestId("request_id")} = ${bitsOfRequestId('handles."requestId"')}
+  where ${bitsOfRequestId("request_id")} = ${bitsOfRequestId('handles."requestId"')}
   limit 1) a`;
 
 /** Declares a statement that finds each handle's attempt `a` and verification `v`, and reads `more` of them too. */

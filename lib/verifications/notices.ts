@@ -60,6 +60,8 @@ export async function enqueueNotices(services: Services, tx: Transaction, change
           maskedNewEmail: maskAddress(proven.email),
         },
         attempt: { id: newRowId(), userId, app, domain, correlationId },
+        // No token has it.
+        tokenDigest: randomHex(16),
       };
     },
   );
@@ -68,18 +70,18 @@ export async function enqueueNotices(services: Services, tx: Transaction, change
   await Promise.all([
     insertAttempts(
       tx,
-      notices.map(({ row, attempt }) => ({
+      notices.map(({ row, attempt, tokenDigest }) => ({
         id: attempt.id,
         verificationId: row.id,
         attemptNumber: 1,
-        requestId: newRequestId(),
+        requestId: newRequestId(tokenDigest),
         correlationId: correlationIn(attempt.app, attempt.correlationId),
         idempotencyKey: undefined,
         fingerprint: undefined,
         askedWithKey: undefined,
-        // Every waiting attempt has these two. No token has this digest.
+        // Every waiting attempt has these two.
         seed: randomHex(16),
-        tokenDigest: randomHex(16),
+        tokenDigest,
         codeDigest: undefined,
       })),
     ),

@@ -79,7 +79,7 @@ test("a refused request leaves no user behind, and does not lengthen the wait", 
   const own = await systemForTest({ POSTPROOF_LIMIT_MAIL_PER_ADDRESS: "1/1h" }, { worker: false });
   const email = uniqueEmail();
   await own.request(email);
-  const budgets = () => own.sql("select * from postproof.budgets order by kind, window_seconds");
+  const budgets = () => own.sql("select * from postproof.budgets order by subject, family");
   const before = [await rowCounts(own), await budgets()];
   expect(await own.request(email, { externalId: "new" })).toMatchObject({ outcome: "rate_limited" });
   expect([await rowCounts(own), await budgets()]).toEqual(before);

@@ -74,4 +74,7 @@ export function claimWebhooks(
   });
 }
 
-export const renewWebhookLeases = leaseRenewal("webhook_outbox", "next_try_at");
+export const renewWebhookLeases = leaseRenewal(
+  { table: "webhook_outbox", keyColumn: "id", endColumn: "next_try_at" },
+  (claim: WebhookClaim) => claim.outboxId,
+);

@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startRelay } from "../../cli/local/relay.ts";
 import { MAX_TRIES_AT_ONCE } from "../../lib/webhooks/policy.ts";
 import { asBlog, BLOG, withoutBlog } from "../support/apps.ts";
+import { updateWindows } from "../support/budgets.ts";
 import { requestMany } from "../support/delivery.ts";
 import { startHostApp, systemWithHostApp } from "../support/host-app.ts";
 import { systemForTest, uniqueEmail } from "../support/system.ts";
@@ -41,7 +42,7 @@ test("one app's batches cannot use up what a capped route can send in time", asy
   const system = await systemForTest({ ...BLOG, POSTPROOF_MAILS_PER_SECOND: "1" }, { worker: false });
   const bulk = async (more = {}) => (await system.request(uniqueEmail(), { bulk: true, ...more })).outcome;
   await bulk();
-  await system.sql("update postproof.budgets set used = 3239 where kind = 'bulk_mail'");
+  await system.sql(updateWindows({ used: 3239 }, "kind = 'bulk_mail'"));
   expect([await bulk(), await bulk(), await bulk(asBlog())]).toEqual([
     "accepted",
     "rate_limited",

@@ -5,6 +5,7 @@ import { findAttempts } from "../../lib/history/attempts.ts";
 import { runPurge } from "../../lib/retention/purge.ts";
 import { PURGES } from "../../lib/retention/purges.ts";
 import { asBlog, BLOG, withoutBlog } from "../support/apps.ts";
+import { WINDOWS } from "../support/budgets.ts";
 import { hostApp, stranger } from "../support/callers.ts";
 import { systemForFile, systemForTest, uniqueEmail } from "../support/system.ts";
 
@@ -85,9 +86,9 @@ test("a guess without a key counts under the limits of the app that it finds, an
     { reason: "wrong_code" },
     { outcome: "rate_limited" },
   ]);
-  expect(
-    await system.sql("select window_seconds, used from postproof.budgets where kind = 'code_per_address'"),
-  ).toEqual([{ window_seconds: 60, used: 1 }]);
+  expect(await system.sql(`select seconds, used from ${WINDOWS} where kind = 'code_per_address'`)).toEqual([
+    { seconds: 60, used: 1 },
+  ]);
 });
 
 test("a complaint suppresses an address for the app whose mail it was about", async () => {

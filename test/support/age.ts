@@ -1,4 +1,5 @@
 import { administer } from "./administer.ts";
+import { updateWindows } from "./budgets.ts";
 
 let calls = 0;
 
@@ -13,9 +14,11 @@ export async function age(system, interval) {
     // The odd microseconds keep a moved key from landing on one that has yet to move.
     [`${interval} ${++calls} microseconds`],
   );
+  const ageWindows = `lock postproof.budgets in exclusive mode;
+    ${updateWindows({ resetsAt: `w.resets_at - interval '${interval}'` })}`;
   // A table at a time, locked whole, so that it cannot deadlock with the product.
   await administer(
     system.environment.DATABASE_URL,
-    updates.map(({ text }) => `begin; ${text}; commit;`).join(""),
+    [...updates.map(({ text }) => text), ageWindows].map((text) => `begin; ${text}; commit;`).join(""),
   );
 }

@@ -1,5 +1,4 @@
-import { sql } from "drizzle-orm";
-import { check, index, integer, primaryKey } from "drizzle-orm/pg-core";
+import { customType, index, primaryKey } from "drizzle-orm/pg-core";
 import { identifier, instant, postproof } from "./columns.ts";
 
 // An enum, since a name as text would be a third of the row and of its key.
@@ -18,19 +17,23 @@ export const budgetKind = postproof.enum("budget_kind", [
   "sign_in_total",
 ]);
 
+/** `(resets_at, kind, seconds, used)`. drizzle has no composite types, so only the migration declares this one. */
+const budgetWindow = customType<{ data: unknown }>({ dataType: () => "postproof.budget_window" });
+
+/** A row holds the windows that a call changes together. Those of a mail's address and inbox are then one write, not four. */
 export const budgets = postproof.table(
   "budgets",
   {
     /** An address's key, a caller's key or a verification's ID. */
     subject: identifier().notNull(),
-    kind: budgetKind().notNull(),
-    windowSeconds: integer().notNull(),
-    used: integer().notNull(),
+    /** The first of the kinds that share the row. */
+    family: budgetKind().notNull(),
+    windows: budgetWindow().array().notNull(),
+    /** When the last of its windows ends. */
     resetsAt: instant().notNull(),
   },
   (budget) => [
-    primaryKey({ name: "budgets_pkey", columns: [budget.subject, budget.kind, budget.windowSeconds] }),
+    primaryKey({ name: "budgets_pkey", columns: [budget.subject, budget.family] }),
     index("budgets_by_reset").on(budget.resetsAt),
-    check("budgets_use_is_not_negative", sql`${budget.used} >= 0`),
   ],
 );

@@ -1,5 +1,15 @@
 import { sql } from "drizzle-orm";
-import { boolean, check, index, jsonb, smallint, text, unique, uuid } from "drizzle-orm/pg-core";
+import {
+  boolean,
+  check,
+  index,
+  jsonb,
+  primaryKey,
+  smallint,
+  text,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
 import { OUTBOX_EVENT_TYPE } from "../../contract/states.ts";
 import { instant, postproof, writtenAt } from "./columns.ts";
 import { attempts } from "./verifications.ts";
@@ -9,8 +19,8 @@ export const outboxEventType = postproof.enum("outbox_event_type", [OUTBOX_EVENT
 export const outbox = postproof.table(
   "email_outbox",
   {
-    /** Also the ID of the row's job, and the left half of its Message-ID. */
-    id: uuid().primaryKey(),
+    /** Also the ID of the row's job, and the left half of its Message-ID. It is the attempt's, but in rows of release 0.1.0. */
+    id: uuid().notNull(),
     eventType: outboxEventType().notNull(),
     aggregateId: uuid()
       .notNull()
@@ -34,7 +44,8 @@ export const outbox = postproof.table(
     firstReply: text(),
   },
   (row) => [
-    unique("outbox_one_per_attempt").on(row.aggregateId, row.eventType),
+    primaryKey({ name: "outbox_one_per_attempt", columns: [row.aggregateId, row.eventType] }),
+    uniqueIndex("outbox_by_own_id").on(row.id).where(sql`id <> aggregate_id`),
     index("outbox_by_lease").on(row.leaseUntil).where(sql`${row.leaseUntil} is not null`),
     check(
       "outbox_payload_is_id_alone",
@@ -48,3 +59,8 @@ export const outbox = postproof.table(
     check("outbox_uncertain_within_tries", sql`${row.uncertainTries} between 0 and least(${row.tries}, 3)`),
   ],
 );
+
+/** An SQL expression: the ID of the attempt whose outbox row has this ID. */
+export const attemptOfOutboxRow = (id: string) => `coalesce(
+  (select aggregate_id from postproof.email_outbox where aggregate_id = ${id} and id = aggregate_id),
+  (select aggregate_id from postproof.email_outbox where id = ${id} and id <> aggregate_id))`;

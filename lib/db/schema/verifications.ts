@@ -11,6 +11,7 @@ import {
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
+import { correlationAsGiven } from "../../base/ids.ts";
 import {
   ATTEMPT_STATUSES,
   DEFAULT_PURPOSE,
@@ -113,6 +114,24 @@ export const verifications = postproof.table(
 /** An SQL expression: a request ID as its index holds it, in half the room. Compare both sides so. */
 export const bitsOfRequestId = (requestId: string) => `(substr(${requestId}, 5)::uuid)`;
 
+/** An SQL condition: the attempt's request ID begins so. */
+export function requestIdBegins(start: string) {
+  const padded = (digit: "0" | "f") => bitsOfRequestId(`rpad(${start}, 36, '${digit}')`);
+  return `${bitsOfRequestId("request_id")} between ${padded("0")} and ${padded("f")}`;
+}
+
+// Each index costs an attempt three entries. So only those that `newRequestId` and `newAttemptId` could not spare it
+// are in these two: all of release 0.1.0, and those whose caller chose the correlation ID.
+const NEEDS_TOKEN_INDEX = "substr(request_id, 5, 8) <> left(token_digest::text, 8)";
+export const NEEDS_CORRELATION_INDEX = `not starts_with(${correlationAsGiven("correlation_id")}, left(id::text, 13))`;
+
+/** SQL that selects the attempt whose token has this digest. */
+export const attemptOfToken = (digest: string) => `
+  select * from postproof.verification_attempts
+  where token_digest = ${digest} and ${requestIdBegins(`'req_' || left(${digest}::text, 8)`)}
+  union all
+  select * from postproof.verification_attempts where token_digest = ${digest} and ${NEEDS_TOKEN_INDEX}`;
+
 export const attempts = postproof.table(
   "verification_attempts",
   {
@@ -131,8 +150,8 @@ export const attempts = postproof.table(
     fingerprint: digest(),
     /** Which of the address's mail budgets it spent. Null where a success has none to give back. */
     askedWithKey: boolean(),
-    seed: text(),
-    tokenDigest: digest().notNull().unique("attempts_token_digest_unique"),
+    seed: digest(),
+    tokenDigest: digest().notNull(),
     codeDigest: digest(),
     status: text({ enum: ATTEMPT_STATUSES }).notNull().default("queued"),
     /** Why it failed, was revoked, or waits for another try. */
@@ -160,7 +179,10 @@ export const attempts = postproof.table(
       .on(row.userId, row.idempotencyKey)
       .where(sql`${row.idempotencyKey} is not null`),
     unique("attempts_numbered_once").on(row.verificationId, row.attemptNumber),
-    index("attempts_by_correlation").on(hashed(row.correlationId), row.createdAt),
+    uniqueIndex("attempts_by_token").on(row.tokenDigest).where(sql.raw(NEEDS_TOKEN_INDEX)),
+    index("attempts_by_correlation")
+      .on(hashed(row.correlationId), row.createdAt)
+      .where(sql.raw(NEEDS_CORRELATION_INDEX)),
     index("attempts_by_confirmed_correlation")
       .on(hashed(row.confirmedCorrelationId), row.id)
       .where(sql`${row.confirmedCorrelationId} is not null`),

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { updateWindows } from "../../../test/support/budgets.ts";
 import { systemForTest, uniqueEmail } from "../../../test/support/system.ts";
 import { claimMail } from "../claim.ts";
 
@@ -40,7 +41,7 @@ test("bulk mail beyond what a capped route can send in time is refused up front,
   const system = await systemForTest({ POSTPROOF_MAILS_PER_SECOND: "1" }, { worker: false });
   const [email, once] = [uniqueEmail(), { bulk: true, idempotencyKey: "first" }];
   const { requestId } = await system.request(email, once);
-  await system.sql("update postproof.budgets set used = 6479 where kind = 'bulk_mail'");
+  await system.sql(updateWindows({ used: 6479 }, "kind = 'bulk_mail'"));
   const bulk = () => system.request(uniqueEmail(), { bulk: true });
   expect([await bulk(), await bulk()]).toMatchObject([
     { outcome: "accepted" },

@@ -1,10 +1,9 @@
-import { and, desc, gt, inArray, lte, max, sql } from "drizzle-orm";
 import { maskAddress } from "../../base/address.ts";
 import { type AppScope, DEFAULT_APP } from "../../base/caller.ts";
 import type { BudgetKind } from "../../budgets/kinds.ts";
+import { b, OPEN_WINDOWS } from "../../budgets/rows.ts";
 import type { Transaction } from "../../db/database.ts";
-import { columnsOf, int, listOf, pick } from "../../db/fields.ts";
-import { budgets } from "../../db/schema/budgets.ts";
+import { columnsOf, int, listOf, pick, timestamp } from "../../db/fields.ts";
 import { refusals } from "../../db/schema/history.ts";
 import { statement } from "../../db/statement.ts";
 import { RANKING_SIZE, readLatestAttempts, SAMPLE_SIZE, sampleOf } from "./latest.ts";
@@ -30,35 +29,26 @@ const LATEST_REFUSALS = statement(
 );
 
 /** The reverse of `subjectIn`. */
-const APP_OF_BUDGET = sql`coalesce(nullif(split_part(${budgets.subject}, ':', -2), ''), ${DEFAULT_APP})`;
+const APP_OF_BUDGET = `coalesce(nullif(split_part(subject, ':', -2), ''), '${DEFAULT_APP}')`;
 
 /** What the latest callers have used of their budgets, whose windows last at most `seconds`. */
-function readCallersUse({ orm }: Transaction, apps: AppScope, seconds: number) {
-  const open = orm
-    .select()
-    .from(budgets)
-    .where(
-      and(
-        gt(budgets.resetsAt, sql`now()`),
-        lte(budgets.resetsAt, sql`now() + ${seconds} * interval '1 second'`),
-        inArray(budgets.kind, PER_IP),
-        inArray(APP_OF_BUDGET, [...apps]),
-      ),
-    )
-    .orderBy(desc(budgets.resetsAt))
-    .limit(SAMPLE_SIZE * 5)
-    .as("open");
-  return orm
-    .select({
-      ipDigest: open.subject,
-      used: max(open.used),
-      since: sql`min(${open.resetsAt} - ${open.windowSeconds} * interval '1 second')`.mapWith(
-        budgets.resetsAt,
-      ),
-    })
-    .from(open)
-    .groupBy(open.subject, open.kind);
-}
+const CALLERS_USE = statement(
+  {
+    takes: { apps: listOf(columnsOf(refusals).app), families: listOf(b.family), seconds: int() },
+    gives: {
+      ipDigest: b.subject,
+      used: int("max(w.used)"),
+      since: timestamp("min(w.resets_at - w.seconds * interval '1 second')"),
+    },
+  },
+  ({ apps, families, seconds }, columns) => `
+    select ${columns} from (
+      select * from postproof.budgets
+      where resets_at > now() and resets_at <= now() + ${seconds} * interval '1 second'
+        and family = any(${families}) and ${APP_OF_BUDGET} = any(${apps})
+      order by resets_at desc limit ${SAMPLE_SIZE * 5}) b, lateral ${OPEN_WINDOWS} w
+    group by b.subject, b.family`,
+);
 
 /** Sums the counts of each subject, and gives the busiest. */
 function rank(counts: (Partial<Busy> & { subject: string | null })[]): Busy[] {
@@ -78,7 +68,7 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
   const [mails, refused, uses] = await Promise.all([
     readLatestAttempts(tx, apps, seconds),
     tx.run(LATEST_REFUSALS, { apps, seconds }),
-    readCallersUse(tx, apps, callerSeconds),
+    tx.run(CALLERS_USE, { apps, families: PER_IP, seconds: callerSeconds }),
   ]);
   // Both of a caller's figures cover the same time: since the oldest of their open windows began.
   const sinceOf = new Map(
@@ -102,7 +92,7 @@ export async function readBusiest(tx: Transaction, apps: AppScope, seconds: numb
       ...refused.map(({ domain }) => ({ subject: domain, refused: 1, search: domain })),
     ]),
     callers: rank([
-      ...uses.map(({ ipDigest, used }) => ({ subject: ipDigest, calls: used ?? 0 })),
+      ...uses.map(({ ipDigest, used }) => ({ subject: ipDigest, calls: used })),
       // A call that was refused for another cause has used the caller's budget, but did not get through.
       ...ofCallers.map(({ ipDigest, detail }) => ({
         subject: ipDigest,

@@ -1,5 +1,7 @@
+import { correlationAsGiven, timeInId } from "../../base/ids.ts";
 import { hashedIs } from "../../db/schema/columns.ts";
-import { bitsOfRequestId } from "../../db/schema/verifications.ts";
+import { attemptOfOutboxRow } from "../../db/schema/outbox.ts";
+import { attemptOfToken, NEEDS_CORRELATION_INDEX, requestIdBegins } from "../../db/schema/verifications.ts";
 import type { TermKind } from "./terms.ts";
 
 /** The part of the order that a page may come from, as SQL. */
@@ -82,12 +84,16 @@ const ofAttempt = (column: string, id: string) =>
 const addressOfAttempt = (id: string) =>
   `(select address_key from postproof.verifications where id = ${ofAttempt("verification_id", id)})`;
 
-const padded = (start: string, digit: "0" | "f") => bitsOfRequestId(`rpad(${start}, 36, '${digit}')`);
+/** An SQL condition: the attempt's ID begins with the same time as this stored correlation ID. */
+function isOfSameTime(correlationId: string) {
+  const padded = (digit: "0" | "f") =>
+    `(left(${correlationAsGiven(correlationId)}, 13) || '${digit.repeat(20)}')::uuid`;
+  return `a.id between ${padded("0")} and ${padded("f")}`;
+}
 
 // Among millions, two shortened request IDs can be alike.
 const verificationsOfRequest = (start: string) => `any(array(
-  select verification_id from postproof.verification_attempts
-  where ${bitsOfRequestId("request_id")} between ${padded(start, "0")} and ${padded(start, "f")} limit 10))`;
+  select verification_id from postproof.verification_attempts where ${requestIdBegins(start)} limit 10))`;
 
 const userOf = (digest: string) => `(select id from postproof.users where key = ${digest}::uuid)`;
 
@@ -95,21 +101,27 @@ export type SourceKind = TermKind | "status";
 
 export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
   "correlation ID": [
-    { select: inTimeOrderWhere((value) => hashedIs("a.correlation_id", value)) },
+    {
+      select: inTimeOrderWhere(
+        (value) => `${hashedIs("a.correlation_id", value)} and ${NEEDS_CORRELATION_INDEX}`,
+      ),
+    },
+    {
+      ...attemptsWhere((value) => `a.correlation_id = ${value} and ${isOfSameTime(value)}`),
+      serves: ({ value }) => timeInId(value.slice(value.indexOf("/") + 1)) !== undefined,
+    },
     byLaterCalls("select attempt_id, correlation_id from postproof.events"),
     byLaterCalls(
       "select id as attempt_id, confirmed_correlation_id as correlation_id from postproof.verification_attempts",
     ),
   ],
   "request ID": [attemptsWhere((value) => `a.verification_id = ${verificationsOfRequest(value)}`)],
-  link: [attemptsWhere((value) => `a.token_digest = ${value}::uuid`)],
+  link: [
+    attemptsWhere((value) => `a.id = (select id from (${attemptOfToken(`${value}::uuid`)}) found limit 1)`),
+  ],
   "attempt ID": [attemptsWhere((value) => `a.id = ${value}::uuid`)],
   "verification ID": [attemptsWhere((value) => `a.verification_id = ${value}::uuid`)],
-  "Message-ID": [
-    attemptsWhere(
-      (value) => `a.id = (select aggregate_id from postproof.email_outbox where id = ${value}::uuid)`,
-    ),
-  ],
+  "Message-ID": [attemptsWhere((value) => `a.id = ${attemptOfOutboxRow(`${value}::uuid`)}`)],
   "provider's message ID": [attemptsWhere((value) => `a.provider_message_id = ${value}`)],
   "user ID": [attemptsOfUser(userOf)],
   address: [verificationsWhere((value) => `v.address_key = ${value}::uuid`)],
