@@ -17,4 +17,6 @@ SELECT "subject", replace("kind", 'per_inbox', 'per_address')::"postproof"."budg
 	array_agg(row("resets_at", "kind", "window_seconds", "used")::"postproof"."budget_window"), max("resets_at")
 FROM "postproof"."former_budgets" GROUP BY 1, 2;--> statement-breakpoint
 DROP TABLE "postproof"."former_budgets";--> statement-breakpoint
-CREATE UNIQUE INDEX "attempts_one_per_idempotency_key" ON "postproof"."verification_attempts" USING btree ("user_id","idempotency_key") WHERE "postproof"."verification_attempts"."idempotency_key" is not null;
+CREATE UNIQUE INDEX "attempts_one_per_idempotency_key" ON "postproof"."verification_attempts" USING btree ("user_id","idempotency_key") WHERE "postproof"."verification_attempts"."idempotency_key" is not null;--> statement-breakpoint
+-- As `installQueue` does on a new database.
+DROP INDEX IF EXISTS "postproof_queue"."job_common_i7", "postproof_queue"."job_common_i15";

@@ -60,7 +60,10 @@ export const correlationIdFrom = (given: unknown): string =>
 /** As attempts and events store it, so that a search by one app reads no other's rows. No ID holds a slash itself. */
 export const correlationIn = (app: string, id: string) => (app === DEFAULT_APP ? id : `${app}/${id}`);
 
-/** SQL that gives a stored one back as the caller gave it. */
+/** A stored one as the caller gave it. */
+export const withoutApp = (stored: string) => stored.slice(stored.indexOf("/") + 1);
+
+/** The same in SQL. */
 export const correlationAsGiven = (stored: string) => `split_part(${stored}, '/', -1)`;
 
 /** A short, fixed-length stand-in for text that is only ever compared. */

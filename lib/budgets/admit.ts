@@ -20,7 +20,7 @@ const counting = (onLockedRow: "skip locked" | "") =>
       },
       gives: readWindow("w", '"isHeld"'),
     },
-    // A window of another length belongs to a process with other settings, so it is kept.
+    // A window of another length belongs to a process with other settings. It counts these calls too, and refuses none.
     ({ wanted }, columns) => `
       with asked as materialized (
         select *, (select true from postproof.budgets b where ${isRow("wanted")}) is null as missing

@@ -53,7 +53,7 @@ const UPDATE = statement(
     from (${rowsFrom(counted)}) changed where ${isRow("changed")}`,
 );
 
-const rowsOf = (charges: Charge[]) => byRow(charges).map(({ subject, family }) => ({ subject, family }));
+const refsOf = (charges: Charge[]) => byRow(charges).map(({ subject, family }) => ({ subject, family }));
 
 const windowsOf = (rows: Row[]) =>
   rows.flatMap(({ subject, family, windows }) =>
@@ -72,9 +72,9 @@ const windowsOf = (rows: Row[]) =>
  * is left out, and its calls are `LOCKED`, unless it is one that many callers share. `save` must follow the last change.
  */
 export async function holdBudgets(settings: Settings, tx: Transaction, mayCost: Charge[], lock = LOCK) {
-  const shared = rowsOf(mayCost.filter(({ kind }) => isShared(kind)));
+  const shared = refsOf(mayCost.filter(({ kind }) => isShared(kind)));
   if (shared.length > 0) tx.write(WAIT_FOR_SHARED, { shared });
-  const read = mayCost.length > 0 ? await tx.run(lock, { wanted: rowsOf(mayCost) }) : [];
+  const read = mayCost.length > 0 ? await tx.run(lock, { wanted: refsOf(mayCost) }) : [];
   const { rows, spend, handBack } = countAgainst(settings, read);
 
   /** It costs no round trip. */

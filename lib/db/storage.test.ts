@@ -4,8 +4,11 @@ import { BLOG } from "../../test/support/apps.ts";
 import { hostApp } from "../../test/support/callers.ts";
 import { otherConnection } from "../../test/support/database.ts";
 import { skipPauses } from "../../test/support/delivery.ts";
+import { rowsRead } from "../../test/support/rows-read.ts";
+import { seed } from "../../test/support/seed.ts";
 import { systemForTest, uniqueEmail } from "../../test/support/system.ts";
 import { correlationIdFrom, newRowId } from "../base/ids.ts";
+import { markSent } from "../deliveries/transitions.ts";
 import { search } from "../history/search/search.ts";
 
 const storedTypes = async ({ sql }) =>
@@ -50,6 +53,26 @@ test("an attempt is found by its correlation ID, however that begins", async () 
       expect(rows.map((row) => row.correlation_id)).toEqual([correlationId, correlationId]);
     }
   }
+});
+
+test("an attempt's ID is named as that, though its Message-ID begins with it", async () => {
+  const system = await systemForTest({}, { worker: false });
+  const [{ id }] = await system.story((await system.request(uniqueEmail())).requestId);
+  const matchOf = async (q) => (await search(system.runtime, ["default"], { q })).matched;
+  expect([await matchOf(id), await matchOf(`<${id}@example.test>`)]).toEqual([
+    ["attempt ID"],
+    ["Message-ID"],
+  ]);
+});
+
+test("a set's outcomes are written without reading a small table whole", async () => {
+  const system = await systemForTest({}, { worker: false });
+  await seed(system, 2000, 1);
+  await system.runtime.db.transaction(async (tx) => {
+    const before = await rowsRead(tx);
+    markSent(tx, [{ id: randomUUID(), providerMessageId: undefined }]);
+    expect((await rowsRead(tx)) - before).toBeLessThan(10);
+  });
 });
 
 test("a request under a correlation ID of ours adds nothing to the indexes that it can do without", async () => {

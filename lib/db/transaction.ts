@@ -27,6 +27,8 @@ const BY_KEY = {
   enable_bitmapscan: "off",
   enable_hashjoin: "off",
   enable_mergejoin: "off",
+  // Or it would read a table of some thousand rows along an index, to spare itself a look-up for each row of the set.
+  cpu_tuple_cost: 1,
 };
 
 // A set skips the users and budgets that someone else holds. Any other lock it meets is a surprise, such as a row

@@ -57,6 +57,9 @@ test("what 0.1.0 stored is all there after the migration, and its work goes on",
     "(select *, window_seconds as seconds from postproof.budgets where used > 0) b",
   );
   await migrate(url);
+  expect(await administer(url, "select from pg_indexes where indexname ~ '^job_common_i(7|15)$'")).toEqual(
+    [],
+  );
   expect([await windowsIn(WINDOWS), windows.length > 0]).toEqual([windows, true]);
   const renamed = (row) =>
     Object.fromEntries(Object.entries(row).map(([name, value]) => [RENAMED[name] ?? name, value]));

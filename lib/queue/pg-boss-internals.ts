@@ -30,7 +30,7 @@ export const isJobAmong = (rows: string, queue: string) => `ctid = any(array(
 export const withoutJoin = (fetch: string) =>
   fetch.replace(
     /FROM next\s+WHERE name = ('[^']+') AND j\.id = next\.id/,
-    `WHERE ${isJobAmong("next wanted", "$1")}`,
+    (_, queue) => `WHERE ${isJobAmong("next wanted", queue)}`,
   );
 
 const WITHOUT_JOB = statement(

@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { type AnyPgColumn, customType, pgSchema, timestamp } from "drizzle-orm/pg-core";
 import { DEFAULT_APP } from "../../base/caller.ts";
+import { withoutApp } from "../../base/ids.ts";
 
 export const postproof = pgSchema("postproof");
 
@@ -10,7 +11,7 @@ export const identifier = customType<{ data: string }>({ dataType: () => 'text c
 /** Written by `correlationIn`. The builder gives it back without its app, and a statement uses `correlationAsGiven`. */
 export const storedCorrelation = customType<{ data: string; driverData: string }>({
   dataType: () => 'text collate "C"',
-  fromDriver: (stored) => stored.slice(stored.indexOf("/") + 1),
+  fromDriver: withoutApp,
 });
 
 /** 128 bits, which the code holds as 32 hexadecimal digits. `uuid` stores them in half the room of that text. */

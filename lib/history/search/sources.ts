@@ -1,4 +1,4 @@
-import { correlationAsGiven, timeInId } from "../../base/ids.ts";
+import { correlationAsGiven, timeInId, withoutApp } from "../../base/ids.ts";
 import { hashedIs } from "../../db/schema/columns.ts";
 import { attemptOfOutboxRow } from "../../db/schema/outbox.ts";
 import { attemptOfToken, NEEDS_CORRELATION_INDEX, requestIdBegins } from "../../db/schema/verifications.ts";
@@ -61,7 +61,7 @@ const verificationsWhere = (condition: (value: string) => string, at = "a.create
 const attemptsOfUser = (idOf: (value: string) => string) =>
   verificationsWhere((value) => `v.user_id = ${idOf(value)}`);
 
-// An event does not know when its attempt was made, but the attempt's ID begins with that time in milliseconds.
+// An event does not know when its attempt was made, but the attempt's ID begins with that time, to within a second.
 const TIME_OF_ID = `(timestamptz 'epoch'
   + ('x' || translate(left(attempt_id::text, 13), '-', ''))::bit(48)::bigint * interval '1 millisecond')`;
 const idAt = (time: string, filler: "0" | "f") =>
@@ -108,7 +108,7 @@ export const ATTEMPT_SOURCES: Record<SourceKind, Source[]> = {
     },
     {
       ...attemptsWhere((value) => `a.correlation_id = ${value} and ${isOfSameTime(value)}`),
-      serves: ({ value }) => timeInId(value.slice(value.indexOf("/") + 1)) !== undefined,
+      serves: ({ value }) => timeInId(withoutApp(value)) !== undefined,
     },
     byLaterCalls("select attempt_id, correlation_id from postproof.events"),
     byLaterCalls(

@@ -60,9 +60,10 @@ export function termsOf(typed: string, apps: AppScope, secrets: readonly string[
   // Whole, or as much as the console shows. Any length between would let staff find the rest digit by digit.
   add("request ID", /req_[0-9a-f]{8}(?:[0-9a-f]{24})?/.exec(lower)?.[0]);
   add("link", ...secrets.map((secret) => token && tokenDigest(secret, token)));
+  // It begins with the attempt's ID, and of two terms that match, the later is named.
+  add("Message-ID", new RegExp(`^(${UUID})(?:@|$)`).exec(lower)?.[1]);
   add("attempt ID", id);
   add("verification ID", id);
-  add("Message-ID", new RegExp(`^(${UUID})(?:@|$)`).exec(lower)?.[1]);
   add("provider's message ID", ...inAnyCase, `<${text}>`, text.includes("@") && text.split("@")[0]);
   for (const app of apps) {
     add("user ID", ...userIds.filter(Boolean).map((userId) => userKeyOfId(app, userId)));
