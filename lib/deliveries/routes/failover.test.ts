@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { startRelay } from "../../../cli/local/relay.ts";
 import { stranger } from "../../../test/support/callers.ts";
 import {
@@ -165,16 +165,30 @@ test("pinned mail for a domain that does not answer holds up no other mail, pinn
   await expect.poll(() => backup.mails).toHaveLength(14);
 });
 
-test("a backlog of pinned mail gets the connections of retries, takes turns with other mail, and keeps the worker awake", async () => {
-  const { system } = await systemWithBackup({}, { worker: false, relayOptions: ASCII_ONLY });
+/** The test plays the worker, for mails that the first route has just refused. */
+async function withPinned(count, settings = {}) {
+  const { system, backup } = await systemWithBackup(settings, { worker: false, relayOptions: ASCII_ONLY });
   const router = openRouter(system.runtime);
   onTestFinished(router.close);
-  await requestUtf8(system, 20, "example.test");
-  const claims = [...(await router.claim()).claims, ...(await router.claim()).claims];
+  /** Makes the tries of the next claim, and gives their claims. */
+  async function work() {
+    const { claims } = await router.claim();
+    const tries = await Promise.all(claims.map((claim) => router.makeTry(claim, () => true)));
+    if (tries.length > 0) await recordOutcomes(system.runtime, tries);
+    return claims;
+  }
+  await requestUtf8(system, count, "example.test");
+  const claims = [];
+  while (claims.length < count) claims.push(...(await router.claim()).claims);
   await recordOutcomes(
     system.runtime,
     await Promise.all(claims.map((claim) => router.makeTry(claim, () => true))),
   );
+  return { system, backup, router, work };
+}
+
+test("a backlog of pinned mail gets the connections of retries, takes turns with other mail, and keeps the worker awake", async () => {
+  const { system, router } = await withPinned(20);
   async function claim() {
     const { claims, drained } = await router.claim();
     return { routes: claims.map(({ route }) => route), drained };
@@ -182,9 +196,80 @@ test("a backlog of pinned mail gets the connections of retries, takes turns with
   const pinned = { routes: Array(8).fill("backup"), drained: false };
 
   await expect.poll(claim).toEqual(pinned);
-  expect(await claim()).toEqual({ routes: [], drained: false });
   await requestMany(system, 1);
-  expect([await claim(), await claim()]).toEqual([pinned, { routes: ["default"], drained: false }]);
+  expect([await claim(), await claim()]).toEqual([{ routes: ["default"], drained: false }, pinned]);
+});
+
+/** Stops the workers' clock, and gives a function that moves it on. */
+function stopClock() {
+  const clock = vi.spyOn(performance, "now").mockReturnValue(performance.now());
+  onTestFinished(() => clock.mockRestore());
+  return (seconds) => clock.mockReturnValue(performance.now() + seconds * 1000);
+}
+
+test("pinned and other mail share the slots of a paced route", async () => {
+  const { system, router } = await withPinned(4, { BACKUP__POSTPROOF_MAILS_PER_SECOND: "1" });
+  const setSlot = (time) =>
+    system.sql("update postproof.routes set next_slot_at = now() + $1::interval where name = 'backup'", [
+      time,
+    ]);
+  await vi.waitUntil(async () => (await router.claim()).took, { timeout: 30_000 });
+  await setSlot("1 hour");
+  await system.relay.setOutage("refuse-quota");
+  await requestMany(system, 1);
+  const [refused] = (await router.claim()).claims;
+  await requestMany(system, 4);
+  // So the first route's rest never ends.
+  stopClock();
+  await router.makeTry(refused, () => true);
+
+  const arePinned = [];
+  while (arePinned.length < 4) {
+    await router.claim();
+    await setSlot("0");
+    const { claims } = await router.claim();
+    await setSlot("1 hour");
+    arePinned.push(...claims.map(({ email }) => email.startsWith("zoë")));
+  }
+  expect(arePinned).toEqual([true, false, true, false]);
+});
+
+test("mail that waits for a resting route is offered ever less often to the one that refused it, and pauses afterwards", async () => {
+  const { system, backup, work } = await withPinned(1);
+  const skip = stopClock();
+  await backup.relay.setOutage("refuse-quota");
+  const offeredInMinute = [];
+  for (let minute = 0; minute < 10; minute++) {
+    // The resting route may have a probe first.
+    for (let time = 0; time < 2; time++) {
+      skip(2);
+      await skipPauses(system);
+      if ((await work())[0]?.route !== "default") continue;
+      offeredInMinute.push(minute);
+      expect(await system.sql("select from postproof_queue.job where start_after > created_on")).toHaveLength(
+        1,
+      );
+    }
+    skip(60);
+  }
+  expect(offeredInMinute.length).toBeOneOf([3, 4]);
+});
+
+test("a slow recipient is not cut off again for a route that cannot take the address", async () => {
+  const { system } = await systemWithBackup({ POSTPROOF_SMTP_TIMEOUT_SECONDS: "600" }, undefined, ASCII_ONLY);
+  system.relay.setFault("@slow.test", { kind: "stall", at: "recipient" });
+  const { requestId } = await system.request("zoë@slow.test");
+  const steps = [
+    "default delivery.retried recipient_stalled",
+    "backup delivery.retried smtputf8_unsupported",
+  ];
+  await expect.poll(() => stepsOf(system, requestId)).toEqual(steps);
+  await system.attemptOnce(requestId, { status: "sending" });
+  // This one begins later, and is cut off.
+  system.relay.setFault("@silent.test", { kind: "stall", at: "recipient" });
+  await system.attemptOnce((await system.request("jo@silent.test")).requestId, { status: "sent" });
+  system.relay.setFault("@slow.test", undefined);
+  await expect.poll(() => stepsOf(system, requestId)).toEqual([...steps, "default delivery.sent"]);
 });
 
 /** The test plays the worker, for one mail. */

@@ -12,15 +12,15 @@ import type { Claim } from "../claim.ts";
 import { sendMail } from "../send.ts";
 import { AllowedRate } from "./allowed-rate.ts";
 import type { EndedTry, Rest } from "./health.ts";
-import { type Place, Places } from "./places.ts";
+import { type CanSpare, needsSmtputf8, type Place, Places } from "./places.ts";
 import { watchHealth } from "./watch.ts";
 
 export type OpenRoute = ReturnType<typeof openRoute>;
 
 /** A probe of a route that rests for one of these may hang until its deadline. */
 const MAY_HANG: RouteReason[] = ["relay_unreachable", "connection_lost", "no_reply"];
-// After this long, a route that lacked SMTPUTF8 is asked again.
-const LACKS_SMTPUTF8_MS = 60_000;
+// A route that lacks SMTPUTF8 is asked again after as long as it has lacked it, since asking costs a mail a try.
+const LACKS_SMTPUTF8_MS = { least: 60_000, most: 15 * 60_000 };
 
 /** One route in one worker: its transport, and what its tries have shown. */
 export function openRoute(services: Services, route: Route, composer: ReturnType<typeof createComposer>) {
@@ -35,7 +35,13 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
   /** The rest that this worker may now probe with a mail. */
   let mayProbe: Rest | undefined;
   let isChecking = false;
-  let lacksSmtputf8Until = 0;
+  let lackOfSmtputf8: { since: number; until: number } | undefined;
+
+  function noteLackOfSmtputf8(now: number) {
+    const since = lackOfSmtputf8?.since ?? now;
+    const { least, most } = LACKS_SMTPUTF8_MS;
+    lackOfSmtputf8 = { since, until: now + Math.min(most, Math.max(least, now - since)) };
+  }
 
   function note(app: string, ended: EndedTry, wasUnclear = false): Outcome {
     const { outcome } = ended;
@@ -44,8 +50,7 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
       allowedRate.noteSent(ended.startedAt, performance.now());
       sender?.note(ended);
     } else if (outcome.reason === "relay_rate") allowedRate.noteRefused(performance.now());
-    else if (outcome.reason === "smtputf8_unsupported")
-      lacksSmtputf8Until = performance.now() + LACKS_SMTPUTF8_MS;
+    else if (outcome.reason === "smtputf8_unsupported") noteLackOfSmtputf8(performance.now());
     else if (outcome.reason === "sender_refused" && sender) return sender.note(ended);
     return health.note(ended, wasUnclear);
   }
@@ -83,7 +88,7 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
     name,
     isIdempotent: isIdempotent(route),
     isResting: (app: string) => (health.rest() ?? senderOf(app)?.rest()) !== undefined,
-    lacksSmtputf8: () => performance.now() < lacksSmtputf8Until,
+    lacksSmtputf8: () => performance.now() < (lackOfSmtputf8?.until ?? 0),
     close: transport.close,
 
     /** Tells the other workers how the route stands. */
@@ -107,9 +112,9 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
       health.rest()?.takesUntriedMail && !senderOf(app)?.rest() && places.lively(performance.now()) === 0,
 
     /** What a claim may take now. `hangs` says that every connection is held by a try that is slow. */
-    room(laterTakesMail: boolean) {
+    room(canSpare: CanSpare, onlyPinned: boolean) {
       const now = performance.now();
-      const room = places.room(transport.connections, laterTakesMail, now);
+      const room = places.room(transport.connections, canSpare, onlyPinned, now);
       const mailsPerSecond = Math.min(
         route.POSTPROOF_MAILS_PER_SECOND ?? Infinity,
         allowedRate.at(now) ?? Infinity,
@@ -143,6 +148,7 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
         return { kind: "retry", reason: "internal_error" };
       });
       places.free(place);
+      if (outcome.kind === "sent" && needsSmtputf8(claim)) lackOfSmtputf8 = undefined;
 
       const { startedAt } = place;
       const { lastRefusal, refusedSecondsAgo } = claim;

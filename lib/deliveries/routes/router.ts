@@ -10,6 +10,7 @@ import type { FinishedTry } from "../record-outcome.ts";
 import type { Room } from "../take-jobs.ts";
 import { type OpenRoute, openRoute } from "./open-route.ts";
 import { pinIfNeeded, routesForPinned } from "./pin.ts";
+import { type CanSpare, needsSmtputf8 } from "./places.ts";
 
 // Pinned mail is rare, so a look that found none is not repeated with every claim. A single route pins none, and
 // only looks for what is left from a time with more routes.
@@ -19,10 +20,16 @@ const LOOK_FOR_PINNED_MS = { severalRoutes: 1000, oneRoute: 60_000 };
 function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
   const takesMail = (route: OpenRoute) => !route.isResting(app);
   const othersTakeMail = (route: OpenRoute) => routes.some((other) => other !== route && takesMail(other));
-  const laterTakesMail = (route: OpenRoute) => routes.slice(routes.indexOf(route) + 1).some(takesMail);
+  const canSpare =
+    (route: OpenRoute): CanSpare =>
+    (withSmtputf8) =>
+      routes
+        .slice(routes.indexOf(route) + 1)
+        .some((later) => takesMail(later) && !(withSmtputf8 && later.lacksSmtputf8()));
   const lookForPinnedMs = LOOK_FOR_PINNED_MS[routes.length > 1 ? "severalRoutes" : "oneRoute"];
   let nextLookForPinned = 0;
-  let tookPinned = false;
+  /** Of pinned and other mail, the kind that was taken last goes second, so that neither holds up the other. */
+  let [claimFirst, claimSecond] = [claimPinned, () => claimForFirst(routes)];
   let turn = 0;
   let isCaughtUp = true;
 
@@ -37,8 +44,8 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
   async function claimForFirst(candidates: OpenRoute[], onlyPinned = false): Promise<Claimed<Claim>> {
     let claimed: Claimed<Claim> = NOT_YET;
     for (const route of candidates.filter(takesMail)) {
-      const room = route.room(laterTakesMail(route));
-      claimed = await claimFor({ ...room, isCaughtUp, onlyPinned });
+      const room = route.room(canSpare(route), onlyPinned);
+      claimed = await claimFor({ ...room, isCaughtUp });
       if (!onlyPinned) isCaughtUp = claimed.drained;
       // What is left for the next route is the mail of domains that this one does not answer for.
       const leavesMail = room.hangs || (claimed.drained && Boolean(room.ignoredDomains?.length));
@@ -60,13 +67,15 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
   async function claimProbe(route: OpenRoute): Promise<Claimed<Claim>> {
     const isDue = await route.isProbeDue(app, othersTakeMail(route));
     if (!isDue && (othersTakeMail(route) || !route.takesUntriedMail(app))) return NO_ROOM;
-    const room = route.room(laterTakesMail(route));
-    const roomForOne = { ...room, free: Math.min(1, room.free) };
+    function roomForOne(onlyPinned: boolean) {
+      const room = route.room(canSpare(route), onlyPinned);
+      return { ...room, free: Math.min(1, room.free) };
+    }
     // Mail that has just failed over must not spend another of its tries here.
-    const probe = await claimFor({ ...roomForOne, withoutRetries: !isDue || othersTakeMail(route) });
+    const probe = await claimFor({ ...roomForOne(false), withoutRetries: !isDue || othersTakeMail(route) });
     const able = routesForPinned(routes);
     const pinnedWaitsForIt = able.includes(route) && !able.some(takesMail);
-    return !probe.took && isDue && pinnedWaitsForIt ? claimFor({ ...roomForOne, onlyPinned: true }) : probe;
+    return !probe.took && isDue && pinnedWaitsForIt ? claimFor(roomForOne(true)) : probe;
   }
 
   async function save() {
@@ -83,28 +92,30 @@ function routerOfApp(services: Services, app: string, routes: OpenRoute[]) {
         const probe = await claimProbe(route);
         if (probe.took) return { ...probe, drained: false };
       }
-      // Pinned mail has at most every other claim, so that a backlog of it holds up no other mail.
-      const pinned = tookPinned ? NO_ROOM : await claimPinned();
-      tookPinned = pinned.took;
-      if (pinned.took) return { ...pinned, drained: false };
-      const usual = await claimForFirst(routes);
+      const first = await claimFirst();
+      if (first.took) {
+        [claimFirst, claimSecond] = [claimSecond, claimFirst];
+        return { ...first, drained: false };
+      }
+      const second = await claimSecond();
       return {
-        ...usual,
-        drained: usual.drained && pinned.drained,
-        postponed: usual.postponed || pinned.postponed,
+        ...second,
+        drained: first.drained && second.drained,
+        postponed: first.postponed || second.postponed,
       };
     },
 
     async makeTry(claim: Claim, holdsLease: () => boolean): Promise<FinishedTry> {
       const route = routes.find(({ name }) => name === claim.route) as OpenRoute;
       const endSpan = services.tracing && traceTry(services.tracing, claim);
+      const laterTakesIt = () => canSpare(route)(needsSmtputf8(claim));
       const outcome = await route.send(claim, holdsLease, {
-        canSpare: laterTakesMail(route),
+        canSpare: laterTakesIt(),
         othersTakeMail: othersTakeMail(route),
       });
       endSpan?.(outcome);
       const isStalled = outcome.kind === "retry" && outcome.reason === "recipient_stalled";
-      const failsOver = isStalled ? laterTakesMail(route) : !takesMail(route) && othersTakeMail(route);
+      const failsOver = isStalled ? laterTakesIt() : !takesMail(route) && othersTakeMail(route);
       return pinIfNeeded({ claim, outcome, failsOver, isIdempotent: route.isIdempotent }, routes);
     },
   };
