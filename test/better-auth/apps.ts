@@ -56,7 +56,7 @@ export const strict = await addApp({
       return fetch(request, init);
     },
   },
-  plugins: [bearer()],
+  plugins: [bearer(), admin()],
 });
 
 export const codeOf = ({ error }) => error?.code;

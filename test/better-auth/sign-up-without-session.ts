@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { admin } from "better-auth/plugins";
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { postproof } from "../../packages/better-auth/src/index.ts";
 import { PASSWORD } from "../support/better-auth-app.ts";
@@ -122,10 +123,7 @@ describe("a sign-up under requireEmailVerification", () => {
     await Promise.all([system.mailTo(fresh), system.mailTo(pending.email, 2), system.mailTo(newEmail)]);
   });
 
-  test.each([
-    ["cancelling", (api, headers) => api.cancelChange({ headers })],
-    ["replacing", (api, headers) => api.changeEmail({ headers, body: { newEmail: uniqueEmail() } })],
-  ])("%s a change does not wait for Postproof, which hears of it afterwards", async (_, end) => {
+  async function changing() {
     const jo = await verified();
     await jo.signIn(jo.email);
     const api = patientApi();
@@ -134,10 +132,53 @@ describe("a sign-up under requireEmailVerification", () => {
       async () => (await strict.calls(jo.id)).find(({ kind }) => kind === "change").requestId,
       { timeout: 30_000 },
     );
-    const release = holdCalls();
-    await end(api, jo.headers);
+    return { jo, api, requestId, status: async () => (await client.status(requestId)).status };
+  }
+
+  async function resetPassword(api, { id }) {
+    const token = crypto.randomUUID();
+    const reset = {
+      identifier: `reset-password:${token}`,
+      value: id,
+      expiresAt: new Date(Date.now() + 60_000),
+    };
+    await (await strict.auth.$context).internalAdapter.createVerificationValue(reset);
+    await api.resetPassword({ body: { token, newPassword: PASSWORD } });
+  }
+
+  test.each([
+    ["a cancel", (api, { headers }) => api.cancelChange({ headers })],
+    ["another", (api, { headers }) => api.changeEmail({ headers, body: { newEmail: uniqueEmail() } })],
+    ["a password reset", resetPassword],
+  ])("ending a change by %s stores the call and leaves it time, but does not wait for it", async (_, end) => {
+    const { jo, api, requestId, status } = await changing();
+    const [release, start] = [holdCalls(), Date.now()];
+    await end(api, jo);
+    expect(Date.now() - start).toBeGreaterThan(490);
+    expect(await strict.calls(jo.id)).toContainEqual(expect.objectContaining({ kind: "cancel", requestId }));
     release();
-    await expect.poll(async () => (await client.status(requestId)).status).toBe("expired");
+    await expect.poll(status).toBe("expired");
+  });
+
+  test("a change that ends while Postproof is stopped is cancelled there afterwards", async () => {
+    const { jo, api, status } = await changing();
+    await whileStopped(async () => {
+      await api.cancelChange({ headers: jo.headers });
+      const soon = ({ kind, dueAt }) => kind === "cancel" && dueAt < new Date(Date.now() + 10_000);
+      await expect.poll(async () => (await strict.calls(jo.id)).some(soon)).toBe(true);
+    });
+    await expect.poll(status).toBe("expired");
+  });
+
+  test("an administrator's answer waits for the cancel", async () => {
+    const { jo, status } = await changing();
+    const plugins = [postproof(strict.plugin), admin({ adminUserIds: [jo.id] })];
+    // With a handler, nothing else holds the answer.
+    const advanced = { ...strict.auth.options.advanced, backgroundTasks: { handler() {} } };
+    const { api } = strict.anotherProcess({ plugins, advanced });
+    await api.revokeUserSessions({ headers: jo.headers, body: { userId: jo.id } });
+    expect((await strict.calls(jo.id)).filter(({ kind }) => kind !== "signup")).toEqual([]);
+    expect(await status()).toBe("expired");
   });
 
   test("a process that may sleep after its answer leaves time for the call, even after a slow hash", async () => {

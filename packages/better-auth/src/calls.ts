@@ -8,7 +8,7 @@ export type Call = {
   /** The idempotency key. It is in the request's `metadata` too, by which a proof finds its row. */
   key: string;
   userId: string;
-  kind: "signup" | "change" | "reverify" | "erase";
+  kind: "signup" | "change" | "reverify" | "cancel" | "erase";
   /** `ended`: given up, overtaken by a newer one, or never to be made. A try whose answer was lost may still have worked. */
   state: "waiting" | "made" | "ended";
   tries: number;
@@ -49,6 +49,8 @@ export const MINUTE = 60_000;
 export const DAY = 24 * 60 * MINUTE;
 export const fromNow = (ms: number) => new Date(Date.now() + ms);
 
+// Longer than a try takes. After it, the call of a process that died is due again.
+export const LEASE = MINUTE;
 // Postproof's own pages can revive a verification for a week.
 export const PROOF_MAY_COME = 7 * DAY;
 export const ended = () => ({ state: "ended", request: null, dueAt: fromNow(PROOF_MAY_COME) }) as const;

@@ -1,7 +1,5 @@
 import type { AuthContext, User } from "better-auth";
-import { callsIn, ended } from "./calls.ts";
-import { logFailure } from "./errors.ts";
-import { hidesAccounts, type Postproof } from "./options.ts";
+import { type Call, callsIn, ended, fromNow, LEASE } from "./calls.ts";
 
 export const CHANGE_PATH = "/change-email";
 
@@ -14,22 +12,25 @@ export async function pendingChange(auth: AuthContext, user: User) {
   return call?.email ?? undefined;
 }
 
-/** Ends the user's changes, but those to `kept`. Without its row a proof is refused, so Postproof may be away. */
-export async function cancelChanges({ client }: Postproof, auth: AuthContext, userId: string, kept?: string) {
+/**
+ * Ends the user's changes, but those to `kept`, and gives the calls that cancel them at Postproof. Without its row a
+ * proof is refused, so Postproof may be away. A change without a request gets a call too, so that it takes as long.
+ */
+export async function endChanges(auth: AuthContext, userId: string, kept?: string) {
   const calls = callsIn(auth.adapter);
-  const others = (await calls.find({ userId, kind: "change" })).filter(({ email }) => email !== kept);
-  for (const call of others) await calls.take(call);
-  const cancelling = Promise.all(others.map(({ requestId }) => requestId && client.cancel(requestId))).catch(
-    (error) => logFailure(auth, "a cancelled change will be refused only once it is proven", error),
-  );
-  // Only a change to a free address has a request to cancel, so the wait would show which addresses are taken.
-  if (hidesAccounts(auth)) auth.runInBackground(cancelling);
-  else await cancelling;
+  const cancels: Call[] = [];
+  for (const change of await calls.find({ userId, kind: "change" })) {
+    if (change.email === kept) continue;
+    cancels.push(
+      await calls.add({ userId, kind: "cancel", requestId: change.requestId, dueAt: fromNow(LEASE) }),
+    );
+    await calls.take(change);
+  }
+  return cancels;
 }
 
 /** Better Auth answers a change to another account's address like any other, so it is pending like any other. */
-export async function noteChange(postproof: Postproof, auth: AuthContext, userId: string, email: string) {
-  await cancelChanges(postproof, auth, userId, email);
+export async function noteChange(auth: AuthContext, userId: string, email: string) {
   const user = await auth.internalAdapter.findUserById(userId);
   if (!user?.emailVerified || (await pendingChange(auth, user)) === email) return;
   await callsIn(auth.adapter).add({ userId, kind: "change", email, boundTo: user.email, ...ended() });

@@ -2,7 +2,6 @@ import { HIDE_METADATA } from "better-auth";
 import { APIError, createAuthEndpoint, originCheck, sessionMiddleware } from "better-auth/api";
 import { z } from "zod";
 import { verifyWebhook, WebhookError, type WebhookEvent } from "../../client/src/index.ts";
-import { cancelChanges } from "./changes.ts";
 import { isFromPostproof, logFailure, orUnavailable } from "./errors.ts";
 import type { Postproof } from "./options.ts";
 import type { createOutbox } from "./outbox.ts";
@@ -47,7 +46,7 @@ export const createEndpoints = (postproof: Postproof, outbox: ReturnType<typeof 
     "/postproof/cancel-change",
     { ...forPages, use: [sessionMiddleware] },
     async (ctx) => {
-      await cancelChanges(postproof, ctx.context, ctx.context.session.user.id);
+      await outbox.cancelChanges(ctx, ctx.context.session.user.id);
       return { status: true };
     },
   ),

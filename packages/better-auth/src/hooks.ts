@@ -46,10 +46,12 @@ export function createHooks(
   const afterChange = createAuthMiddleware(async (ctx) => {
     const { returned, session } = ctx.context;
     if (isAPIError(returned) || !session) return;
-    await noteChange(postproof, ctx.context, session.user.id, ctx.body.newEmail.toLowerCase());
+    const newEmail = ctx.body.newEmail.toLowerCase();
+    await outbox.cancelChanges(ctx, session.user.id, newEmail);
+    await noteChange(ctx.context, session.user.id, newEmail);
   });
 
-  const recovery = endChangesOnRecovery(postproof);
+  const recovery = endChangesOnRecovery(outbox);
 
   return {
     before: [

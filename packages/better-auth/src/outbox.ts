@@ -1,16 +1,14 @@
 import { type AuthContext, getCurrentAdapter, type User } from "better-auth";
 import { PostproofConnectionError } from "../../client/src/index.ts";
-import { type Call, callsIn, DAY, ended, fromNow, MINUTE, PROOF_MAY_COME } from "./calls.ts";
-import { asksForChange } from "./changes.ts";
-import { isProblem, logFailure } from "./errors.ts";
+import { type Call, callsIn, DAY, ended, fromNow, LEASE, MINUTE, PROOF_MAY_COME } from "./calls.ts";
+import { asksForChange, endChanges } from "./changes.ts";
+import { isProblem, logFailure, unlessNotFound } from "./errors.ts";
 import type { Postproof } from "./options.ts";
 import { shareAddress } from "./proofs.ts";
 import { type Asking, mailRequest, sendRequest } from "./requests.ts";
-import { hidesMail } from "./timing.ts";
+import { hidesCancel, hidesMail, leaveTimeForCall } from "./timing.ts";
 
-// Longer than a try takes. After it, the call of a process that died is due again.
-const LEASE = MINUTE;
-// After a day, a person no longer expects the mail. An erasure is repeated until it works.
+// After a day, a person no longer expects the mail. Any other call is repeated until it works.
 const MAIL_WAITS = DAY;
 
 const isAboutTheAddress = (error: unknown) =>
@@ -35,6 +33,11 @@ export function createOutbox(postproof: Postproof) {
     return calls.take(call);
   }
 
+  async function cancel(auth: AuthContext, call: Call) {
+    if (call.requestId) await postproof.client.cancel(call.requestId).catch(unlessNotFound);
+    return callsIn(auth.adapter).take(call);
+  }
+
   async function mail(auth: AuthContext, call: Call) {
     const { userId, key } = call;
     const calls = callsIn(auth.adapter);
@@ -57,7 +60,8 @@ export function createOutbox(postproof: Postproof) {
       dueAt: fromNow(PROOF_MAY_COME),
     } as const;
     if (await calls.update({ key }, made)) return;
-    // The user may have been deleted while the request was on its way.
+    // The change may have been ended, or the user deleted, while the request was on its way.
+    if (isChange) await calls.add({ userId, kind: "cancel", requestId: request_id, dueAt: new Date() });
     await calls.add({ userId, kind: "erase", dueAt: new Date() });
     return wakeUp(auth);
   }
@@ -68,12 +72,14 @@ export function createOutbox(postproof: Postproof) {
     const calls = callsIn(auth.adapter);
     if (!(await calls.update({ key, tries, state: "waiting" }, { tries: tries + 1, dueAt: fromNow(LEASE) })))
       return true;
+    const [make, name] =
+      kind === "erase" ? [erase, "erasure"] : kind === "cancel" ? [cancel, "cancel"] : [mail, "mail"];
     try {
-      await (kind === "erase" ? erase(auth, call) : mail(auth, call));
+      await make(auth, call);
       return true;
     } catch (error) {
-      const what = `the ${kind === "erase" ? "erasure" : "mail"} of user ${userId}`;
-      if (kind !== "erase" && (isAboutTheAddress(error) || call.createdAt < fromNow(-MAIL_WAITS))) {
+      const what = `the ${name} of user ${userId}`;
+      if (make === mail && (isAboutTheAddress(error) || call.createdAt < fromNow(-MAIL_WAITS))) {
         logFailure(auth, `${what} is given up`, error);
         await calls.update({ key }, ended());
         return true;
@@ -117,6 +123,11 @@ export function createOutbox(postproof: Postproof) {
   const sweepQuietly = (auth: AuthContext) =>
     sweep(auth).catch((error) => logFailure(auth, "waiting calls could not be read", error));
 
+  const inBackground = (auth: AuthContext, trying: Promise<unknown>) =>
+    auth.runInBackground(
+      trying.catch((error) => logFailure(auth, "a call is left to the next sweep", error)),
+    );
+
   return {
     sweep,
 
@@ -141,11 +152,23 @@ export function createOutbox(postproof: Postproof) {
       const boundTo = kind === "change" ? stored.email : null;
       const call = { key, kind, userId: user.id, email: user.email, boundTo, request } as const;
       const trying = attempt(auth, await calls.add({ ...call, dueAt: fromNow(LEASE) }));
-      if (!hidesMail(ctx.path, auth)) await trying;
-      else
-        auth.runInBackground(
-          trying.catch((error) => logFailure(auth, "a mail is left to the next sweep", error)),
-        );
+      if (hidesMail(ctx.path, auth)) inBackground(auth, trying);
+      else await trying;
+    },
+
+    /** Ends the user's changes, but those to `kept`, here and at Postproof. */
+    async cancelChanges(
+      { context: auth, path }: Pick<Asking, "context" | "path">,
+      userId: string,
+      kept?: string,
+    ) {
+      const cancels = await endChanges(auth, userId, kept);
+      if (cancels.length === 0) return;
+      const trying = Promise.all(cancels.map((call) => attempt(auth, call)));
+      if (!hidesCancel(path, auth)) return void (await trying);
+      inBackground(auth, trying);
+      // An answer that hides a mail is held anyway.
+      if (!hidesMail(path, auth)) await leaveTimeForCall(auth);
     },
 
     /** Runs in the transaction that deletes the user, so that no crash loses the erasure. */

@@ -1,7 +1,6 @@
 import type { AuthContext, User } from "better-auth";
 import { createAuthMiddleware, isAPIError } from "better-auth/api";
-import { cancelChanges } from "./changes.ts";
-import type { Postproof } from "./options.ts";
+import type { createOutbox } from "./outbox.ts";
 
 const BY_OWNER = ["/change-password", "/revoke-session", "/revoke-sessions", "/revoke-other-sessions"];
 const BY_ADMINISTRATOR = ["/admin/set-user-password", "/admin/revoke-user-sessions", "/admin/ban-user"];
@@ -10,13 +9,13 @@ const BY_TOKEN = "/admin/revoke-user-session";
 type Noted = AuthContext & { postproofSessionOwner?: string };
 
 /** Hooks for whatever shuts a thief out. The link of a change needs no session, so it would give the account back to them. */
-export const endChangesOnRecovery = (postproof: Postproof) => ({
+export const endChangesOnRecovery = (outbox: ReturnType<typeof createOutbox>) => ({
   // Each way to reset a password runs this callback. The app's own would replace a default, so it is set for each call.
   before: {
     matcher: () => true,
-    handler: createAuthMiddleware(async ({ context }) => {
+    handler: createAuthMiddleware(async ({ context, path }) => {
       async function onPasswordReset(reset: { user: User }, request?: Request) {
-        await cancelChanges(postproof, context, reset.user.id);
+        await outbox.cancelChanges({ context, path }, reset.user.id);
         await context.options.emailAndPassword?.onPasswordReset?.(reset, request);
       }
       return { context: { context: { options: { emailAndPassword: { onPasswordReset } } } } };
@@ -39,7 +38,7 @@ export const endChangesOnRecovery = (postproof: Postproof) => ({
       let userId = (context as Noted).postproofSessionOwner;
       if (BY_OWNER.includes(path)) userId = context.session?.user.id;
       if (BY_ADMINISTRATOR.includes(path) || bans) userId = String(body.userId);
-      if (userId) await cancelChanges(postproof, context, userId);
+      if (userId) await outbox.cancelChanges({ context, path }, userId);
     }),
   },
 });

@@ -18,6 +18,17 @@ export function hidesMail(path: string | undefined, auth: AuthContext) {
   return path === "/send-verification-email";
 }
 
+/** Only a change to a free address has a request to cancel. Whoever asked for it can end it, by a reset too. */
+export const hidesCancel = (path: string | undefined, auth: AuthContext) =>
+  hidesAccounts(auth) && !path?.startsWith("/admin/");
+
+/** Holds an answer until `answerAt`, and then for a call in the background. */
+export function leaveTimeForCall({ options }: AuthContext, answerAt = 0) {
+  const rest = Math.max(0, answerAt - Date.now());
+  const forCall = options.advanced?.backgroundTasks?.handler ? 0 : CALL_MS;
+  return new Promise((resolve) => setTimeout(resolve, rest + forCall));
+}
+
 const matcher = ({ path, context }: { path?: string; context: AuthContext }) => hidesMail(path, context);
 
 export const noteStart = {
@@ -31,9 +42,6 @@ export const holdAnswer = {
   matcher,
   handler: createAuthMiddleware(async ({ context }) => {
     if (isAPIError(context.returned)) return;
-    const { postproofAnswerAt = 0 } = context as Timed;
-    const rest = Math.max(0, postproofAnswerAt - Date.now());
-    const forCall = context.options.advanced?.backgroundTasks?.handler ? 0 : CALL_MS;
-    await new Promise((resolve) => setTimeout(resolve, rest + forCall));
+    await leaveTimeForCall(context, (context as Timed).postproofAnswerAt);
   }),
 };
