@@ -3,7 +3,9 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { build } from "esbuild";
 import { Webhook } from "standardwebhooks";
+import { version } from "uuid";
 import { expect, onTestFinished, test } from "vitest";
+import { timeInId } from "../../../lib/base/ids.ts";
 import { createClient, PostproofConnectionError, verifyWebhook, WebhookError } from "./index.ts";
 
 const accepted = (response) => response.writeHead(202).end('{"status":"accepted"}');
@@ -40,6 +42,15 @@ test("every try of a request carries one idempotency key and one correlation ID"
   for (const name of ["idempotency-key", "x-correlation-id"]) {
     expect([...new Set(calls.map(({ headers }) => headers[name]))]).toEqual([expect.stringMatching(/.{16}/)]);
   }
+});
+
+test("the default correlation ID is a version 7 UUID of the call's time", async () => {
+  const { client, calls } = await scripted([accepted]);
+  const before = Date.now();
+  await client.request(jo);
+  const id = calls[0].headers["x-correlation-id"];
+  expect(version(id)).toBe(7);
+  expect(timeInId(id)).toSatisfy((time) => before <= time && time <= Date.now());
 });
 
 test("a repeated batch keeps each item's key", async () => {

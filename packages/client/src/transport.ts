@@ -29,6 +29,12 @@ type Outcome = { value: unknown } | { error: Error; retry: boolean; waitSeconds?
 
 const FIRST_BACKOFF_SECONDS = 0.25;
 
+/** A version 7 UUID, which the server stores more cheaply. The `uuid` package has no CommonJS build. */
+function newCorrelationId() {
+  const time = Date.now().toString(16).padStart(12, "0");
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${crypto.randomUUID().slice(15)}`;
+}
+
 function retryAfterSeconds(response: Response) {
   const header = response.headers.get("retry-after") ?? "";
   const seconds = /^\d+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
@@ -98,7 +104,7 @@ export function createTransport(options: ClientOptions) {
 
   return async function perform<Answer>(method: string, path: string, call: Call = {}): Promise<Answer> {
     const headers = new Headers({
-      "x-correlation-id": call.correlationId ?? options.correlationId ?? crypto.randomUUID(),
+      "x-correlation-id": call.correlationId ?? options.correlationId ?? newCorrelationId(),
     });
     if (apiKey) headers.set("authorization", `Bearer ${apiKey}`);
     if (call.idempotencyKey) headers.set("idempotency-key", call.idempotencyKey);
