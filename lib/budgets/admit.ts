@@ -48,7 +48,7 @@ const counting = (onLockedRow: "skip locked" | "") =>
         insert into postproof.budgets (subject, family, windows, resets_at)
         select subject, family, windows, resets_at from counted where missing order by ${LOCK_ORDER}
       )
-      select ${columns} from judged w`,
+      select ${columns} from judged w where used > 0 or not "isHeld"`,
   );
 
 const COUNT_FREE = counting("skip locked");

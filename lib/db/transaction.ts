@@ -29,6 +29,8 @@ const BY_KEY = {
   enable_mergejoin: "off",
   // Or it would read a table of some thousand rows along an index, to spare itself a look-up for each row of the set.
   cpu_tuple_cost: 1,
+  // It takes any range for a large one, and starting a worker costs more than any of these statements.
+  max_parallel_workers_per_gather: 0,
 };
 
 // A set skips the users and budgets that someone else holds. Any other lock it meets is a surprise, such as a row
