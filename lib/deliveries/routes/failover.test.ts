@@ -207,6 +207,17 @@ function stopClock() {
   return (seconds) => clock.mockReturnValue(performance.now() + seconds * 1000);
 }
 
+test("a route that lacked SMTPUTF8 days ago is asked again a minute after its next refusal", async () => {
+  const { system, work } = await withPinned(1);
+  await vi.waitUntil(async () => (await work()).length > 0, { timeout: 30_000 });
+  const pass = stopClock();
+  pass(3 * 86_400);
+  await requestUtf8(system, 1, "later.test");
+  expect((await work())[0].route).toBe("default");
+  pass(61);
+  expect((await work())[0].route).toBe("default");
+});
+
 test("pinned and other mail share the slots of a paced route", async () => {
   const { system, router } = await withPinned(4, { BACKUP__POSTPROOF_MAILS_PER_SECOND: "1" });
   const setSlot = (time) =>

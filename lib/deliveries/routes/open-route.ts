@@ -38,8 +38,9 @@ export function openRoute(services: Services, route: Route, composer: ReturnType
   let lackOfSmtputf8: { since: number; until: number } | undefined;
 
   function noteLackOfSmtputf8(now: number) {
-    const since = lackOfSmtputf8?.since ?? now;
     const { least, most } = LACKS_SMTPUTF8_MS;
+    // Only mail that keeps asking lengthens the pause.
+    const since = lackOfSmtputf8 && now < lackOfSmtputf8.until + most ? lackOfSmtputf8.since : now;
     lackOfSmtputf8 = { since, until: now + Math.min(most, Math.max(least, now - since)) };
   }
 
