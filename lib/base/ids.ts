@@ -26,8 +26,8 @@ export const timeInId = (id: string): number | undefined =>
   /^[0-9a-f]{8}-[0-9a-f]{4}/.test(id) ? Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16) : undefined;
 
 /**
- * It takes the time of its correlation ID, where that was made a moment ago as ours are. The primary key then finds
- * the attempt by either, which spares it an index.
+ * An attempt's ID takes the time of its correlation ID, where that is a fresh version 7 UUID as ours are. The primary
+ * key then also serves a search by correlation ID.
  */
 export function newAttemptId(correlationId: string): string {
   const time = timeInId(correlationId);
@@ -38,8 +38,8 @@ export function newAttemptId(correlationId: string): string {
 export const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
 /**
- * It begins as the digest of its attempt's token does, so that one index finds the attempt by either. That beginning
- * is what `shortenRequestId` shows, and without the secret it is as unforeseeable as the rest.
+ * A request ID begins with eight digits of its token's digest, so that one index finds the attempt by either. Nobody can
+ * predict them without the secret, and they are all that `shortenRequestId` shows.
  */
 export const newRequestId = (tokenDigest: string) => `req_${tokenDigest.slice(0, 8)}${randomHex(12)}`;
 

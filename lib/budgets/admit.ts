@@ -1,7 +1,7 @@
 import type { Settings } from "../config/settings.ts";
 import { createBatcher, LOCKED, type Locked } from "../db/batcher.ts";
 import type { Database } from "../db/database.ts";
-import { sqlstateOf } from "../db/errors.ts";
+import { isBudgetRace } from "../db/errors.ts";
 import { int, listOf } from "../db/fields.ts";
 import { inSet, withCommit } from "../db/set-transaction.ts";
 import { recordset, statement } from "../db/statement.ts";
@@ -54,8 +54,6 @@ const counting = (onLockedRow: "skip locked" | "") =>
 const COUNT_FREE = counting("skip locked");
 const COUNT_IN_TURN = counting("");
 
-const UNIQUE_VIOLATION = "23505";
-
 /** Gives the function that charges one call to one budget per IP address, in a transaction of its own. */
 export function createAdmission({ db, settings }: { db: Database; settings: Settings }) {
   async function count(charges: Charge[], waits: boolean): Promise<(RateLimited | Locked | undefined)[]> {
@@ -71,8 +69,7 @@ export function createAdmission({ db, settings }: { db: Database; settings: Sett
       const { spend } = countAgainst(settings, await rows);
       return charges.map((one) => spend([one]));
     } catch (error) {
-      // Another set added one of these rows first. The next try finds it.
-      if (sqlstateOf(error) === UNIQUE_VIOLATION) return charges.map(() => LOCKED);
+      if (isBudgetRace(error)) return charges.map(() => LOCKED);
       throw error;
     }
   }

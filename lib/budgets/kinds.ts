@@ -41,7 +41,7 @@ export type Charge = { subject: string } & (
   | { kind: keyof typeof SIGN_IN_SETTING; app?: undefined }
 );
 
-/** For a subject that is not one app's already, as an address's key or a verification's ID is. */
+/** Puts its app before a subject. An address's key and a verification's ID need none, since each is one app's. */
 export const subjectIn = (app: string, subject: string) =>
   app === DEFAULT_APP ? subject : `${app}:${subject}`;
 

@@ -4,7 +4,7 @@ import { recordset, statement } from "../db/statement.ts";
 import { byRow, type Charge } from "./kinds.ts";
 import { gathered, isRow, OPEN_WINDOWS, rowFields, w } from "./rows.ts";
 
-// A window that began after the charge never counted it. The millisecond is what a JavaScript date has cut off.
+// A window that began after the charge never counted it. A millisecond is added, since JavaScript dates drop microseconds.
 const REFUND = statement(
   { takes: { spent: recordset({ ...rowFields, kinds: listOf(w.kind), times: listOf(timestamp()) }) } },
   ({ spent }) => `

@@ -29,7 +29,7 @@ export const w = {
 export const readWindow = (named: string, isHeld: string) => ({
   subject: like(b.subject, `${named}.subject`),
   family: like(b.family, `${named}.family`),
-  /** False where someone else has the row's lock. */
+  /** Whether this transaction holds the row's lock. */
   isHeld: bool(isHeld),
   ...w,
   kind: nullable(w.kind),

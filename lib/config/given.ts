@@ -22,7 +22,7 @@ export const givenIn = (environment: Environment): Given =>
   );
 
 /** Such a setting can be given as NAME_FILE. A URL can hold a password. */
-export const canHoldSecret = (setting: string) =>
+const canHoldSecret = (setting: string) =>
   /_(SECRET|PASSWORD|KEY|TOKEN|HEADERS|URL|USER|CLIENT_ID)$/.test(setting);
 
 /** The variables by which a setting can be given. */

@@ -106,7 +106,10 @@ export function sqlstateOf(thrown: unknown): string | undefined {
 export const faultOf = (error: unknown) =>
   isUnavailable(error) || sqlstateOf(error) ? "database" : "internal";
 
-/** A lock's time-out, a deadlock or a race for a new budget: nothing was written, and the same work may succeed in a moment. */
-export const isContention = (error: unknown) =>
-  ["55P03", "40P01"].includes(sqlstateOf(error) ?? "") ||
+/** Another transaction added the same budget row first. The next try finds it. */
+export const isBudgetRace = (error: unknown) =>
   (rootCause(error) as Partial<StatementError> | undefined)?.constraint === "budgets_pkey";
+
+/** A lock's time-out, a deadlock or such a race: nothing was written, and the same work may succeed in a moment. */
+export const isContention = (error: unknown) =>
+  ["55P03", "40P01"].includes(sqlstateOf(error) ?? "") || isBudgetRace(error);

@@ -27,9 +27,9 @@ const BY_KEY = {
   enable_bitmapscan: "off",
   enable_hashjoin: "off",
   enable_mergejoin: "off",
-  // Or it would read a table of some thousand rows along an index, to spare itself a look-up for each row of the set.
+  // Or the planner would read a table of some thousand rows along an index, to spare itself a look-up for each row of the set.
   cpu_tuple_cost: 1,
-  // It takes any range for a large one, and starting a worker costs more than any of these statements.
+  // The planner takes any range for a large one, and starting a parallel scan costs more than these statements.
   max_parallel_workers_per_gather: 0,
 };
 

@@ -8,7 +8,7 @@ export const LEASE_SECONDS = 15;
 /** Several renewals may fail before a lease is lost. */
 export const RENEW_EVERY_MS = 3000;
 
-/** An SQL expression: when a lease that begins, or is renewed, now runs out. */
+/** An SQL expression: the end of a lease that is taken or renewed now. */
 export const LEASE_END = `now() + interval '${LEASE_SECONDS} seconds'`;
 
 /** The right to make one try of one outbox row, of mail or of a webhook. */

@@ -16,7 +16,7 @@ export const JOBS = `${SCHEMA}.job_common`;
 /** What `schemaVersion()` gives once this pg-boss has migrated. */
 export const SCHEMA_VERSION = manifest.pgboss.schema;
 
-/** They serve pg-boss's monitor and its limit per group, which are off. And the second would rival the primary key. */
+/** These serve pg-boss's limit per group and its monitor, which are off. The planner would prefer the second to the primary key. */
 export const DROP_UNUSED_INDEXES = `drop index if exists ${SCHEMA}.job_common_i7, ${SCHEMA}.job_common_i15`;
 
 /**

@@ -24,7 +24,7 @@ const budgetWindow = customType<{ data: unknown }>({ dataType: () => "postproof.
 export const budgets = postproof.table(
   "budgets",
   {
-    /** An address's key, a caller's key or a verification's ID. */
+    /** What is limited, such as an address's key, an IP digest, a verification's ID or a route. */
     subject: identifier().notNull(),
     /** The first of the kinds that share the row. */
     family: budgetKind().notNull(),

@@ -120,8 +120,8 @@ export function requestIdBegins(start: string) {
   return `${bitsOfRequestId("request_id")} between ${padded("0")} and ${padded("f")}`;
 }
 
-// Each index costs an attempt three entries. So only those that `newRequestId` and `newAttemptId` could not spare it
-// are in these two: all of release 0.1.0, and those whose caller chose the correlation ID.
+// An index costs each attempt three entries, so these two hold only the attempts that their IDs cannot locate: those
+// of release 0.1.0, and those whose correlation ID is no fresh version 7 UUID. See `newRequestId` and `newAttemptId`.
 const NEEDS_TOKEN_INDEX = "substr(request_id, 5, 8) <> left(token_digest::text, 8)";
 export const NEEDS_CORRELATION_INDEX = `not starts_with(${correlationAsGiven("correlation_id")}, left(id::text, 13))`;
 

@@ -16,7 +16,7 @@ export const needsSmtputf8 = ({ email }: Pick<Claim, "email">) => /\P{ASCII}/u.t
 export type CanSpare = (withSmtputf8: boolean) => boolean;
 
 /** A relay that is well answers far sooner. */
-export const STALL_MS = 3000;
+const STALL_MS = 3000;
 const STAYS_STALLED_MS = 30_000;
 // The share of connections that retries and bulk mail leave to people who are signing up now.
 const RESERVED_SHARE = 0.2;
