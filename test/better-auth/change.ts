@@ -1,4 +1,4 @@
-import { beforeEach, describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { PASSWORD } from "../support/better-auth-app.ts";
 import { uniqueEmail } from "../support/system.ts";
 import {
@@ -127,6 +127,79 @@ describe("a change of address", () => {
     await takeBack(jo, token);
     await expect(client.confirm({ token: mail.token })).rejects.toMatchObject({ code: "invalid_or_expired" });
     expect(await open.calls(jo.id)).toEqual([]);
+  });
+
+  describe("that is asked for more often than a query gives rows", () => {
+    async function repeated() {
+      const jo = await verified();
+      const { newEmail, mail } = await askChange(jo);
+      const { api } = open.anotherProcess({ advanced: { database: { defaultFindManyLimit: 1 } } });
+      await api.changeEmail({ headers: jo.headers, body: { newEmail } });
+      return { jo, api, newEmail, mails: [mail, await system.mailTo(newEmail, 2)] };
+    }
+
+    test("ends whole", async () => {
+      const { jo, api, mails } = await repeated();
+      await api.revokeOtherSessions({ headers: jo.headers });
+      for (const { token } of mails)
+        await expect(client.confirm({ token })).rejects.toMatchObject({ code: "invalid_or_expired" });
+      expect(await open.calls(jo.id)).toEqual([]);
+    });
+
+    test("is finished by its first mail", async () => {
+      const { jo, api, newEmail, mails } = await repeated();
+      await client.confirm({ token: mails[0].token });
+      expect((await api.checkVerification({ headers: jo.headers })).email).toBe(newEmail);
+    });
+  });
+
+  test("is cancelled even as its request ID is being stored", async () => {
+    const jo = await verified();
+    const { mail } = await askChange(jo);
+    const [{ key, requestId }] = await open.calls(jo.id);
+    const store = `update "postproofCall" set state = $2, "requestId" = $3 where key = $1`;
+    await open.sql(store, [key, "waiting", null]);
+    const storing = await open.pool.connect();
+    onTestFinished(() => storing.release(true));
+    await storing.query("begin");
+    await storing.query(store, [key, "made", requestId]);
+    const cancelling = jo.client.postproof.cancelChange();
+    const blocked =
+      "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+    await expect.poll(() => open.sql(blocked)).toHaveLength(1);
+    await storing.query("commit");
+    await cancelling;
+    await expect(client.confirm({ token: mail.token })).rejects.toMatchObject({ code: "invalid_or_expired" });
+  });
+
+  test.each([
+    ["a verified", verified],
+    ["an unverified", signedUp],
+  ])("shows %s user nothing of who has an account, however often they ask", async (_, arrive) => {
+    const tasks = [];
+    const { api } = open.anotherProcess({
+      emailAndPassword: { enabled: true, autoSignIn: false },
+      user: { changeEmail: { enabled: true, updateEmailWithoutVerification: false } },
+      advanced: { backgroundTasks: { handler: (task) => tasks.push(task) } },
+    });
+    async function expectTheSameFor(newEmail) {
+      const { id, headers, mail } = await arrive();
+      async function ask() {
+        await api.changeEmail({ headers, body: { newEmail } });
+        while (tasks.length > 0) await Promise.all([...tasks]).then(({ length }) => tasks.splice(0, length));
+        return (await open.calls(id)).filter(({ kind }) => kind === "change").length;
+      }
+      const rows = await ask();
+      expect(await ask()).toBe(rows + 1);
+      expect(await api.checkVerification({ headers })).toMatchObject({ newEmail, mail: null });
+      await expect(client.confirm({ token: mail.token })).rejects.toMatchObject({
+        code: "invalid_or_expired",
+      });
+      const start = Date.now();
+      await api.cancelChange({ headers });
+      expect(Date.now() - start).toBeGreaterThan(490);
+    }
+    for (const newEmail of [uniqueEmail(), (await signedUp()).email]) await expectTheSameFor(newEmail);
   });
 
   test("outlasts a refused attempt at the password", async () => {

@@ -111,6 +111,7 @@ export async function startPostproofForApps(settings = {}) {
       auth,
       plugin: pluginOptions,
       logs,
+      pool,
       sql,
       /** As after a restart. */
       anotherProcess: (changed = {}) => betterAuth({ ...options(), ...changed }),

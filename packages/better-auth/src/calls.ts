@@ -1,6 +1,6 @@
 import type { AuthContext, BetterAuthPlugin } from "better-auth";
 
-export const MODEL = "postproofCall";
+const MODEL = "postproofCall";
 
 /** One call to Postproof: kept until it is made, and then for as long as its proof can come. */
 export type Call = {
@@ -55,14 +55,22 @@ export const LEASE = MINUTE;
 export const PROOF_MAY_COME = 7 * DAY;
 export const ended = () => ({ state: "ended", request: null, dueAt: fromNow(PROOF_MAY_COME) }) as const;
 
-type Match = { [Field in keyof Call]?: NonNullable<Call[Field]> };
+// Without a limit Better Auth gives 100 rows, and "send again" could push out the one that counts.
+const ALL_ROWS = 2 ** 31 - 1;
+
+type Match = Partial<Call>;
 type Adapter = Omit<AuthContext["adapter"], "transaction">;
 
 export function callsIn(adapter: Adapter) {
-  const matching = (match: Match) => ({
+  const matching = (match: Match, except: Match = {}) => ({
     model: MODEL,
-    where: Object.entries(match).map(([field, value]) => ({ field, value })),
+    where: [
+      ...Object.entries(match).map(([field, value]) => ({ field, value })),
+      ...Object.entries(except).map(([field, value]) => ({ field, value, operator: "ne" as const })),
+    ],
   });
+  const newestFirst = (match: Match, limit: number) =>
+    adapter.findMany<Call>({ ...matching(match), sortBy: { field: "createdAt", direction: "desc" }, limit });
   return {
     add: (call: Pick<Call, "userId" | "kind" | "dueAt"> & Partial<Call>) =>
       adapter.create<Partial<Call>, Call>({
@@ -70,11 +78,11 @@ export function callsIn(adapter: Adapter) {
         data: { key: crypto.randomUUID(), state: "waiting", tries: 0, createdAt: new Date(), ...call },
       }),
     /** The newest first. */
-    find: (match: Match) =>
-      adapter.findMany<Call>({ ...matching(match), sortBy: { field: "createdAt", direction: "desc" } }),
+    find: (match: Match) => newestFirst(match, ALL_ROWS),
+    newest: async (match: Match) => (await newestFirst(match, 1))[0],
     /** Whether any row matched. */
-    update: async (match: Match, update: Partial<Call>) =>
-      (await adapter.updateMany({ ...matching(match), update })) > 0,
+    update: async (match: Match, update: Partial<Call>, except?: Match) =>
+      (await adapter.updateMany({ ...matching(match, except), update })) > 0,
     remove: (match: Match) => adapter.deleteMany(matching(match)),
     /** Deletes the row. Of callers that race, one gets true. */
     take: async ({ key }: Call) => (await adapter.consumeOne(matching({ key }))) !== null,

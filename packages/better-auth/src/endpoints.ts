@@ -46,7 +46,7 @@ export const createEndpoints = (postproof: Postproof, outbox: ReturnType<typeof 
     "/postproof/cancel-change",
     { ...forPages, use: [sessionMiddleware] },
     async (ctx) => {
-      await outbox.cancelChanges(ctx, ctx.context.session.user.id);
+      await outbox.cancelMail(ctx, ctx.context.session.user.id, "change");
       return { status: true };
     },
   ),

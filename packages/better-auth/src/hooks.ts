@@ -1,6 +1,6 @@
 import type { BetterAuthPlugin, User } from "better-auth";
 import { createAuthMiddleware, isAPIError } from "better-auth/api";
-import { CHANGE_PATH, noteChange } from "./changes.ts";
+import { CHANGE_PATH, changeNeedsProof, noteChange } from "./changes.ts";
 import { createGuard } from "./guards.ts";
 import type { Postproof } from "./options.ts";
 import type { createOutbox } from "./outbox.ts";
@@ -47,8 +47,12 @@ export function createHooks(
     const { returned, session } = ctx.context;
     if (isAPIError(returned) || !session) return;
     const newEmail = ctx.body.newEmail.toLowerCase();
-    await outbox.cancelChanges(ctx, session.user.id, newEmail);
-    await noteChange(ctx.context, session.user.id, newEmail);
+    await outbox.cancelMail(ctx, session.user.id, "change", newEmail);
+    const user = await ctx.context.internalAdapter.findUserById(session.user.id);
+    if (!user || user.email === newEmail || !changeNeedsProof(ctx.context, user)) return;
+    // Postproof ends the sign-up's link when it mails a free address, so a taken one must end it too.
+    await outbox.cancelMail(ctx, user.id, "signup");
+    await noteChange(ctx.context, user, newEmail);
   });
 
   const recovery = endChangesOnRecovery(outbox);

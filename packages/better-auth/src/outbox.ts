@@ -1,12 +1,12 @@
 import { type AuthContext, getCurrentAdapter, type User } from "better-auth";
 import { PostproofConnectionError } from "../../client/src/index.ts";
 import { type Call, callsIn, DAY, ended, fromNow, LEASE, MINUTE, PROOF_MAY_COME } from "./calls.ts";
-import { asksForChange, endChanges } from "./changes.ts";
+import { asksForChange } from "./changes.ts";
 import { isProblem, logFailure, unlessNotFound } from "./errors.ts";
 import type { Postproof } from "./options.ts";
 import { shareAddress } from "./proofs.ts";
 import { type Asking, mailRequest, sendRequest } from "./requests.ts";
-import { hidesCancel, hidesMail, leaveTimeForCall } from "./timing.ts";
+import { fixedAnswerTime, hidesCancel, hidesMail, leaveTimeForCall } from "./timing.ts";
 
 // After a day, a person no longer expects the mail. Any other call is repeated until it works.
 const MAIL_WAITS = DAY;
@@ -39,9 +39,9 @@ export function createOutbox(postproof: Postproof) {
   }
 
   async function mail(auth: AuthContext, call: Call) {
-    const { userId, key } = call;
+    const { userId, key, kind } = call;
     const calls = callsIn(auth.adapter);
-    const isChange = call.kind === "change";
+    const isChange = kind === "change";
     const user = await (isChange
       ? shareAddress(postproof, auth, userId)
       : auth.internalAdapter.findUserById(userId));
@@ -59,9 +59,9 @@ export function createOutbox(postproof: Postproof) {
       request: null,
       dueAt: fromNow(PROOF_MAY_COME),
     } as const;
-    if (await calls.update({ key }, made)) return;
-    // The change may have been ended, or the user deleted, while the request was on its way.
-    if (isChange) await calls.add({ userId, kind: "cancel", requestId: request_id, dueAt: new Date() });
+    if (await calls.update({ key, kind }, made)) return;
+    // The mail may have been cancelled, or the user deleted, while the request was on its way.
+    await calls.add({ userId, kind: "cancel", requestId: request_id, dueAt: new Date() });
     await calls.add({ userId, kind: "erase", dueAt: new Date() });
     return wakeUp(auth);
   }
@@ -70,7 +70,9 @@ export function createOutbox(postproof: Postproof) {
   async function attempt(auth: AuthContext, call: Call) {
     const { key, kind, tries, userId } = call;
     const calls = callsIn(auth.adapter);
-    if (!(await calls.update({ key, tries, state: "waiting" }, { tries: tries + 1, dueAt: fromNow(LEASE) })))
+    // With its kind, since the row of a mail can become its cancel.
+    const waiting = { key, kind, state: "waiting" } as const;
+    if (!(await calls.update({ ...waiting, tries }, { tries: tries + 1, dueAt: fromNow(LEASE) })))
       return true;
     const [make, name] =
       kind === "erase" ? [erase, "erasure"] : kind === "cancel" ? [cancel, "cancel"] : [mail, "mail"];
@@ -81,18 +83,22 @@ export function createOutbox(postproof: Postproof) {
       const what = `the ${name} of user ${userId}`;
       if (make === mail && (isAboutTheAddress(error) || call.createdAt < fromNow(-MAIL_WAITS))) {
         logFailure(auth, `${what} is given up`, error);
-        await calls.update({ key }, ended());
+        await calls.update(waiting, ended());
         return true;
       }
       logFailure(auth, `${what} waits, and will be tried again`, error);
       const asked = isProblem(error, "rate_limited") ? error.retryAfterSeconds : undefined;
-      await calls.update(
-        { key, state: "waiting" },
-        { dueAt: fromNow(1000 * (asked ?? Math.min(2 ** tries, 60))) },
-      );
+      await calls.update(waiting, { dueAt: fromNow(1000 * (asked ?? Math.min(2 ** tries, 60))) });
       await wakeUp(auth);
       return !(error instanceof PostproofConnectionError);
     }
+  }
+
+  async function cancelNow(auth: AuthContext, userId: string) {
+    const calls = callsIn(auth.adapter);
+    // These have nothing to cancel. A request that is still on its way adds a cancel of its own.
+    await calls.remove({ userId, kind: "cancel", requestId: null });
+    await Promise.all((await calls.find({ userId, kind: "cancel" })).map((call) => attempt(auth, call)));
   }
 
   /** Sets the timer for the next call that waits. */
@@ -156,19 +162,29 @@ export function createOutbox(postproof: Postproof) {
       else await trying;
     },
 
-    /** Ends the user's changes, but those to `kept`, here and at Postproof. */
-    async cancelChanges(
+    /**
+     * Ends the user's mail of one kind, but that to `kept`. One statement turns each row into its own cancel, so none is
+     * missed and none loses its request ID. From then on the proof of a change is refused, so Postproof may be away.
+     */
+    async cancelMail(
       { context: auth, path }: Pick<Asking, "context" | "path">,
       userId: string,
+      kind: "signup" | "change",
       kept?: string,
     ) {
-      const cancels = await endChanges(auth, userId, kept);
-      if (cancels.length === 0) return;
-      const trying = Promise.all(cancels.map((call) => attempt(auth, call)));
-      if (!hidesCancel(path, auth)) return void (await trying);
+      const answerAt = fixedAnswerTime();
+      const forgotten = { email: null, boundTo: null, request: null };
+      const hadMail = await callsIn(auth.adapter).update(
+        { userId, kind },
+        { kind: "cancel", state: "waiting", tries: 0, dueAt: fromNow(LEASE), ...forgotten },
+        kept ? { email: kept } : {},
+      );
+      if (!hadMail) return;
+      const trying = cancelNow(auth, userId);
+      if (!hidesCancel(path, auth)) return trying;
       inBackground(auth, trying);
       // An answer that hides a mail is held anyway.
-      if (!hidesMail(path, auth)) await leaveTimeForCall(auth);
+      if (!hidesMail(path, auth)) await leaveTimeForCall(auth, answerAt);
     },
 
     /** Runs in the transaction that deletes the user, so that no crash loses the erasure. */

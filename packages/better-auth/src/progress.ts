@@ -29,9 +29,7 @@ async function requireVisitor(ctx: Context) {
 }
 
 async function mailOf({ client }: Postproof, ctx: Context, { userId, email, knowsAccount }: Visitor) {
-  const [call] = knowsAccount
-    ? await callsIn(ctx.context.adapter).find({ userId, email, kind: "signup" })
-    : [];
+  const call = knowsAccount && (await callsIn(ctx.context.adapter).newest({ userId, email, kind: "signup" }));
   if (!call) return null;
   if (!call.requestId) return call.state === "ended" ? "undeliverable" : "delayed";
   return (await client.status(call.requestId).catch(unlessNotFound))?.mail ?? null;

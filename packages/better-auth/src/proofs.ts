@@ -27,9 +27,9 @@ export async function applyProof(
 
   const [calls, userId] = [callsIn(auth.adapter), proof.user_id];
   // A racing caller updates the user and then deletes the call, so these are read the other way round.
-  const own = await calls.find({ userId });
+  const own = await calls.newest({ userId, key: String(proof.metadata?.better_auth_call) });
   const user = await auth.internalAdapter.findUserById(userId);
-  const call = own.find(({ key }) => key === proof.metadata?.better_auth_call);
+  const call = own?.kind === "cancel" ? undefined : own;
   const email = call?.email ?? proof.email.toLowerCase();
   if (!user) return { error: "VERIFICATION_OUTDATED" };
 
@@ -78,15 +78,21 @@ async function refuse(
   return { error: proof.purpose === "change" ? "EMAIL_CHANGE_REFUSED" : "VERIFICATION_OUTDATED" };
 }
 
-/** Applies a proof of which no redirect or webhook has told yet. Gives the address that Postproof had. */
+/**
+ * Applies a proof of which no redirect or webhook has told yet. Gives the address that Postproof had, and whether that
+ * may be ahead of the account's: where the answer to a change was lost, only its redirect or webhook can apply the proof.
+ */
 export async function catchUp(postproof: Postproof, auth: AuthContext, userId: string, request?: Request) {
   const email = (await postproof.client.user(userId).catch(unlessNotFound))?.email?.toLowerCase();
-  const calls = email ? await callsIn(auth.adapter).find({ userId, email }) : [];
-  for (const { kind, requestId } of calls) {
+  if (!email) return { email, mayBeAhead: false };
+  const calls = callsIn(auth.adapter);
+  // In this order, a call that gets its answer meanwhile is not missed by both.
+  const mayBeAhead = Boolean(await calls.newest({ userId, email, kind: "change", requestId: null }));
+  for (const { kind, requestId } of await calls.find({ userId, email, state: "made" })) {
     if (kind === "reverify" || !requestId) continue;
     if (!(await applyProof(postproof, auth, requestId, request)).error) break;
   }
-  return { email, calls };
+  return { email, mayBeAhead };
 }
 
 /**
@@ -94,10 +100,8 @@ export async function catchUp(postproof: Postproof, auth: AuthContext, userId: s
  * administrator. A `reverify` goes to that address, and so does the notice of a `change`.
  */
 export async function shareAddress(postproof: Postproof, auth: AuthContext, userId: string) {
-  const { email, calls } = await catchUp(postproof, auth, userId);
+  const { email, mayBeAhead } = await catchUp(postproof, auth, userId);
   const user = await auth.internalAdapter.findUserById(userId);
-  // Where the answer to a change was lost, only its redirect or webhook can apply the proof.
-  const mayBeAhead = calls.some(({ kind, requestId }) => kind === "change" && !requestId);
   if (user?.emailVerified && user.email !== email && !mayBeAhead) {
     await postproof.client.setUser(userId, { email: user.email });
   }

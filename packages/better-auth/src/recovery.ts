@@ -15,7 +15,7 @@ export const endChangesOnRecovery = (outbox: ReturnType<typeof createOutbox>) =>
     matcher: () => true,
     handler: createAuthMiddleware(async ({ context, path }) => {
       async function onPasswordReset(reset: { user: User }, request?: Request) {
-        await outbox.cancelChanges({ context, path }, reset.user.id);
+        await outbox.cancelMail({ context, path }, reset.user.id, "change");
         await context.options.emailAndPassword?.onPasswordReset?.(reset, request);
       }
       return { context: { context: { options: { emailAndPassword: { onPasswordReset } } } } };
@@ -38,7 +38,7 @@ export const endChangesOnRecovery = (outbox: ReturnType<typeof createOutbox>) =>
       let userId = (context as Noted).postproofSessionOwner;
       if (BY_OWNER.includes(path)) userId = context.session?.user.id;
       if (BY_ADMINISTRATOR.includes(path) || bans) userId = String(body.userId);
-      if (userId) await outbox.cancelChanges({ context, path }, userId);
+      if (userId) await outbox.cancelMail({ context, path }, userId, "change");
     }),
   },
 });

@@ -22,6 +22,8 @@ export function hidesMail(path: string | undefined, auth: AuthContext) {
 export const hidesCancel = (path: string | undefined, auth: AuthContext) =>
   hidesAccounts(auth) && !path?.startsWith("/admin/");
 
+export const fixedAnswerTime = () => Date.now() + FIXED_MS;
+
 /** Holds an answer until `answerAt`, and then for a call in the background. */
 export function leaveTimeForCall({ options }: AuthContext, answerAt = 0) {
   const rest = Math.max(0, answerAt - Date.now());
@@ -34,7 +36,7 @@ const matcher = ({ path, context }: { path?: string; context: AuthContext }) => 
 export const noteStart = {
   matcher,
   handler: createAuthMiddleware(async () => ({
-    context: { context: { postproofAnswerAt: Date.now() + FIXED_MS } },
+    context: { context: { postproofAnswerAt: fixedAnswerTime() } },
   })),
 };
 
