@@ -72,6 +72,15 @@ test.each([
   expect(burst(workload, network("class"), 40)).toHaveLength(40);
 });
 
+test("a key whose late calls all end at once does not get a whole burst again", () => {
+  const workload = createWorkload();
+  const late = burst(workload, HOST_APP, 300);
+  vi.advanceTimersByTime(2000);
+  expect(burst(workload, HOST_APP, 1)).toHaveLength(0);
+  for (const work of late) workload.end(work, false);
+  expect(burst(workload, HOST_APP, MAX_CALLS_AT_WORK)).toHaveLength(MIN_CALLS_AT_WORK);
+});
+
 test("a flood that fills the process at once leaves room for a key and for a class", () => {
   const workload = createWorkload();
   expect(burst(workload, network("flood"), 3 * MAX_CALLS_AT_WORK)).toHaveLength(MAX_CALLS_AT_WORK);

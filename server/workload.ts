@@ -58,8 +58,8 @@ export function createWorkload() {
       if (wasServed) served.now++;
       const { id, hasKey } = work.requester;
       if (!hasKey) return reserve.end(id);
-      const own = ofKeys.get(id);
-      if (own?.calls.delete(work) && own.calls.size === 0) ofKeys.delete(id);
+      // The key's entry stays. Its calls often end all at once, and it must not then start afresh as if it had been calm.
+      ofKeys.get(id)?.calls.delete(work);
     },
   };
 }
