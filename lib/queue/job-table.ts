@@ -5,7 +5,7 @@ import { type NewRow, recordset, statement } from "../db/statement.ts";
 import { isJobAmong, JOBS } from "./pg-boss-internals.ts";
 
 // pg-boss's `insert` and `deleteJob` take one queue a statement, and a set may hold a job for each of many apps.
-// For work in bulk, its manual offers the job table.
+// Its manual offers the job table for loading in bulk. `isJobAmong` says why deleting goes there too.
 
 const jobRef = { id: o.id, queue: text() };
 
