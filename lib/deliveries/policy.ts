@@ -46,7 +46,7 @@ export function mailJob(
     app: row.app,
     data,
     priority,
-    group: { id: row.domain },
-    startAfter: delay || undefined,
+    groupId: row.domain,
+    delaySeconds: delay || undefined,
   };
 }

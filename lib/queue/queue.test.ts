@@ -20,8 +20,8 @@ test("a job is taken once, from its own queue, unless its group is ignored", asy
   const [slow, quick] = [randomUUID(), randomUUID()];
   await db.transaction((tx) =>
     queue.add(tx, "webhook", [
-      { id: slow, app, group: { id: "slow" } },
-      { id: quick, app, group: { id: "quick" } },
+      { id: slow, app, groupId: "slow" },
+      { id: quick, app, groupId: "quick" },
     ]),
   );
   expect(await take("mail")).toEqual([]);
@@ -32,7 +32,7 @@ test("a job is taken once, from its own queue, unless its group is ignored", asy
 
 test("an app is due while a job of its own is, whether this process knows it or not", async () => {
   await db.transaction((tx) =>
-    queue.add(tx, "mail", [jobOf("blog"), jobOf("gone"), { ...jobOf(app), startAfter: 600 }]),
+    queue.add(tx, "mail", [jobOf("blog"), jobOf("gone"), { ...jobOf(app), delaySeconds: 600 }]),
   );
   expect([await queue.dueApps("mail"), await queue.dueApps("webhook")]).toEqual([["blog", "gone"], []]);
   expect([await take("mail"), await take("mail", {}, "blog")]).toMatchObject([[], [{}]]);
@@ -88,12 +88,14 @@ test("what is read from and written to pg-boss's tables agrees with its own meth
   onTestFinished(() => boss.stop({ graceful: false }));
   expect(await boss.schemaVersion()).toBe(SCHEMA_VERSION);
 
-  const job = { data: { attempt_id: "a" }, priority: -1, group: { id: "g" }, startAfter: 60 };
+  const job = { data: { attempt_id: "a" }, priority: -1 };
   const [ours, theirs] = [randomUUID(), randomUUID()];
   const [stored, expected] = await db.transaction(async (tx) => {
-    await queue.add(tx, "mail", [{ ...job, id: ours, app: "blog" }]);
+    await queue.add(tx, "mail", [{ ...job, id: ours, app: "blog", groupId: "g", delaySeconds: 60 }]);
     const executeSql = async (text, values) => ({ rows: await tx.query(text, values) });
-    await boss.insert("mail/blog", [{ ...job, id: theirs }], { db: { executeSql } });
+    await boss.insert("mail/blog", [{ ...job, id: theirs, group: { id: "g" }, startAfter: 60 }], {
+      db: { executeSql },
+    });
     // No policy is the standard one, and nothing here reads `keep_until`.
     const row = "to_jsonb(j) - 'id' - 'policy' - 'keep_until'";
     return tx.query(`delete from postproof_queue.job j where name = 'mail/blog' returning ${row} as row`);

@@ -21,9 +21,8 @@ export type JobRef = { id: string; app: string };
 export type Job = JobRef & {
   data?: { attempt_id: string };
   priority?: number;
-  group?: { id: string };
-  /** In seconds from now. */
-  startAfter?: number;
+  groupId?: string;
+  delaySeconds?: number;
 };
 
 const idsOf = (jobs: { id: string }[]) => jobs.map((job) => job.id);
@@ -106,17 +105,17 @@ export async function openQueue(
 
     async add(tx, name, jobs) {
       if (jobs.length === 0) return;
-      const rows = jobs.map(({ id, app, data, priority, group, startAfter }) => ({
+      const rows = jobs.map(({ id, app, data, priority, groupId, delaySeconds }) => ({
         id,
         queue: queueOf(name, app),
         data,
         priority,
-        groupId: group?.id,
-        delaySeconds: startAfter,
+        groupId,
+        delaySeconds,
       }));
       await createMissing(rows.map(({ queue }) => queue));
       insertJobs(tx, rows);
-      if (jobs.some((job) => !job.startAfter)) tx.write(NOTIFY, { name });
+      if (jobs.some((job) => !job.delaySeconds)) tx.write(NOTIFY, { name });
     },
 
     async take<Data>(...[tx, name, app, options]: Parameters<Queue["take"]>) {

@@ -17,5 +17,5 @@ export const webhookJob = ({ id, app, type }: { id: string; app: string; type: W
   id,
   app,
   priority: PRIORITY[type],
-  startAfter: delay || undefined,
+  delaySeconds: delay || undefined,
 });
