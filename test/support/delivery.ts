@@ -1,5 +1,6 @@
 import { onTestFinished } from "vitest";
 import { startRelay } from "../../cli/local/relay.ts";
+import { readRouteStates } from "../../lib/deliveries/routes/read.ts";
 import { NO_BUDGETS, systemForTest, uniqueEmail } from "./system.ts";
 
 /** A system whose second route, `backup`, has a relay of its own. */
@@ -13,6 +14,11 @@ export async function systemWithBackup(settings = {}, options = undefined, backu
     backup: { mails, relay },
   };
 }
+
+export const restingRoutes = async ({ runtime }) =>
+  (await readRouteStates(runtime.db, ["default", "backup"]))
+    .filter(({ rest }) => rest)
+    .map(({ name }) => name);
 
 /** Asks for `count` new addresses at once, and gives their request IDs. */
 export async function requestMany(system, count, { domain = "example.test", ...more } = {}) {
