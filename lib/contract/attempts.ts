@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { UUID } from "../base/ids.ts";
 import { diagnosis } from "./diagnosis.ts";
 import { emailField, optional, textField, timeField, trimmed, userIdField } from "./fields.ts";
 import { ATTEMPT_STATUSES, MAIL_PURPOSES, OUTBOX_EVENT_TYPE } from "./states.ts";
@@ -7,7 +8,7 @@ export const MAX_PAGE_SIZE = 100;
 const PAGE_SIZE = `must be a whole number from 1 to ${MAX_PAGE_SIZE}`;
 
 export const cursorField = textField.regex(
-  /^\d{1,17}_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/,
+  new RegExp(String.raw`^\d{1,17}_${UUID}$`),
   "is not a next_cursor",
 );
 
