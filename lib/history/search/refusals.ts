@@ -18,6 +18,7 @@ import {
 } from "../../db/fields.ts";
 import { refusals } from "../../db/schema/history.ts";
 import { statement } from "../../db/statement.ts";
+import { VERIFICATIONS_WITH_ATTEMPTS } from "../../verifications/attempts-of-users.ts";
 import { budgetUse, isSpent } from "../diagnosis/budget-use.ts";
 import { diagnoseRefusal } from "../diagnosis/refusal.ts";
 import type { Routing } from "../installation.ts";
@@ -51,8 +52,7 @@ const gives = {
   use: budgetUse(`${selected(r.addressKey).sql}, r.verification_id::text, r.caller_key`, "r.detail"),
   age_seconds: float("date_part('epoch', now() - r.at)"),
   was_reset: bool(`r.detail like 'mail_per_inbox%' and exists (
-    select from postproof.verifications v,
-      lateral (select id from postproof.verification_attempts where verification_id = v.id offset 0) a,
+    select from ${VERIFICATIONS_WITH_ATTEMPTS},
       lateral (select type, at from postproof.events where attempt_id = a.id offset 0) e
     where v.address_key = r.address_key and e.type = 'budgets.reset' and e.at > r.at offset 0)`),
   /** The address has since been proven, or got another mail. */

@@ -2,6 +2,7 @@ import { correlationAsGiven, timeInId, withoutApp } from "../../base/ids.ts";
 import { hashedIs } from "../../db/schema/columns.ts";
 import { attemptOfOutboxRow } from "../../db/schema/outbox.ts";
 import { attemptOfToken, NEEDS_CORRELATION_INDEX, requestIdBegins } from "../../db/schema/verifications.ts";
+import { VERIFICATIONS_WITH_ATTEMPTS } from "../../verifications/attempts-of-users.ts";
 import type { TermKind } from "./terms.ts";
 
 /** The part of the order that a page may come from, as SQL. */
@@ -52,9 +53,7 @@ const attemptsWhere = (condition: (value: string) => string): Source => ({
 
 const verificationsWhere = (condition: (value: string) => string, at = "a.created_at"): Source => ({
   select: byTime(
-    (value) => `select a.id, ${at} as at from postproof.verifications v,
-      lateral (select id, attempt_number, created_at from postproof.verification_attempts where verification_id = v.id offset 0) a
-      where ${condition(value)}`,
+    (value) => `select a.id, ${at} as at from ${VERIFICATIONS_WITH_ATTEMPTS} where ${condition(value)}`,
   ),
 });
 
