@@ -15,6 +15,7 @@ import {
   type AcceptedMail,
   type Ending,
   failAttempts,
+  type GiveUpReason,
   keepProviderIds,
   markSent,
   markWaiting,
@@ -106,7 +107,7 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
   const sentAtFirstTry: NewEvent[] = [];
   const sent: AcceptedMail[] = [];
   const sentLate: AcceptedMail[] = [];
-  const failed: Ending<string>[] = [];
+  const failed: Ending<GiveUpReason>[] = [];
   const overtaken: Overtaken[] = [];
   const waiting: { id: string; reason: string; job: ReturnType<typeof mailJob> }[] = [];
 
@@ -137,7 +138,7 @@ export async function settleTries(services: Services, tx: Transaction, tries: Fi
       events.push({ ...cause, type: "delivery.failed" });
     if (isDone) continue;
 
-    if (outcome.kind === "failed") failed.push(cause);
+    if (outcome.kind === "failed") failed.push({ ...cause, reason: outcome.reason });
     else if (row.lastTry) overtaken.push({ attempt: { ...attempt, ...row }, route });
     else if (row.uncertainTries > REPEAT_AFTER_SECONDS.length)
       failed.push({ attempt, route, reason: "outcome_unknown" });

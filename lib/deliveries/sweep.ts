@@ -71,8 +71,11 @@ export function sweepOldMail(services: Services): Promise<boolean> {
     const ids = (await tx.run(LOCK_USERS_OF_OLD, {})).map((row) => row.id);
     if (ids.length === 0) return false;
     const old = await tx.run(STILL_WAITING, { ids });
-    const endings = old.map((attempt) => ({ attempt, reason: "waited_too_long" }));
-    await failAttempts(services, tx, endings);
+    await failAttempts(
+      services,
+      tx,
+      old.map((attempt) => ({ attempt, reason: "waited_too_long" })),
+    );
     services.queue.remove(
       tx,
       "mail",

@@ -5,6 +5,7 @@ import type { Transaction } from "../db/database.ts";
 import { listOf, pick, text } from "../db/fields.ts";
 import { type NewRow, recordset, statement } from "../db/statement.ts";
 import { type AttemptRef, type EventType, recordEvents } from "../events/record.ts";
+import type { FailureReason } from "../providers/outcome.ts";
 import type { Services } from "../services.ts";
 import { enqueueWebhooks } from "../webhooks/enqueue.ts";
 
@@ -61,7 +62,10 @@ const FAILED = `status = 'failed', reason = case
   when (select o.uncertain_tries from postproof.email_outbox o where o.aggregate_id = a.id) > 0 then 'outcome_unknown'
   else ending.reason end`;
 
-export const failAttempts = endingTransition<string>(
+/** A route's final answer, or why we stopped by ourselves. */
+export type GiveUpReason = FailureReason | "waited_too_long" | "too_many_tries" | "outcome_unknown";
+
+export const failAttempts = endingTransition<GiveUpReason>(
   ["queued", "sending"],
   FAILED,
   "delivery.failed",

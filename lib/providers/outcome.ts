@@ -18,7 +18,7 @@ export type RetryReason =
   | "lease_lost"
   | "internal_error";
 
-type FailureReason =
+export type FailureReason =
   | "mailbox_unknown"
   | "mailbox_full"
   | "recipient_refused"

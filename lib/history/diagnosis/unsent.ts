@@ -1,6 +1,6 @@
 import type { Diagnosis } from "../../contract/diagnosis.ts";
 import type { RouteState } from "../../deliveries/routes/read.ts";
-import type { Outcome } from "../../providers/outcome.ts";
+import type { GiveUpReason } from "../../deliveries/transitions.ts";
 import type { Circumstances } from "./circumstances.ts";
 import { diagnosisOf, type WordingName } from "./diagnosis-of.ts";
 import { eventsOf, type History, lastAnswer, lastOf } from "./history.ts";
@@ -17,13 +17,8 @@ const WHILE_WAITING: Record<string, WordingName> = {
   internal_error: "worker_fault",
 };
 
-/** A route's final answer, or why we stopped by ourselves. A bounce has a diagnosis of its own. */
-type EndReason =
-  | Extract<Outcome, { kind: "failed" }>["reason"]
-  | "suppressed"
-  | "waited_too_long"
-  | "too_many_tries"
-  | "outcome_unknown";
+/** A bounce has a diagnosis of its own. */
+type EndReason = GiveUpReason | "suppressed";
 
 const ONCE_FAILED: Record<EndReason, WordingName> = {
   mailbox_unknown: "mailbox_unknown",
