@@ -1,12 +1,11 @@
 import { a, o } from "../db/aliases.ts";
-import { LOCKED, type Locked } from "../db/batcher.ts";
 import type { Transaction } from "../db/database.ts";
 import { bool, float, like, pick, text } from "../db/fields.ts";
 import { type ResultOf, recordset, statement } from "../db/statement.ts";
-import { lockUsers } from "../db/user-locks.ts";
 import { type AttemptRef, announceEvents, type NewEvent, recordEvents } from "../events/record.ts";
 import type { Outcome } from "../providers/outcome.ts";
-import { type Lease, nameOfLease, type Recorded } from "../queue/leases.ts";
+import { type Lease, nameOfLease } from "../queue/leases.ts";
+import { recordTries } from "../queue/record-tries.ts";
 import type { Services } from "../services.ts";
 import { giveUpOvertaken, type Overtaken } from "./end-tries.ts";
 import { backoffSeconds, MAX_TRIES, mailJob, PRIORITY, REPEAT_AFTER_SECONDS } from "./policy.ts";
@@ -67,22 +66,8 @@ const RELEASE = statement(
 );
 
 /** Writes how each try ended. */
-export function recordOutcomes(services: Services, tries: FinishedTry[]) {
-  return services.db.transaction(async (tx): Promise<(Recorded | Locked)[]> => {
-    const busy = await lockUsers(
-      tx,
-      tries.map(({ claim }) => claim.userId),
-    );
-    const recorded = await settleTries(
-      services,
-      tx,
-      tries.filter(({ claim }) => !busy.has(claim.userId)),
-    );
-    return tries.map((one) =>
-      busy.has(one.claim.userId) ? LOCKED : recorded.has(one) ? "recorded" : "lease_lost",
-    );
-  });
-}
+export const recordOutcomes = (services: Services, tries: FinishedTry[]) =>
+  recordTries(services.db, tries, (tx, free) => settleTries(services, tx, free));
 
 function secondsToNextTry({ outcome, failsOver, isIdempotent }: FinishedTry, row: ResultOf<typeof RELEASE>) {
   const mayBeACopy = outcome.kind === "uncertain" && !isIdempotent;

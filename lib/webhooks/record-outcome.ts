@@ -1,9 +1,8 @@
-import { LOCKED, type Locked } from "../db/batcher.ts";
+import type { Transaction } from "../db/database.ts";
 import { bool, float, int, pick } from "../db/fields.ts";
 import { recordset, statement } from "../db/statement.ts";
-import { lockUsers } from "../db/user-locks.ts";
 import { type NewEvent, recordEvents } from "../events/record.ts";
-import type { Recorded } from "../queue/leases.ts";
+import { recordTries } from "../queue/record-tries.ts";
 import type { Services } from "../services.ts";
 import type { WebhookClaim } from "./claim.ts";
 import { backoffSeconds, GIVE_UP_AFTER_HOURS } from "./policy.ts";
@@ -35,40 +34,32 @@ const RELEASE = statement(
 );
 
 /** Writes how each try ended, and gives a job to each that is repeated. */
-export function recordWebhookTries(services: Services, tries: WebhookTry[]) {
-  return services.db.transaction(async (tx): Promise<(Recorded | Locked)[]> => {
-    const busy = await lockUsers(
-      tx,
-      tries.map(({ claim }) => claim.userId),
-    );
-    const results = tries.map(({ claim }): Recorded | Locked =>
-      busy.has(claim.userId) ? LOCKED : "lease_lost",
-    );
-    const ended = tries
-      .map(({ claim: { outboxId: id, leaseOwner: owner, tries }, outcome }, index) => ({
-        index,
-        id,
-        owner,
-        sent: !outcome.fault,
-        wait: backoffSeconds(tries),
-      }))
-      .filter(({ index }) => results[index] !== LOCKED);
-    const released = await tx.run(RELEASE, { ended });
+export const recordWebhookTries = (services: Services, tries: WebhookTry[]) =>
+  recordTries(services.db, tries, (tx, free) => settleTries(services, tx, free));
 
-    const events = released.map(({ index, status, type }): NewEvent => {
-      results[index] = "recorded";
-      const { claim, outcome } = tries[index] as WebhookTry;
-      const detail = `${type}, try ${claim.tries}: ${outcome.detail}`;
-      return { attempt: claim, type: EVENT_OF_STATUS[status], reason: outcome.fault ?? type, detail };
-    });
-    recordEvents(services, tx, events);
-    await services.queue.add(
-      tx,
-      "webhook",
-      released
-        .filter((row) => row.status === "pending")
-        .map((row) => webhookJob({ ...row, app: (tries[row.index] as WebhookTry).claim.app }, row.wait)),
-    );
-    return results;
+async function settleTries(services: Services, tx: Transaction, tries: WebhookTry[]) {
+  const ended = tries.map(({ claim, outcome }, index) => ({
+    index,
+    id: claim.outboxId,
+    owner: claim.leaseOwner,
+    sent: !outcome.fault,
+    wait: backoffSeconds(claim.tries),
+  }));
+  const released = await tx.run(RELEASE, { ended });
+  const tryOf = ({ index }: { index: number }) => tries[index] as WebhookTry;
+
+  const events = released.map((row): NewEvent => {
+    const { claim, outcome } = tryOf(row);
+    const detail = `${row.type}, try ${claim.tries}: ${outcome.detail}`;
+    return { attempt: claim, type: EVENT_OF_STATUS[row.status], reason: outcome.fault ?? row.type, detail };
   });
+  recordEvents(services, tx, events);
+  await services.queue.add(
+    tx,
+    "webhook",
+    released
+      .filter((row) => row.status === "pending")
+      .map((row) => webhookJob({ ...row, app: tryOf(row).claim.app }, row.wait)),
+  );
+  return new Set(released.map(tryOf));
 }
