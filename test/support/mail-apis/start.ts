@@ -12,7 +12,7 @@ import { ses } from "./ses.ts";
 
 // Each vendor gives: its `apiKey`; `isSigned(call)`; the `path` that sends; `read(call)`, which gives the mail and
 // throws where the call breaks the published schema; and its answers, each as `[status, body, headers]`.
-export const VENDORS = { ses, postmark, sendgrid, mailgun, resend, generic };
+const VENDORS = { ses, postmark, sendgrid, mailgun, resend, generic };
 
 /**
  * A provider's sending API on loopback. `delayMs` is how long each send takes, `onMail` is given each mail that it
