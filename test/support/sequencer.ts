@@ -4,6 +4,7 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 const SLOWEST = [
   "lib/deliveries/routes/one-route.test.ts",
   "lib/deliveries/routes/failover.test.ts",
+  "lib/deliveries/routes/pin.test.ts",
   "lib/deliveries/send.test.ts",
   "cli/local/run.test.ts",
   "test/command/migrate.test.ts",
