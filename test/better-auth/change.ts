@@ -173,12 +173,13 @@ describe("a change of address", () => {
   });
 
   test.each([
-    ["a verified", verified],
-    ["an unverified", signedUp],
-  ])("shows %s user nothing of who has an account, however often they ask", async (_, arrive) => {
+    ["a verified", { enabled: false }, verified],
+    ["a verified", { enabled: true, disableSignUp: true }, verified],
+    ["an unverified", { enabled: true, autoSignIn: false }, signedUp],
+  ])("shows %s user nothing of who has an account, with passwords at %j", async (_, passwords, arrive) => {
     const tasks = [];
     const { api } = open.anotherProcess({
-      emailAndPassword: { enabled: true, autoSignIn: false },
+      emailAndPassword: passwords,
       user: { changeEmail: { enabled: true, updateEmailWithoutVerification: false } },
       advanced: { backgroundTasks: { handler: (task) => tasks.push(task) } },
     });
@@ -200,6 +201,14 @@ describe("a change of address", () => {
       expect(Date.now() - start).toBeGreaterThan(490);
     }
     for (const newEmail of [uniqueEmail(), (await signedUp()).email]) await expectTheSameFor(newEmail);
+  });
+
+  test("without a guard counts against the IP address", async () => {
+    const jo = await verified();
+    for (let mails = 1; mails < 5; mails++) await askChange(jo);
+    await jo.client.changeEmail({ newEmail: uniqueEmail() });
+    expect(await open.calls(jo.id)).toMatchObject([{ state: "waiting", requestId: null }]);
+    await jo.client.postproof.cancelChange();
   });
 
   test("outlasts a refused attempt at the password", async () => {

@@ -17,6 +17,22 @@ describe("a guard", () => {
     expect((await strict.account(jo.id)).email).toBe(newEmail);
   });
 
+  test("a guarded change leaves the same budget, whether its address is free or taken", async () => {
+    const taken = (await verified()).email;
+    async function mailsLeftAfterChangeTo(newEmail) {
+      const jo = await verified();
+      await jo.client.postproof.reverify({ action: "Change your email address" });
+      await jo.useLink(await system.mailTo(jo.email, 2));
+      expect(codeOf(await jo.client.changeEmail({ newEmail }))).toBeUndefined();
+      if (newEmail !== taken) await system.mailTo(newEmail);
+      const answers = [];
+      for (const action of "abcd") answers.push(codeOf(await jo.client.postproof.reverify({ action })));
+      return answers.indexOf("TOO_MANY_EMAILS");
+    }
+    // Of the IP address's five, the sign-up and the re-verification have used two.
+    expect(await Promise.all([taken, uniqueEmail()].map(mailsLeftAfterChangeTo))).toEqual([3, 3]);
+  });
+
   test("a guard judges the session that acts, where a bearer token comes before the cookie", async () => {
     const [jo, thief] = [await verified(), await verified()];
     const authorization = `Bearer ${(await jo.client.getSession()).data.session.token}`;

@@ -10,7 +10,7 @@ import type { Postproof } from "./options.ts";
 import { spendReverification } from "./reverification.ts";
 
 /** A change is guarded unasked, or a thief with a session could have the mail for every other action sent to themselves. */
-function actionOf({ options }: Postproof, { user }: BetterAuthOptions, path: string) {
+export function actionOf({ options }: Postproof, { user }: BetterAuthOptions, path: string) {
   const isOpenChange =
     path === CHANGE_PATH && user?.changeEmail?.enabled && !user.changeEmail.sendChangeEmailConfirmation;
   return options.reverify?.[path] ?? (isOpenChange && "Change your email address");

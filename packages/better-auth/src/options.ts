@@ -39,6 +39,8 @@ export function connect(options: PostproofOptions) {
   return { options, client: createClient(settings), speaking };
 }
 
-/** Where a sign-up gives a session, it shows anyway who has an account. */
-export const hidesAccounts = ({ options: { emailAndPassword } }: AuthContext) =>
-  Boolean(emailAndPassword?.requireEmailVerification || emailAndPassword?.autoSignIn === false);
+/** Where a sign-up by password is open and gives a session, it shows anyway who has an account. */
+export function hidesAccounts({ options }: AuthContext) {
+  const { enabled, disableSignUp, requireEmailVerification, autoSignIn } = options.emailAndPassword ?? {};
+  return Boolean(!enabled || disableSignUp || requireEmailVerification || autoSignIn === false);
+}

@@ -3,6 +3,7 @@ import { PostproofConnectionError } from "../../client/src/index.ts";
 import { type Call, callsIn, DAY, ended, fromNow, LEASE, MINUTE, PROOF_MAY_COME } from "./calls.ts";
 import { asksForChange } from "./changes.ts";
 import { isProblem, logFailure, unlessNotFound } from "./errors.ts";
+import { actionOf } from "./guards.ts";
 import type { Postproof } from "./options.ts";
 import { shareAddress } from "./proofs.ts";
 import { type Asking, mailRequest, sendRequest } from "./requests.ts";
@@ -152,7 +153,12 @@ export function createOutbox(postproof: Postproof) {
       // From the cookie cache, "send again" can name an address that the account has given up.
       if (kind === "change" && !asksForChange(ctx.path)) return;
       const key = crypto.randomUUID();
-      const request = JSON.stringify(mailRequest(postproof, ctx, user, { key, kind }, callbackURL));
+      const asked = mailRequest(postproof, ctx, user, { key, kind }, callbackURL);
+      // Only a free address gets mail, so what is left of the IP address's budget would tell it from a taken one.
+      // A guarded change has paid with its re-verification, alike for both. Any other needs that budget as its bound.
+      if (kind === "change" && stored.emailVerified && actionOf(postproof, auth.options, ctx.path))
+        asked.body.client_ip = undefined;
+      const request = JSON.stringify(asked);
       // A person who presses "send again" through an outage gets one mail.
       await calls.update({ userId: user.id, kind, state: "waiting" }, ended());
       const boundTo = kind === "change" ? stored.email : null;
