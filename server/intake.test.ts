@@ -1,3 +1,4 @@
+import { finished } from "node:stream/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../lib/http/listen.ts";
 import { chunkOf, headOf, openSocket } from "../test/support/raw-http.ts";
@@ -7,11 +8,18 @@ import { createIntake, MAX_HELD_BYTES, MAX_PIPELINED, MAX_UPLOADS } from "./inta
 /** Its handler reads the body, and on `/held` answers only after `letGo`. */
 async function startServer() {
   const gate = Promise.withResolvers();
-  const seen = { taken: 0, closed: 0 };
+  const seen = { taken: 0, closed: 0, bytes: 0, mostBytes: 0 };
   const serve = async (request, response) => {
     seen.taken++;
     response.once("close", () => seen.closed++);
-    await request.toArray().catch(() => {});
+    let bytes = 0;
+    request.on("data", ({ length }) => {
+      bytes += length;
+      seen.bytes += length;
+      seen.mostBytes = Math.max(seen.mostBytes, seen.bytes);
+    });
+    await finished(request).catch(() => {});
+    seen.bytes -= bytes;
     if (request.url === "/held") await gate.promise;
     response.end();
   };
@@ -35,6 +43,8 @@ async function startServer() {
   return { url, seen, statusOf, openMany, letGo: gate.resolve };
 }
 
+const ONE_PIECE = 64 * 1024;
+
 const turnedAway = (connections) => connections.filter(({ socket }) => socket.closed);
 
 test("slow requesters give way, oldest first, and take nobody's place", async () => {
@@ -52,12 +62,13 @@ test.each([
   ["with a length", (body) => [headOf("POST", "/", { "content-length": body.length + 1 }), body]],
   ["without one", (body) => [headOf("POST", "/", { "transfer-encoding": "chunked" }), chunkOf(body)]],
 ])("many large bodies %s stay under one cap, and a small call still passes", async (_, partsOf) => {
-  const { statusOf, openMany } = await startServer();
+  const { seen, statusOf, openMany } = await startServer();
   const body = Buffer.alloc(5_000_000, " ");
   const connections = await openMany(30, Buffer.concat(partsOf(body).map((part) => Buffer.from(part))));
   const fitting = Math.floor(MAX_HELD_BYTES / body.length);
   await expect.poll(() => turnedAway(connections).length).toBeGreaterThanOrEqual(30 - fitting);
   expect(connections.flatMap((connection) => connection.statuses())).not.toContain(408);
+  expect(seen.mostBytes).toBeLessThanOrEqual(MAX_HELD_BYTES + ONE_PIECE);
   expect(await statusOf("/", { method: "POST", body: "{}" })).toBe(200);
 });
 

@@ -34,11 +34,14 @@ type Options = {
 };
 
 /** Its handler still holds the response, so this answer goes straight to the socket, as Node's own 408 does. */
-function turnAway({ request: { socket }, response }: Taken, answer: OverloadedAnswer) {
+function turnAway({ request, response }: Taken, answer: OverloadedAnswer) {
+  const { socket } = request;
   const headers = Object.entries({ ...response.getHeaders(), ...answer.headers, connection: "close" });
   const head = headers.map(([name, value]) => `${name}: ${value}\r\n`).join("");
   if (!response.headersSent) socket.write(`HTTP/1.1 503 Service Unavailable\r\n${head}\r\n${answer.body}`);
   socket.destroy();
+  // Or its handler would hold the body until the socket has closed, which is after all other sockets have been read.
+  request.destroy();
 }
 
 /** The upload that gives way: the largest by `sizeOf`, and of equals the oldest. */
