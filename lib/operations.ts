@@ -1,7 +1,6 @@
 import { createKeyCheck } from "./api-keys/check.ts";
 import type { Address } from "./base/address.ts";
 import { type Caller, isPublic } from "./base/caller.ts";
-import { createAdmission } from "./budgets/admit.ts";
 import { createBatcher } from "./db/batcher.ts";
 import { inSet } from "./db/set-transaction.ts";
 import { createReportReceiver } from "./deliveries/receive-reports.ts";
@@ -12,13 +11,13 @@ import type { Services } from "./services.ts";
 import type { Added } from "./verifications/add-attempts.ts";
 import type { RequestCall, Reverification } from "./verifications/calls.ts";
 import { type Cancellation, cancelVerifications } from "./verifications/cancel.ts";
-import { type Confirmation, type Confirmed, confirmVerifications } from "./verifications/confirm.ts";
+import { type Confirmation, confirmVerifications } from "./verifications/confirm.ts";
+import { countCallers } from "./verifications/count-callers.ts";
 import type { DomainRefused } from "./verifications/domain-policy.ts";
 import { type Erasure, eraseUsers } from "./verifications/erase.ts";
 import { byHandle, type HandleConfirmation } from "./verifications/find-by-handle.ts";
 import { byPerson, type PersonConfirmation, textOfPerson } from "./verifications/find-by-person.ts";
 import { textOfHandle } from "./verifications/locate.ts";
-import { createNamer, type Named } from "./verifications/named.ts";
 import { type LinkVisit, openLinks } from "./verifications/open-link.ts";
 import { parseToken } from "./verifications/proofs.ts";
 import { readUsers, type UserQuery } from "./verifications/read-users.ts";
@@ -60,8 +59,8 @@ export function createOperations(services: Services) {
     (set: PersonConfirmation[]) => confirmVerifications(services, byPerson, set),
     textOfPerson,
   );
-  const admit = createAdmission(services);
-  const whoIs = createNamer(services);
+  const confirm = (call: Confirmation) =>
+    "token" in call || "requestId" in call ? confirmByHandle(call) : confirmByPerson(call);
   const openLink = createBatcher((set: LinkVisit[]) => openLinks(services, set));
 
   const refusalOf = (result: Requested | Resent, { caller }: { caller: Caller }) => ({
@@ -93,18 +92,7 @@ export function createOperations(services: Services) {
   return {
     findApiKey: createKeyCheck(db),
     recordRefusal,
-
-    /** Counts a call without an API key against its caller, before anything else is looked at. */
-    async admit(
-      kind: "request_per_ip" | "confirm_per_ip",
-      caller: Caller & { ipDigest: string },
-      named: () => Named = () => ({}),
-    ) {
-      const refusal = await admit({ app: caller.app, kind, subject: caller.ipDigest });
-      if (refusal)
-        await recordRefusal({ ...refusalOf(refusal, { caller }), ...(await whoIs(caller, named())) });
-      return refusal;
-    },
+    ...countCallers(services, { confirm, recordRefusal }),
 
     request: traceCalls(tracing, "request verification", request),
 
@@ -119,15 +107,6 @@ export function createOperations(services: Services) {
       }
       return result;
     }),
-
-    async confirm(call: Confirmation): Promise<Confirmed> {
-      const result = await ("token" in call || "requestId" in call
-        ? confirmByHandle(call)
-        : confirmByPerson(call));
-      if (result.outcome === "rate_limited" && result.budget === "confirm_per_ip")
-        await recordRefusal(refusalOf(result, call));
-      return result;
-    },
 
     cancel: createBatcher((set: Cancellation[]) =>
       inSet(db, { waits: false }, (tx) => cancelVerifications(services, tx, set)),

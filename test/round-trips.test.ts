@@ -9,6 +9,7 @@ import { addWeb } from "./support/web.ts";
 
 const system = await systemForFile({
   POSTPROOF_PUBLIC_REQUESTS: "true",
+  POSTPROOF_TRUSTED_PROXIES: "1",
   POSTPROOF_LIMIT_REQUEST_PER_IP: "100/10m,1000/24h",
 });
 const network = system.hold(await startDistantDatabase(system.environment.DATABASE_URL, 5));
@@ -24,11 +25,21 @@ const operations = createOperations({ ...runtime, db });
 const { api } = await addWeb({ ...system, runtime: { ...runtime, operations } });
 // Opens the connection.
 await api("POST", "/verifications", { email: uniqueEmail() });
+// An IP address's later confirmations take the usual way.
+await api("POST", "/verifications/confirm", { token: "the first of this IP address" }, { key: null });
 
 const SENDING = `select from postproof.verification_attempts a join postproof.verifications v on v.id = a.verification_id
   where v.email = $1 and a.status = 'sending'`;
 /** Waits until the worker has recorded a mail that has arrived, and so no longer needs its user. */
 const leftAlone = (email) => expect.poll(() => system.sql(SENDING, [email])).toEqual([]);
+
+test("an IP address's first confirmation takes two round trips", async () => {
+  const { token } = await system.mailed();
+  const options = { key: null, headers: { "x-forwarded-for": "192.0.2.1" } };
+  const confirm = async () =>
+    expect(await api("POST", "/verifications/confirm", { token }, options)).toMatchObject({ status: 200 });
+  expect(await network.roundTripsOf(confirm)).toBe(2);
+});
 
 describe.each(["with", "without"])("a lone call %s an API key takes three round trips", (access) => {
   async function roundTripsOf(path, body, status, headers = {}) {

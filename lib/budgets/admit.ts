@@ -6,10 +6,10 @@ import { int, listOf } from "../db/fields.ts";
 import { inSet, withCommit } from "../db/set-transaction.ts";
 import { recordset, statement } from "../db/statement.ts";
 import { countAgainst } from "./count.ts";
-import { byRow, type Charge, limitsOf, type RateLimited } from "./kinds.ts";
+import { byRow, type IpCharge, limitsOf, type RateLimited } from "./kinds.ts";
 import { gathered, isRow, LOCK_ORDER, OPEN_WINDOWS, readWindow, rowFields } from "./rows.ts";
 
-// Every call without an API key pays for this first, so it takes one round trip, commit included. That leaves no
+// Calls without an API key wait for this first, so it takes one round trip, commit included. That leaves no
 // time to hand anything back: the statement itself works out how many of a subject's calls fit.
 
 const counting = (onLockedRow: "skip locked" | "") =>
@@ -56,7 +56,7 @@ const COUNT_IN_TURN = counting("");
 
 /** Gives the function that charges one call to one budget per IP address, in a transaction of its own. */
 export function createAdmission({ db, settings }: { db: Database; settings: Settings }) {
-  async function count(charges: Charge[], waits: boolean): Promise<(RateLimited | Locked | undefined)[]> {
+  async function count(charges: IpCharge[], waits: boolean): Promise<(RateLimited | Locked | undefined)[]> {
     const wanted = byRow(charges).map(({ subject, family, charges: own }) => {
       const limits = limitsOf(settings, own[0]);
       const [lengths, counts] = [limits.map(({ seconds }) => seconds), limits.map(({ count }) => count)];
@@ -74,14 +74,14 @@ export function createAdmission({ db, settings }: { db: Database; settings: Sett
     }
   }
 
-  const countFree = createBatcher(async (charges: Charge[]) =>
+  const countFree = createBatcher(async (charges: IpCharge[]) =>
     (await count(charges, false)).map((answer) => (answer === LOCKED ? "busy" : answer)),
   );
   // Several processes may serve one IP address. Its calls then take their place in PostgreSQL's queue for the row,
   // so that none of them starves. Calls whose row is free never join these sets.
-  const countInTurn = createBatcher((charges: Charge[]) => count(charges, true));
+  const countInTurn = createBatcher((charges: IpCharge[]) => count(charges, true));
 
-  return async (one: Charge): Promise<RateLimited | undefined> => {
+  return async (one: IpCharge): Promise<RateLimited | undefined> => {
     const answer = await countFree(one);
     return answer === "busy" ? countInTurn(one) : answer;
   };

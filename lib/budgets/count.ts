@@ -52,10 +52,8 @@ export function countAgainst(settings: Settings, read: ReadWindow[]) {
 
   function add(charges: Charge[], amount: number) {
     for (const charge of charges) {
-      const limits = limitsOf(settings, charge);
-      if (limits.length === 0) continue;
       const row = rowOf(charge);
-      for (const { seconds } of limits) {
+      for (const { seconds } of limitsOf(settings, charge)) {
         const window = windowOf(row, charge.kind, seconds);
         if (window) window.used = Math.max(0, window.used + amount);
         else

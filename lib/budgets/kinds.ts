@@ -2,6 +2,7 @@ import { inboxKeyOf } from "../base/address.ts";
 import { type Caller, DEFAULT_APP, isPublic } from "../base/caller.ts";
 import { type App, appOf } from "../config/apps.ts";
 import type { Settings } from "../config/settings.ts";
+import type { IpBudget } from "../contract/call-contract.ts";
 import { budgetKind } from "../db/schema/budgets.ts";
 
 export const SETTING_OF_KIND = {
@@ -68,10 +69,8 @@ const BULK_WINDOW_SECONDS = 2 * 3600;
 const BULK_SHARE = 0.9;
 
 /** Batches are held to what the first route's cap lets it send in time, or to a `part` of that. */
-function bulkLimits({ routes: [{ POSTPROOF_MAILS_PER_SECOND: cap }] }: App, part = 1) {
-  return cap
-    ? [{ count: Math.floor(cap * BULK_WINDOW_SECONDS * BULK_SHARE * part), seconds: BULK_WINDOW_SECONDS }]
-    : [];
+function bulkLimits({ routes: [{ POSTPROOF_MAILS_PER_SECOND: cap = Infinity }] }: App, part = 1) {
+  return [{ count: Math.floor(cap * BULK_WINDOW_SECONDS * BULK_SHARE * part), seconds: BULK_WINDOW_SECONDS }];
 }
 
 /** The cap is the route's. Where other apps send by it too, one gets half, so that its batches cannot shut theirs out. */
@@ -105,11 +104,12 @@ export const recipientCharges = ({ app, email, addressKey }: Recipient, withKey:
   },
 ];
 
-/** For a call with a key that names its `client_ip`. One without a key has paid already, when it was admitted. */
-export const clientCharges = (
-  kind: "request_per_ip" | "confirm_per_ip",
-  { app, apiKey, ipDigest }: Caller,
-): Charge[] => (apiKey && ipDigest ? [{ app, kind, subject: ipDigest }] : []);
+/** These have a row to themselves, which no other kind shares. */
+export type IpCharge = { app: string; kind: IpBudget; subject: string };
+
+/** What a call costs the IP address that it has come from, or that it names as `client_ip`. */
+export const ipCharges = (kind: IpBudget, { app, ipDigest }: Caller): IpCharge[] =>
+  ipDigest ? [{ app, kind, subject: ipDigest }] : [];
 
 /** What one more mail of a verification costs. */
 export function mailCharges(
@@ -120,7 +120,8 @@ export function mailCharges(
   const { app } = verification;
   const charges = [
     ...recipientCharges(verification, !isPublic(call.caller)),
-    ...clientCharges("request_per_ip", call.caller),
+    // A public caller has paid already, when it was admitted.
+    ...(isPublic(call.caller) ? [] : ipCharges("request_per_ip", call.caller)),
   ];
   if (call.resend) charges.push({ app, kind: "resend", subject: verification.id });
   if (!verification.begunWithKey) charges.push({ app, kind: "public_mail", subject: subjectIn(app, "all") });

@@ -6,6 +6,8 @@ export const API_PREFIX = "/api/v1";
 export const MAX_BODY_BYTES = 64 * 1024;
 export const MAX_BULK_BODY_BYTES = 5 * 1024 * 1024;
 
+export type IpBudget = "request_per_ip" | "confirm_per_ip";
+
 /** Who may call, and within which limits. */
 export type Admission = {
   /** Whether it needs an API key. `signature`: the caller is a mail provider, known by its own scheme. `none`: a key is not looked at. */
@@ -15,7 +17,11 @@ export type Admission = {
   /** Without an API key it works only under POSTPROOF_PUBLIC_REQUESTS, of the app that its body may name. */
   needsPublicRequests?: true;
   /** The budget that a call without an API key is counted against. */
-  perIp?: "request_per_ip" | "confirm_per_ip";
+  perIp?: IpBudget;
+  /** Its handler does that, so only a call that never reaches the handler is counted outside. */
+  isCountedByHandler?: true;
+  /** Those of its handler. `problemsOf` adds the rest. */
+  problems?: readonly ProblemCode[];
   maxBodyBytes?: number;
   deadlineMs?: number;
 };
@@ -35,8 +41,6 @@ export type CallContract = Admission &
     envelope?: z.ZodType;
     status?: 202;
     response: z.ZodType;
-    /** Beyond those that `problemsOf` adds. */
-    problems?: readonly ProblemCode[];
   };
 
 export type ParameterIn<Path> = Path extends `${string}{${infer Name}}${infer Rest}`

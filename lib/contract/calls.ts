@@ -69,6 +69,7 @@ export const CALLS = {
     auth: "optional",
     scope: "verify",
     perIp: "confirm_per_ip",
+    isCountedByHandler: true,
     body: confirmBody,
     response: confirmation,
     problems: ["invalid_or_expired", "rate_limited"],

@@ -6,7 +6,7 @@ import { formPage, returnToAppPage } from "./views/form.ts";
 import { closedPage, expiredPage, inboxPage, type Remark } from "./views/inbox.ts";
 import { provenByAnotherPage, verifiedPage } from "./views/link.ts";
 import { formPath } from "./views/parts.ts";
-import { notFoundPage } from "./views/trouble.ts";
+import { limitPage, notFoundPage } from "./views/trouble.ts";
 import { about, goOn, goToRequest, redirectOf, restOfPath, show, type Visit } from "./visit.ts";
 
 const requestIdOf = (visit: Visit) => restOfPath(visit, "/r/");
@@ -35,8 +35,11 @@ export async function submitCode(post: Submission): Promise<Answer> {
   const code = form.get("code") ?? "";
   const result = await runtime.operations.confirm({ requestId: requestIdOf(post), code, caller });
   if (result.outcome === "verified") return goOn(post, result.target);
-  if (result.outcome === "rate_limited") return showStatus(post, "codes_spent");
-  return showStatus(post, result.reason === "malformed" ? "not_a_code" : "wrong_code");
+  if (result.outcome === "rejected")
+    return showStatus(post, result.reason === "malformed" ? "not_a_code" : "wrong_code");
+  return result.budget === "confirm_per_ip"
+    ? show(post, limitPage, result.retryAfterSeconds, form)
+    : showStatus(post, "codes_spent");
 }
 
 export async function sendAgain(post: Submission): Promise<Answer> {

@@ -32,8 +32,9 @@ export async function showLink(visit: Visit): Promise<Answer> {
 }
 
 export async function confirmLink(post: Submission): Promise<Answer> {
-  const { runtime, caller } = post;
+  const { runtime, form, caller } = post;
   const result = await runtime.operations.confirm({ token: tokenOf(post), caller });
+  if (result.outcome === "rate_limited") return show(post, limitPage, result.retryAfterSeconds, form);
   // A browser shows the answer to the second half of a double click, so that one moves on as well.
   const hasSucceeded = result.outcome === "verified" || ("reason" in result && result.reason === "used");
   return hasSucceeded && result.target

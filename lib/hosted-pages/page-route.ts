@@ -1,15 +1,19 @@
 import { within } from "../base/unavailable.ts";
 import { coversOrigin } from "../config/redirect-origins.ts";
+import type { Admission, IpBudget } from "../contract/call-contract.ts";
 import { type Answer, routeHandler } from "../http/answer.ts";
 import { readBody } from "../http/body.ts";
 import { ANSWER_DEADLINE_MS, callOf, ipDigestOfCall, noteFault } from "../http/call.ts";
 import { limitPage, refusedPage, unavailablePage } from "./views/trouble.ts";
 import { show, type Visit, visitOf } from "./visit.ts";
 
-/** A posted form that has been counted against its caller. */
+/** A posted form, with the caller that it is counted against. */
 export type Submission = Visit & { caller: { ipDigest: string } };
 
-type Action = { perIp: "request_per_ip" | "confirm_per_ip"; handle(post: Submission): Promise<Answer> };
+type Action = Pick<Admission, "isCountedByHandler"> & {
+  perIp: IpBudget;
+  handle(post: Submission): Promise<Answer>;
+};
 
 async function orTroublePage(visit: Visit, answer: Promise<Answer>): Promise<Answer> {
   try {
@@ -34,16 +38,17 @@ function isFromElsewhere({ request, site }: Visit): boolean {
   return origin !== "null" && URL.parse(origin)?.host !== request.headers.get("host");
 }
 
-async function admitAndHandle(visit: Visit, { perIp, handle }: Action, isWhole: boolean) {
+async function admitAndHandle(visit: Visit, { perIp, isCountedByHandler, handle }: Action, isWhole: boolean) {
   const post = { ...visit, caller: { ...visit.caller, ipDigest: ipDigestOfCall(visit) } };
+  const fault = isWhole ? isFromElsewhere(visit) && 403 : 413;
+  if (isCountedByHandler && !fault) return handle(post);
   const refusal = await visit.runtime.operations.admit(perIp, post.caller, () => ({
     email: visit.form.get("email"),
     token: /^\/v\/(.+)/.exec(visit.path)?.[1],
     request_id: /^\/r\/(.+)/.exec(visit.path)?.[1],
   }));
   if (refusal) return show(visit, limitPage, refusal.retryAfterSeconds, visit.form);
-  if (!isWhole) return show(visit, refusedPage, 413);
-  return isFromElsewhere(visit) ? show(visit, refusedPage, 403) : handle(post);
+  return fault ? show(visit, refusedPage, fault) : handle(post);
 }
 
 /** Makes the route handler of a page's forms. A form names its action in the field `intent`, or gets `usual`. */

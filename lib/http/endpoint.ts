@@ -32,10 +32,13 @@ export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) 
     scope,
     needsPublicRequests,
     perIp,
+    isCountedByHandler,
+    problems = [],
     maxBodyBytes = MAX_BODY_BYTES,
     deadlineMs = ANSWER_DEADLINE_MS,
   } = admission;
   const takesKey = auth === "required" || auth === "optional";
+  const isFromHandler = ({ status, body }: Reply) => status < 400 || problems.includes(Object(body).code);
 
   async function admitAndHandle(call: Call, params: Params, bytes: Uint8Array | undefined): Promise<Reply> {
     const { operations, settings } = call.runtime;
@@ -47,28 +50,31 @@ export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) 
       return problemReply("unauthorized", { detail: `POSTPROOF_APPS does not list its app, ${apiKey.app}` });
     }
     const named = needsPublicRequests && !apiKey && bytes && appNamed(call, Object(parseJson(bytes)).app);
-    let caller: Caller = {
+    const caller: Caller = {
       ...call.caller,
       apiKey,
       app: apiKey?.app ?? (named || undefined)?.name ?? call.caller.app,
     };
-    if (perIp && !apiKey) {
-      const counted = { ...caller, ipDigest: ipDigestOfCall({ ...call, caller }) };
-      const refusal = await operations.admit(perIp, counted, () => ({
-        ...Object(bytes && parseJson(bytes)),
-        ...params,
-      }));
-      if (refusal) return refusalReply(refusal);
-      caller = counted;
-    }
-    // A wrong key is never treated as no key.
-    if (!apiKey && (authorization !== null || auth === "required")) return problemReply("unauthorized");
-    if (apiKey && scope && !apiKey.scopes.includes(scope)) {
-      return problemReply("forbidden", { detail: `It needs the scope ${scope}` });
-    }
 
-    if (!bytes) return problemReply("body_too_large", { detail: `The limit is ${maxBodyBytes} bytes` });
-    return handle({ ...call, caller }, { params, bytes });
+    function checkAndHandle(caller: Caller) {
+      // A wrong key is never treated as no key.
+      if (!apiKey && (authorization !== null || auth === "required")) return problemReply("unauthorized");
+      if (apiKey && scope && !apiKey.scopes.includes(scope)) {
+        return problemReply("forbidden", { detail: `It needs the scope ${scope}` });
+      }
+      if (!bytes) return problemReply("body_too_large", { detail: `The limit is ${maxBodyBytes} bytes` });
+      return handle({ ...call, caller }, { params, bytes });
+    }
+    if (!perIp || apiKey) return checkAndHandle(caller);
+
+    const counted = { ...caller, ipDigest: ipDigestOfCall({ ...call, caller }) };
+    const early = isCountedByHandler && (await checkAndHandle(counted));
+    if (early && isFromHandler(early)) return early;
+    const refusal = await operations.admit(perIp, counted, () => ({
+      ...Object(bytes && parseJson(bytes)),
+      ...params,
+    }));
+    return refusal ? refusalReply(refusal) : (early ?? checkAndHandle(counted));
   }
 
   return routeHandler(async (request, context: { params: Promise<Params> }) => {

@@ -1,4 +1,5 @@
-import { clientCharges, codeCharges, type RateLimited } from "../budgets/kinds.ts";
+import { isPublic } from "../base/caller.ts";
+import { codeCharges, ipCharges, type RateLimited } from "../budgets/kinds.ts";
 import { holdBudgets } from "../budgets/spend.ts";
 import type { Settings } from "../config/settings.ts";
 import { LOCKED, type Locked } from "../db/batcher.ts";
@@ -14,7 +15,10 @@ import { type Located, siblingsOf } from "./locate.ts";
 import { codeDigest, parseCode } from "./proofs.ts";
 import { settleProofs } from "./settle-proofs.ts";
 
-export type Confirmation = HandleConfirmation | PersonConfirmation;
+export type Confirmation = (HandleConfirmation | PersonConfirmation) & {
+  /** Its IP address has been counted already. */
+  isAdmitted?: true;
+};
 
 type Rejection = "expired" | "used" | "revoked" | "wrong_code" | "malformed" | "unknown";
 
@@ -24,6 +28,9 @@ type Refused = ({ outcome: "rejected"; reason: Rejection } | RateLimited) & { ta
 export type Confirmed = ({ outcome: "verified"; target: Located } & Proof) | Refused;
 
 type Won = Spent & { outcome: "won" };
+
+const unpaid = ({ caller, isAdmitted }: Confirmation) =>
+  isAdmitted ? [] : ipCharges("confirm_per_ip", caller);
 
 /** Lets each token or code prove its address, once, in one transaction of two round trips. */
 export async function confirmVerifications<Call extends Confirmation>(
@@ -57,7 +64,7 @@ async function judge<Call extends Confirmation>(
   const { settings } = services;
   const codes = calls.map((call: Confirmation) => ("code" in call ? parseCode(call.code) : undefined));
   const mayCost = calls.flatMap((call, index) => [
-    ...clientCharges("confirm_per_ip", call.caller),
+    ...unpaid(call),
     ...(codes[index] ? finder.mayCost(call) : []),
   ]);
   const [trials, budgets] = await Promise.all([
@@ -70,12 +77,11 @@ async function judge<Call extends Confirmation>(
     const [trial, code, { caller }] = [trials[index], codes[index], call];
     if (trial === LOCKED) return LOCKED;
     // A code is counted before it is compared, so that racing guesses cannot outrun the budget.
-    const refusal = budgets.spend([
-      ...clientCharges("confirm_per_ip", caller),
-      ...(trial && code ? codeCharges(trial.target) : []),
-    ]);
+    const refusal = budgets.spend([...unpaid(call), ...(trial && code ? codeCharges(trial.target) : [])]);
     if (refusal === LOCKED) return LOCKED;
-    if (refusal?.budget === "confirm_per_ip") return refusal;
+    // A public call that could not pay leaves no trace, since it is admitted the usual way and comes again.
+    if (refusal && (refusal.budget === "confirm_per_ip" || (isPublic(caller) && unpaid(call).length > 0)))
+      return refusal;
     if (!trial) {
       const reason = finder.isWellFormed(call) ? "unknown" : "malformed";
       tx.afterCommit(() => noteStrayProof(services, reason, caller));

@@ -1,0 +1,66 @@
+import { LRUCache } from "lru-cache";
+import { type Caller, isPublic } from "../base/caller.ts";
+import { createAdmission } from "../budgets/admit.ts";
+import type { IpBudget } from "../contract/call-contract.ts";
+import type { RefusedCall } from "../events/refusals.ts";
+import type { Services } from "../services.ts";
+import type { Confirmation, Confirmed } from "./confirm.ts";
+import { createNamer, type Named } from "./named.ts";
+
+const MAX_REMEMBERED_CALLERS = 10_000;
+
+type Parts = {
+  confirm(call: Confirmation): Promise<Confirmed>;
+  recordRefusal(call: RefusedCall): Promise<void>;
+};
+
+const namedBy = (call: Confirmation): Named =>
+  "token" in call ? { token: call.token } : "requestId" in call ? { request_id: call.requestId } : {};
+
+/** Counts callers against the budgets per IP address, and records those that are refused. */
+export function countCallers(services: Services, { confirm, recordRefusal }: Parts) {
+  const charge = createAdmission(services);
+  const whoIs = createNamer(services);
+  const seen = new LRUCache<string, true>({ max: MAX_REMEMBERED_CALLERS });
+
+  /** Counts a call without an API key, before anything else is looked at. */
+  async function admit(kind: IpBudget, caller: Caller & { ipDigest: string }, named = (): Named => ({})) {
+    const refusal = await charge({ app: caller.app, kind, subject: caller.ipDigest });
+    if (refusal)
+      await recordRefusal({
+        caller,
+        reason: refusal.outcome,
+        detail: kind,
+        ...(await whoIs(caller, named())),
+      });
+    return refusal;
+  }
+
+  /**
+   * Most people confirm once, so an IP address's first call is counted by the confirming transaction, which saves it a
+   * commit. Later ones are admitted first, so that a flood never reaches the sets that others share.
+   */
+  async function confirmInPublic(call: Confirmation, ipDigest: string): Promise<Confirmed> {
+    if (!seen.get(ipDigest)) {
+      seen.set(ipDigest, true);
+      const result = await confirm(call);
+      if (result.outcome !== "rate_limited") return result;
+    }
+    const refusal = await admit("confirm_per_ip", { ...call.caller, ipDigest }, () => namedBy(call));
+    return refusal ?? confirm({ ...call, isAdmitted: true });
+  }
+
+  return {
+    admit,
+
+    /** Counts its caller itself. */
+    async confirm(call: Confirmation): Promise<Confirmed> {
+      const { caller } = call;
+      if (isPublic(caller) && caller.ipDigest) return confirmInPublic(call, caller.ipDigest);
+      const result = await confirm(call);
+      if (result.outcome === "rate_limited" && result.budget === "confirm_per_ip")
+        await recordRefusal({ caller, reason: result.outcome, detail: result.budget });
+      return result;
+    },
+  };
+}
