@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { createOperations } from "../lib/operations.ts";
 import { stranger } from "./support/callers.ts";
+import { otherConnection } from "./support/database.ts";
 import { systemForFile } from "./support/system.ts";
 import { addWeb } from "./support/web.ts";
 
@@ -99,4 +100,39 @@ test("a first call that finds the codes spent is counted, and told in the histor
   const statuses = [];
   for (let call = 0; call < LIMIT; call++) statuses.push((await post(CONFIRM, "{")).status);
   expect(statuses).toEqual([400, 400, 429]);
+});
+
+const USED = "select (windows[1]).used from postproof.budgets where subject = $1";
+
+test("a first call is counted while its user is still locked", async () => {
+  const { token, email } = await system.mailed();
+  const holder = await otherConnection(system);
+  await holder.query("begin");
+  await holder.query(
+    `select from postproof.users u join postproof.verifications v on v.user_id = u.id
+     where v.email = $1 for update of u`,
+    [email],
+  );
+  const caller = stranger({ ipDigest: hex(16) });
+  const result = runtime.operations.confirm({ token, caller });
+  await expect.poll(() => system.sql(USED, [caller.ipDigest]), { timeout: 3000 }).toEqual([{ used: 1 }]);
+  await holder.query("rollback");
+  expect(await result).toMatchObject({ outcome: "verified" });
+  expect(await system.sql(USED, [caller.ipDigest])).toEqual([{ used: 1 }]);
+});
+
+test("a first call whose budget is locked holds up nobody else with its request ID", async () => {
+  const { requestId, code } = await system.mailed();
+  const caller = stranger({ ipDigest: hex(16) });
+  await runtime.operations.admit("confirm_per_ip", caller);
+  const holder = await otherConnection(system);
+  await holder.query("begin");
+  await holder.query(`${USED} for update`, [caller.ipDigest]);
+  const held = runtime.operations.confirm({ requestId, code: "no code", caller });
+  held.catch(() => {});
+  const own = runtime.operations.confirm({ requestId, code, caller: stranger({ ipDigest: hex(16) }) });
+  expect(await own).toMatchObject({ outcome: "verified" });
+  await holder.query("rollback");
+  expect(await held).toMatchObject({ reason: "malformed" });
+  expect(await system.sql(USED, [caller.ipDigest])).toEqual([{ used: 2 }]);
 });

@@ -27,6 +27,9 @@ type Refused = ({ outcome: "rejected"; reason: Rejection } | RateLimited) & { ta
 
 export type Confirmed = ({ outcome: "verified"; target: Located } & Proof) | Refused;
 
+/** A public call met a lock or a spent budget before it had paid. It has left no trace, and must be admitted first. */
+export type NotAdmitted = { outcome: "not_admitted" };
+
 type Won = Spent & { outcome: "won" };
 
 const unpaid = ({ caller, isAdmitted }: Confirmation) =>
@@ -37,7 +40,7 @@ export async function confirmVerifications<Call extends Confirmation>(
   services: Services,
   finder: Finder<Call>,
   calls: Call[],
-): Promise<(Confirmed | Locked)[]> {
+): Promise<(Confirmed | NotAdmitted | Locked)[]> {
   try {
     const { verdicts, rows } = await inSet(services.db, { waits: false }, (tx) =>
       judge(services, tx, finder, calls),
@@ -73,15 +76,14 @@ async function judge<Call extends Confirmation>(
   ]);
 
   const events: NewEvent[] = [];
-  const verdicts = calls.map((call, index): Won | Refused | Locked => {
+  const verdicts = calls.map((call, index): Won | Refused | NotAdmitted | Locked => {
     const [trial, code, { caller }] = [trials[index], codes[index], call];
-    if (trial === LOCKED) return LOCKED;
+    const needsAdmission = isPublic(caller) && unpaid(call).length > 0;
+    if (trial === LOCKED) return needsAdmission ? { outcome: "not_admitted" } : LOCKED;
     // A code is counted before it is compared, so that racing guesses cannot outrun the budget.
     const refusal = budgets.spend([...unpaid(call), ...(trial && code ? codeCharges(trial.target) : [])]);
-    if (refusal === LOCKED) return LOCKED;
-    // A public call that could not pay leaves no trace, since it is admitted the usual way and comes again.
-    if (refusal && (refusal.budget === "confirm_per_ip" || (isPublic(caller) && unpaid(call).length > 0)))
-      return refusal;
+    if (refusal && needsAdmission) return { outcome: "not_admitted" };
+    if (refusal === LOCKED || refusal?.budget === "confirm_per_ip") return refusal;
     if (!trial) {
       const reason = finder.isWellFormed(call) ? "unknown" : "malformed";
       tx.afterCommit(() => noteStrayProof(services, reason, caller));

@@ -4,13 +4,13 @@ import { createAdmission } from "../budgets/admit.ts";
 import type { IpBudget } from "../contract/call-contract.ts";
 import type { RefusedCall } from "../events/refusals.ts";
 import type { Services } from "../services.ts";
-import type { Confirmation, Confirmed } from "./confirm.ts";
+import type { Confirmation, Confirmed, NotAdmitted } from "./confirm.ts";
 import { createNamer, type Named } from "./named.ts";
 
 const MAX_REMEMBERED_CALLERS = 10_000;
 
 type Parts = {
-  confirm(call: Confirmation): Promise<Confirmed>;
+  confirm(call: Confirmation): Promise<Confirmed | NotAdmitted>;
   recordRefusal(call: RefusedCall): Promise<void>;
 };
 
@@ -36,6 +36,9 @@ export function countCallers(services: Services, { confirm, recordRefusal }: Par
     return refusal;
   }
 
+  /** For any but a public call that has yet to pay, which alone can be `not_admitted`. */
+  const confirmAtOnce = (call: Confirmation) => confirm(call) as Promise<Confirmed>;
+
   /**
    * Most people confirm once, so an IP address's first call is counted by the confirming transaction, which saves it a
    * commit. Later ones are admitted first, so that a flood never reaches the sets that others share.
@@ -44,10 +47,10 @@ export function countCallers(services: Services, { confirm, recordRefusal }: Par
     if (!seen.get(ipDigest)) {
       seen.set(ipDigest, true);
       const result = await confirm(call);
-      if (result.outcome !== "rate_limited") return result;
+      if (result.outcome !== "not_admitted") return result;
     }
     const refusal = await admit("confirm_per_ip", { ...call.caller, ipDigest }, () => namedBy(call));
-    return refusal ?? confirm({ ...call, isAdmitted: true });
+    return refusal ?? confirmAtOnce({ ...call, isAdmitted: true });
   }
 
   return {
@@ -57,7 +60,7 @@ export function countCallers(services: Services, { confirm, recordRefusal }: Par
     async confirm(call: Confirmation): Promise<Confirmed> {
       const { caller } = call;
       if (isPublic(caller) && caller.ipDigest) return confirmInPublic(call, caller.ipDigest);
-      const result = await confirm(call);
+      const result = await confirmAtOnce(call);
       if (result.outcome === "rate_limited" && result.budget === "confirm_per_ip")
         await recordRefusal({ caller, reason: result.outcome, detail: result.budget });
       return result;
