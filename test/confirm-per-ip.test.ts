@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { createOperations } from "../lib/operations.ts";
 import { stranger } from "./support/callers.ts";
 import { otherConnection } from "./support/database.ts";
@@ -135,4 +135,15 @@ test("a first call whose budget is locked holds up nobody else with its request 
   await holder.query("rollback");
   expect(await held).toMatchObject({ reason: "malformed" });
   expect(await system.sql(USED, [caller.ipDigest])).toEqual([{ used: 2 }]);
+});
+
+test("a double click from a new IP address rolls back no set", async () => {
+  const { db } = system.runtime;
+  const transaction = vi.fn(db.transaction);
+  const { confirm } = createOperations({ ...system.runtime, db: { ...db, transaction } });
+  for (let person = 0; person < 10; person++) {
+    const call = { token: hex(20), caller: stranger({ ipDigest: hex(16) }) };
+    await Promise.all([confirm(call), confirm(call)]);
+  }
+  expect(transaction.mock.settledResults.filter(({ type }) => type === "rejected")).toEqual([]);
 });

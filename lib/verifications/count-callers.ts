@@ -14,6 +14,8 @@ type Parts = {
   recordRefusal(call: RefusedCall): Promise<void>;
 };
 
+const forget = () => {};
+
 const namedBy = (call: Confirmation): Named =>
   "token" in call ? { token: call.token } : "requestId" in call ? { request_id: call.requestId } : {};
 
@@ -21,7 +23,7 @@ const namedBy = (call: Confirmation): Named =>
 export function countCallers(services: Services, { confirm, recordRefusal }: Parts) {
   const charge = createAdmission(services);
   const whoIs = createNamer(services);
-  const seen = new LRUCache<string, true>({ max: MAX_REMEMBERED_CALLERS });
+  const firstCalls = new LRUCache<string, Promise<void>>({ max: MAX_REMEMBERED_CALLERS });
 
   /** Counts a call without an API key, before anything else is looked at. */
   async function admit(kind: IpBudget, caller: Caller & { ipDigest: string }, named = (): Named => ({})) {
@@ -44,9 +46,13 @@ export function countCallers(services: Services, { confirm, recordRefusal }: Par
    * commit. Later ones are admitted first, so that a flood never reaches the sets that others share.
    */
   async function confirmInPublic(call: Confirmation, ipDigest: string): Promise<Confirmed> {
-    if (!seen.get(ipDigest)) {
-      seen.set(ipDigest, true);
-      const result = await confirm(call);
+    const firstCall = firstCalls.get(ipDigest);
+    // Else both halves of a double click would add the budget's row, and a whole set would be rolled back.
+    if (firstCall) await firstCall;
+    else {
+      const confirming = confirm(call);
+      firstCalls.set(ipDigest, confirming.then(forget, forget));
+      const result = await confirming;
       if (result.outcome !== "not_admitted") return result;
     }
     const refusal = await admit("confirm_per_ip", { ...call.caller, ipDigest }, () => namedBy(call));
