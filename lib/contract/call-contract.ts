@@ -20,8 +20,6 @@ export type Admission = {
   perIp?: IpBudget;
   /** Its handler does that, so only a call that never reaches the handler is counted outside. */
   isCountedByHandler?: true;
-  /** Those of its handler. `problemsOf` adds the rest. */
-  problems?: readonly ProblemCode[];
   maxBodyBytes?: number;
   deadlineMs?: number;
 };
@@ -41,6 +39,8 @@ export type CallContract = Admission &
     envelope?: z.ZodType;
     status?: 202;
     response: z.ZodType;
+    /** Beyond those that `problemsOf` adds. */
+    problems?: readonly ProblemCode[];
   };
 
 export type ParameterIn<Path> = Path extends `${string}{${infer Name}}${infer Rest}`

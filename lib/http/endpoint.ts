@@ -33,12 +33,10 @@ export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) 
     needsPublicRequests,
     perIp,
     isCountedByHandler,
-    problems = [],
     maxBodyBytes = MAX_BODY_BYTES,
     deadlineMs = ANSWER_DEADLINE_MS,
   } = admission;
   const takesKey = auth === "required" || auth === "optional";
-  const isFromHandler = ({ status, body }: Reply) => status < 400 || problems.includes(Object(body).code);
 
   async function admitAndHandle(call: Call, params: Params, bytes: Uint8Array | undefined): Promise<Reply> {
     const { operations, settings } = call.runtime;
@@ -68,13 +66,14 @@ export function endpoint(admission: Admission, handle: (call: Call, sent: Sent) 
     if (!perIp || apiKey) return checkAndHandle(caller);
 
     const counted = { ...caller, ipDigest: ipDigestOfCall({ ...call, caller }) };
-    const early = isCountedByHandler && (await checkAndHandle(counted));
-    if (early && isFromHandler(early)) return early;
+    // Where the handler counts, only a call that is turned away before it is left to be counted here.
+    const reply = isCountedByHandler && (await checkAndHandle(counted));
+    if (reply?.isHandled) return reply;
     const refusal = await operations.admit(perIp, counted, () => ({
       ...Object(bytes && parseJson(bytes)),
       ...params,
     }));
-    return refusal ? refusalReply(refusal) : (early ?? checkAndHandle(counted));
+    return refusal ? refusalReply(refusal) : (reply ?? checkAndHandle(counted));
   }
 
   return routeHandler(async (request, context: { params: Promise<Params> }) => {

@@ -9,6 +9,8 @@ export type Reply<Body = unknown, Status = number> = {
   contentType?: string;
   /** The app that it tells of, where a public caller may get it. */
   app?: string;
+  /** Set by `route`: the call has passed every check, and this is its handler's answer. */
+  isHandled?: true;
 };
 
 export type ProblemReply<Code extends ProblemCode> = Reply<Problem & { code: Code }>;

@@ -44,13 +44,13 @@ export function route<Contract extends CallContract>(
     const { input, errors } = readInput(call, sent, json);
     if (check && input.body) errors.push(...check(call, input.body as z.output<Contract["body"]>));
     if (errors.length > 0) return refuse ? refuse(call, errors, json) : invalidInput(errors);
-    return handle(call, input as unknown as InputOf<Contract>);
+    return { ...(await handle(call, input as unknown as InputOf<Contract>)), isHandled: true };
   }
 
-  function withoutClosedFields({ status, body, app }: Reply): Reply {
+  function withoutClosedFields({ status, body, app, isHandled }: Reply): Reply {
     const openFields = status < 400 ? openInResponse : OPEN_IN_PROBLEM;
     const shown = Object.entries(Object(body)).filter(([field]) => openFields.has(field));
-    return { status, app, body: Object.fromEntries(shown) };
+    return { status, app, isHandled, body: Object.fromEntries(shown) };
   }
 
   const handler = endpoint(contract, (call, sent) => {
