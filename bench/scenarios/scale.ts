@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { compareConsoleReads, type Stored } from "../console-reads.ts";
 import { figure, printTable } from "../figures.ts";
-import { startPostproof } from "../postproof.ts";
+import { type Postproof, startPostproof } from "../postproof.ts";
 import type { Rig } from "../rig.ts";
-import { medianRounds } from "../round.ts";
+import { medianRounds, type Round } from "../round.ts";
 import { seedManyAttempts } from "../seed.ts";
 
 const FEW = 100_000;
@@ -17,18 +17,26 @@ async function store(rig: Rig, count: number): Promise<Stored> {
   return { postproof, count };
 }
 
+/** Into the system's cache. In use they would be there already, and seeding has pushed them out. */
+const readIndexes = ({ sql }: Postproof) =>
+  sql(`create extension pg_prewarm;
+    select pg_prewarm(indexrelid, 'read') from pg_stat_user_indexes where schemaname = 'postproof'`);
+
 async function compareRates(rig: Rig, { postproof, count }: Stored) {
   const worker = await postproof.addWorker();
-  const [before, after] = await medianRounds([await startPostproof(rig), postproof], 4000, 5);
-  await worker.stop();
-  if (!before || !after) return;
-  printTable(
-    ["Per second", "Empty", `${figure(count)} attempts`, "Kept, %"],
-    Object.entries(MEASURES).map(([key, label]) => {
+  const contenders = [await startPostproof(rig), postproof];
+  async function rowsOf(cache: string) {
+    const [empty, full] = (await medianRounds(contenders, 4000, 5)) as [Round, Round];
+    return Object.entries(MEASURES).map(([key, label]) => {
       const name = key as keyof typeof MEASURES;
-      return [label, before[name], after[name], (100 * after[name]) / before[name]];
-    }),
-  );
+      return [label, cache, empty[name], full[name], (100 * full[name]) / empty[name]];
+    });
+  }
+  const cold = await rowsOf("Cold");
+  await readIndexes(postproof);
+  const warm = await rowsOf("Warm");
+  await worker.stop();
+  printTable(["Per second", "Cache", "Empty", `${figure(count)} attempts`, "Kept, %"], [...cold, ...warm]);
 }
 
 /** With a retention of one day, nearly all is due. The purge goes oldest first, so the oldest left tells how far it is. */
