@@ -70,9 +70,10 @@ test("the figures of one app are its own", async () => {
     const sum = (rows, name) => rows.reduce((total, row) => total + row[name], 0);
     return [sum(mail, "requested"), queue.depth, sum(callers, "calls"), sum(bad_tokens, "made_up")];
   }
-  expect(await figuresOf(["blog"])).toEqual([1, 1, 1, 1]);
-  expect(await figuresOf(["default"])).toEqual([2, 2, 2, 2]);
-  expect(await figuresOf(undefined)).toEqual([3, 3, 3, 3]);
+  // A request and a confirmation are two calls.
+  expect(await figuresOf(["blog"])).toEqual([1, 1, 2, 1]);
+  expect(await figuresOf(["default"])).toEqual([2, 2, 4, 2]);
+  expect(await figuresOf(undefined)).toEqual([3, 3, 6, 3]);
 });
 
 test("a quiet app keeps its rankings beside a busy one, and each says what it covers", async () => {
