@@ -18,7 +18,7 @@ const counting = (onLockedRow: "skip locked" | "") =>
       takes: {
         wanted: recordset({ ...rowFields, amount: int(), lengths: listOf(int()), counts: listOf(int()) }),
       },
-      gives: readWindow("w", '"isHeld"'),
+      gives: readWindow("win", '"isHeld"'),
     },
     // A window of another length belongs to a process with other settings. It counts these calls too, and refuses none.
     ({ wanted }, columns) => `
@@ -26,7 +26,7 @@ const counting = (onLockedRow: "skip locked" | "") =>
         select *, (select true from postproof.budgets b where ${isRow("wanted")}) is null as missing
         from ${wanted} order by ${LOCK_ORDER}
       ), judged as materialized (
-        select subject, family, family as kind, missing, missing or b.windows is not null as "isHeld", w.*
+        select subject, family, family as kind, missing, missing or b.windows is not null as "isHeld", win.*
         from asked left join lateral (
           select windows from postproof.budgets b
           where not missing and ${isRow("asked")} for no key update ${onLockedRow}) b on true,
@@ -37,7 +37,7 @@ const counting = (onLockedRow: "skip locked" | "") =>
             select seconds, used, resets_at, null as count from ${OPEN_WINDOWS} open
             union all
             select seconds, 0, null, count from unnest(lengths, counts) as limits(seconds, count)) known
-          group by seconds) w
+          group by seconds) win
       ), counted as materialized (
         select subject, family, missing, ${gathered({ used: "used + granted" })}
         from judged where "isHeld" and granted > 0 group by 1, 2, 3
@@ -48,7 +48,7 @@ const counting = (onLockedRow: "skip locked" | "") =>
         insert into postproof.budgets (subject, family, windows, resets_at)
         select subject, family, windows, resets_at from counted where missing order by ${LOCK_ORDER}
       )
-      select ${columns} from judged w where used > 0 or not "isHeld"`,
+      select ${columns} from judged win where used > 0 or not "isHeld"`,
   );
 
 const COUNT_FREE = counting("skip locked");

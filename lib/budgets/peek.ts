@@ -9,7 +9,7 @@ import { b, OPEN_WINDOWS, readWindow } from "./rows.ts";
 const READ = statement(
   { takes: { subjects: listOf(b.subject) }, gives: readWindow("b", "false") },
   ({ subjects }, columns) =>
-    `select ${columns} from postproof.budgets b, lateral ${OPEN_WINDOWS} w where b.subject = any(${subjects})`,
+    `select ${columns} from postproof.budgets b, lateral ${OPEN_WINDOWS} win where b.subject = any(${subjects})`,
 );
 
 /** How many seconds each call would have to wait: 0 where it would pass. Spends nothing. */

@@ -16,30 +16,32 @@ export const LOCK_ORDER = `subject collate "C", family`;
 /** An SQL table: the windows of the budget row `b` that have not ended. */
 export const OPEN_WINDOWS = "(select * from unnest(b.windows) where resets_at > now())";
 
-/** The fields of such a window `w`. */
-export const w = {
-  kind: like(b.family, "w.kind"),
-  seconds: int("w.seconds"),
-  used: int("w.used"),
+/** The fields of such a window `win`. */
+export const win = {
+  kind: like(b.family, "win.kind"),
+  seconds: int("win.seconds"),
+  used: int("win.used"),
   /** Null for one that begins when it is written. */
-  resetsAt: nullable(timestamp("w.resets_at")),
+  resetsAt: nullable(timestamp("win.resets_at")),
 };
 
-/** A window `w` as it was read, with the row that `named` names. A row without any comes once, with no `kind`. */
+/** A window `win` as it was read, with the row that `named` names. A row without any comes once, with no `kind`. */
 export const readWindow = (named: string, isHeld: string) => ({
   subject: like(b.subject, `${named}.subject`),
   family: like(b.family, `${named}.family`),
   /** Whether this transaction holds the row's lock. */
   isHeld: bool(isHeld),
-  ...w,
-  kind: nullable(w.kind),
+  ...win,
+  kind: nullable(win.kind),
   /** In how many seconds it ends. */
-  wait: int("greatest(1, coalesce(ceil(extract(epoch from w.resets_at - clock_timestamp())), w.seconds))"),
+  wait: int(
+    "greatest(1, coalesce(ceil(extract(epoch from win.resets_at - clock_timestamp())), win.seconds))",
+  ),
 });
 export type ReadWindow = RowOf<ReturnType<typeof readWindow>>;
 
 /**
- * SQL aggregates: a row's `windows` and `resets_at`, from its windows as `w` names them. A window that counts nothing
+ * SQL aggregates: a row's `windows` and `resets_at`, from its windows as `win` names them. A window that counts nothing
  * has not begun, and the purge removes a row without any.
  */
 export function gathered({ used = "used", resetsAt = "resets_at" } = {}) {

@@ -3,7 +3,7 @@ import type { Database, Transaction } from "../db/database.ts";
 import { recordset, statement } from "../db/statement.ts";
 import { countAgainst, type Row } from "./count.ts";
 import { byRow, type Charge, isShared } from "./kinds.ts";
-import { gathered, isRow, LOCK_ORDER, OPEN_WINDOWS, readWindow, rowFields, w } from "./rows.ts";
+import { gathered, isRow, LOCK_ORDER, OPEN_WINDOWS, readWindow, rowFields, win } from "./rows.ts";
 
 // A set locks the rows that exist, counts in memory, and writes what has changed. A row that does not exist
 // cannot be locked. If two sets both add it, the primary key rolls one back, and the batcher runs that one again.
@@ -21,7 +21,7 @@ export const lockingBudgets = (subjectOf: (named: string) => string) =>
       cross join lateral (select subject, family from postproof.budgets b where ${isRow("named")} offset 0) found
       left join lateral (
         select windows from postproof.budgets b where ${isRow("found")} for no key update skip locked) b on true
-      left join lateral ${OPEN_WINDOWS} w on true`,
+      left join lateral ${OPEN_WINDOWS} win on true`,
   );
 
 const LOCK = lockingBudgets((subject) => subject);
@@ -35,7 +35,7 @@ const WAIT_FOR_SHARED = statement(
     on conflict (subject, family) do update set windows = '{}' where false`,
 );
 
-const takes = { counted: recordset({ ...rowFields, ...w }) };
+const takes = { counted: recordset({ ...rowFields, ...win }) };
 
 const rowsFrom = (counted: string) =>
   `select subject collate "C", family, ${gathered({ resetsAt: '"resetsAt"' })} from ${counted} group by 1, 2`;

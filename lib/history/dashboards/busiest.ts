@@ -37,8 +37,8 @@ const CALLERS_USE = statement(
     takes: { apps: listOf(columnsOf(refusals).app), families: listOf(b.family), seconds: int() },
     gives: {
       ipDigest: b.subject,
-      used: int("max(w.used)"),
-      since: timestamp("min(w.resets_at - w.seconds * interval '1 second')"),
+      used: int("max(win.used)"),
+      since: timestamp("min(win.resets_at - win.seconds * interval '1 second')"),
     },
   },
   ({ apps, families, seconds }, columns) => `
@@ -46,7 +46,7 @@ const CALLERS_USE = statement(
       select * from postproof.budgets
       where resets_at > now() and resets_at <= now() + ${seconds} * interval '1 second'
         and family = any(${families}) and ${APP_OF_BUDGET} = any(${apps})
-      order by resets_at desc limit ${SAMPLE_SIZE * 5}) b, lateral ${OPEN_WINDOWS} w
+      order by resets_at desc limit ${SAMPLE_SIZE * 5}) b, lateral ${OPEN_WINDOWS} win
     group by b.subject, b.family`,
 );
 

@@ -1,14 +1,14 @@
 import { SETTING_OF_KIND } from "../../budgets/kinds.ts";
-import { OPEN_WINDOWS, w } from "../../budgets/rows.ts";
+import { OPEN_WINDOWS, win } from "../../budgets/rows.ts";
 import { pick, rowsOf, type ValueOf } from "../../db/fields.ts";
 import type { Routing } from "../installation.ts";
 
 /** The open windows of one budget of any of these subjects. */
 export const budgetUse = (subjects: string, kind: string) =>
   rowsOf(
-    pick(w, "seconds", "used"),
-    `from postproof.budgets b, lateral ${OPEN_WINDOWS} w
-     where b.subject = any(array[${subjects}]) and w.kind::text = ${kind}`,
+    pick(win, "seconds", "used"),
+    `from postproof.budgets b, lateral ${OPEN_WINDOWS} win
+     where b.subject = any(array[${subjects}]) and win.kind::text = ${kind}`,
   );
 
 /** Whether the budget would turn a call away now. A reset or time may have reopened it since it last did. */
