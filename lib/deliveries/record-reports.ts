@@ -13,9 +13,9 @@ import {
   type Reported,
   readDeliveryHistories,
 } from "./locate-reported.ts";
-import { markBounced, markReported } from "./reported-transitions.ts";
+import { type Bounce, markBounced, markReported } from "./reported-transitions.ts";
 import { type SuppressionCause, suppressAddresses } from "./suppressions/suppress.ts";
-import type { AcceptedMail, Ending } from "./transitions.ts";
+import type { AcceptedMail } from "./transitions.ts";
 
 export type ReceivedReport = Report & { provider?: string; caller: Caller };
 
@@ -66,7 +66,7 @@ export function recordReports(services: Services, reports: ReceivedReport[]) {
     );
     const events: NewEvent[] = [];
     const firstHeard: AcceptedMail[] = [];
-    const bounces = new Map<string, Ending<string>>();
+    const bounces = new Map<string, Bounce>();
     const suppressions: SuppressionCause[] = [];
 
     const results = reports.map((report, index) => {
@@ -94,7 +94,7 @@ export function recordReports(services: Services, reports: ReceivedReport[]) {
       }
       if (isBounce && !bounces.has(attempt.id)) {
         const mayHaveArrived = others.some(({ state }) => state === "uncertain");
-        const reason = mayHaveArrived ? "outcome_unknown" : (event.reason ?? "undetermined");
+        const reason = mayHaveArrived ? "outcome_unknown" : (report.reason ?? "undetermined");
         bounces.set(attempt.id, { ...event, reason });
       }
       if (event.type === "provider.complained") suppressions.push({ ...event, reason: "complaint" });

@@ -1,3 +1,4 @@
+import type { BounceReason } from "../contract/states.ts";
 import { a } from "../db/aliases.ts";
 import type { Transaction } from "../db/database.ts";
 import { listOf, pick, text } from "../db/fields.ts";
@@ -50,6 +51,9 @@ export function markReported(tx: Transaction, reported: AcceptedMail[]) {
   tx.write(SET_PROVIDER_IDS, { named: reported.filter((one) => one.providerMessageId) });
 }
 
+/** Its reason is `outcome_unknown` where another route may have delivered the mail. */
+export type Bounce = Ending<BounceReason | "outcome_unknown">;
+
 const BOUNCE = statement(
   { takes: { ids: listOf(a.id), reasons: listOf(text()), from: a.status }, gives: pick(a, "id") },
   ({ ids, reasons, from }, columns) => `
@@ -59,7 +63,7 @@ const BOUNCE = statement(
 );
 
 /** It follows `markReported`, so whatever can still bounce is `sent`. */
-export async function markBounced(services: Services, tx: Transaction, bounces: Ending<string>[]) {
+export async function markBounced(services: Services, tx: Transaction, bounces: Bounce[]) {
   if (bounces.length === 0) return;
   const ids = bounces.map(({ attempt }) => attempt.id);
   const rows = await tx.run(BOUNCE, { ids, reasons: bounces.map(({ reason }) => reason), from: "sent" });
