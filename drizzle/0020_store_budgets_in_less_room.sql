@@ -18,5 +18,6 @@ SELECT "subject", replace("kind", 'per_inbox', 'per_address')::"postproof"."budg
 FROM "postproof"."former_budgets" GROUP BY 1, 2;--> statement-breakpoint
 DROP TABLE "postproof"."former_budgets";--> statement-breakpoint
 CREATE UNIQUE INDEX "attempts_one_per_idempotency_key" ON "postproof"."verification_attempts" USING btree ("user_id","idempotency_key") WHERE "postproof"."verification_attempts"."idempotency_key" is not null;--> statement-breakpoint
--- As `installQueue` does on a new database.
+-- `installQueue` drops these on a new database. On one that is in use it would wait for its lock without limit, and
+-- calls would queue behind it, whereas a migration gives way.
 DROP INDEX IF EXISTS "postproof_queue"."job_common_i7", "postproof_queue"."job_common_i15";
