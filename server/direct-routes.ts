@@ -48,7 +48,7 @@ export function findDirectRoute(method = "", target = ""): DirectRoute | undefin
 /** A URL parser reads these as more than text: dot segments, a backslash and a fragment. */
 const CHANGES_THE_PATH = /^(\.|%2e){1,2}$|[\\#]/i;
 
-/** Nothing where one has a broken escape, or makes the path another. */
+/** Undefined if a parameter has a broken escape, or would change the path. */
 function decode(params: Record<string, string>) {
   const entries = Object.entries(params);
   if (entries.some(([, value]) => CHANGES_THE_PATH.test(value))) return undefined;

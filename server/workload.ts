@@ -2,7 +2,7 @@ import { createCallsAtWork, MIN_CALLS_AT_WORK } from "./calls-at-work.ts";
 import type { Requester } from "./requester.ts";
 import { createReserve, LIGHT_CALLS } from "./reserve.ts";
 
-/** With this many calls at work in all, none is taken without a key, and then none but a light key's. */
+/** Calls at work in all. From the first ceiling on, a call needs an API key; from the second, its key must be light. */
 export const CEILINGS = { withoutKey: 3000, withKey: 5000 };
 /** The part of a second's work that is kept for light requesters without a key. */
 const RESERVE = 0.25;

@@ -2,7 +2,7 @@ import { test as base, createKit, expect, startPostproof } from "../../lib/testi
 
 const STACK_START_MS = 120_000;
 
-export const heading = (page, name) => page.getByRole("heading", { level: 1, name, exact: true });
+const heading = (page, name) => page.getByRole("heading", { level: 1, name, exact: true });
 export const press = (page, name) => page.getByRole("button", { name }).click();
 export const expectPage = (page, title) => expect(heading(page, title)).toBeVisible();
 

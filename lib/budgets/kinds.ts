@@ -104,7 +104,7 @@ export const recipientCharges = ({ app, email, addressKey }: Recipient, withKey:
   },
 ];
 
-/** These have a row to themselves, which no other kind shares. */
+/** One use of a budget per IP address. Each such kind has a row to itself. */
 export type IpCharge = { app: string; kind: IpBudget; subject: string };
 
 /** What a call costs the IP address that it has come from, or that it names as `client_ip`. */

@@ -99,7 +99,7 @@ export function createBatcher<Item, Result>(
   }
 
   function postpone(call: Waiting, then: (call: Waiting) => void) {
-    // By chance, so that two processes which each hold what the other needs do not meet again.
+    // The pause is random, so that two processes which each hold what the other needs do not meet again.
     const pauseMs = Math.min(MAX_PAUSE_MS, 1 + (performance.now() - call.since) / 4) * (0.5 + Math.random());
     setTimeout(then, pauseMs, call);
   }

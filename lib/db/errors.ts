@@ -94,7 +94,7 @@ export function redactDatabaseError(error: unknown): Error {
   return new DatabaseUnavailable(`SQLSTATE ${code}${COMMON_CAUSES[code] ?? ""}`, { sqlstate: code });
 }
 
-/** Of a statement that was refused for a fault of its own. */
+/** The SQLSTATE of a statement that was refused for a fault of its own. */
 export function sqlstateOf(thrown: unknown): string | undefined {
   const error = rootCause(thrown);
   return error instanceof Error && error.name === "StatementError"

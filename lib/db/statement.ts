@@ -13,12 +13,12 @@ type Given<Value> = null extends Value ? Value | undefined : Value;
 /** A row for a recordset. Every field must be named, even where it has no value. */
 export type NewRow<F extends Fields> = { [Name in keyof F]: Given<ValueOf<F[Name]>> };
 
-export type Arguments<P extends Inputs> = {
+type Arguments<P extends Inputs> = {
   [Name in keyof P]: P[Name] extends Recordset<infer F> ? readonly NewRow<F>[] : Given<ValueOf<P[Name]>>;
 };
 
 /** PostgreSQL would silently drop a field of a row that its recordset lacks, so the compiler refuses one. */
-export type Exactly<P extends Inputs, A> = {
+type Exactly<P extends Inputs, A> = {
   [Name in keyof A]: Name extends keyof P
     ? P[Name] extends Recordset<infer F>
       ? A[Name] extends readonly (infer Row)[]
@@ -47,7 +47,7 @@ export type Write = <P extends Inputs, A extends Arguments<P>>(
   values: A & Exactly<P, A>,
 ) => void;
 
-/** Those of every module that has been loaded. */
+/** Every statement that the loaded modules have declared. */
 export const statements: Statement[] = [];
 
 function placeholder(name: string, parameter: Field | Recordset, position: number) {

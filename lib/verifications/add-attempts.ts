@@ -21,7 +21,7 @@ export type Added = Accepted | RateLimited | { outcome: "idempotency_key_reused"
 /** One more mail for a verification. A set has one per user. */
 export type Draft = {
   call: MailCall;
-  /** Of what was asked. A repeat of the idempotency key must ask the same. */
+  /** A digest of what was asked. A repeat of the idempotency key must ask the same. */
   fingerprint: () => string;
   verification: {
     id: string;
@@ -91,7 +91,7 @@ export async function addAttempts(
   });
 
   budgets.save();
-  // Those that were accepted have left this set.
+  // By now `insertedIds` holds only the attempts that were not accepted.
   takeBackAttempts(tx, [...insertedIds]);
   recordEvents(services, tx, replays);
   await Promise.all([

@@ -38,7 +38,7 @@ export function countCallers(services: Services, { confirm, recordRefusal }: Par
     return refusal;
   }
 
-  /** For any but a public call that has yet to pay, which alone can be `not_admitted`. */
+  /** For a call that has an API key, has no IP address or has been admitted. Only the others can be `not_admitted`. */
   const confirmAtOnce = (call: Confirmation) => confirm(call) as Promise<Confirmed>;
 
   /**
@@ -62,7 +62,7 @@ export function countCallers(services: Services, { confirm, recordRefusal }: Par
   return {
     admit,
 
-    /** Counts its caller itself. */
+    /** Counts the caller too, so a route must not call `admit` first. */
     async confirm(call: Confirmation): Promise<Confirmed> {
       const { caller } = call;
       if (isPublic(caller) && caller.ipDigest) return confirmInPublic(call, caller.ipDigest);

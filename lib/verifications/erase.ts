@@ -151,7 +151,7 @@ async function erase(
   tx.write(DELETE_OTHER_REFUSALS, { verificationIds, addressKeys });
   tx.write(DELETE_SUPPRESSIONS, { addressKeys: ownAddressKeys });
   tx.write(BLANK_SUPPRESSIONS, { addressKeys });
-  // A job of mail names the domain.
+  // Mail jobs go too, since each names the address's domain.
   queue.remove(tx, "mail", mails);
   await resetBudgets(tx, [...verificationIds, ...ownAddressKeys]);
 }

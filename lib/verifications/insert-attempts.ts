@@ -49,7 +49,7 @@ export async function insertAttempts(tx: Transaction, added: NewAttempt[]): Prom
   return new Set(inserted.map((row) => row.id));
 }
 
-/** For attempts of this very transaction. */
+/** Deletes attempts that this same transaction has inserted. */
 export function takeBackAttempts(tx: Transaction, ids: string[]) {
   if (ids.length > 0) tx.write(DELETE, { ids });
 }

@@ -60,7 +60,7 @@ export async function enqueueNotices(services: Services, tx: Transaction, change
           maskedNewEmail: maskAddress(proven.email),
         },
         attempt: { id: newRowId(), userId, app, domain, correlationId },
-        // No token has it.
+        // A notice has no link, so no token may match this digest.
         tokenDigest: randomHex(16),
       };
     },

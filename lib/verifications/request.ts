@@ -36,7 +36,7 @@ const READ_ATTEMPTS = statement(
     attemptsOfUsers(`array(select id from postproof.users where key = any(${userKeys}))`, columns),
 );
 
-// It leaves before it is known which users were locked, so it passes over the others itself.
+// It is sent before we know which users we could lock, so it skips those that someone else holds.
 const INSERT = statement(
   { takes: { begun: recordset(newVerification) } },
   ({ begun }) => `
