@@ -2,11 +2,12 @@ import type { Answer } from "../http/answer.ts";
 import { isAddressTyped } from "../verifications/purposes.ts";
 import { postedFormKey } from "./form-key.ts";
 import type { Submission } from "./page-route.ts";
+import { showLimit } from "./show-limit.ts";
 import { formPage, returnToAppPage } from "./views/form.ts";
 import { closedPage, expiredPage, inboxPage, type Remark } from "./views/inbox.ts";
 import { provenByAnotherPage, verifiedPage } from "./views/link.ts";
 import { formPath } from "./views/parts.ts";
-import { limitPage, notFoundPage } from "./views/trouble.ts";
+import { notFoundPage } from "./views/trouble.ts";
 import { about, goOn, goToRequest, redirectOf, restOfPath, show, type Visit } from "./visit.ts";
 
 const requestIdOf = (visit: Visit) => restOfPath(visit, "/r/");
@@ -38,7 +39,7 @@ export async function submitCode(post: Submission): Promise<Answer> {
   if (result.outcome === "rejected")
     return showStatus(post, result.reason === "malformed" ? "not_a_code" : "wrong_code");
   return result.budget === "confirm_per_ip"
-    ? show(post, limitPage, result.retryAfterSeconds, form)
+    ? showLimit(post, result.retryAfterSeconds)
     : showStatus(post, "codes_spent");
 }
 

@@ -3,6 +3,7 @@ import type { Located } from "../verifications/locate.ts";
 import type { Standing } from "../verifications/status.ts";
 import { postedFormKey } from "./form-key.ts";
 import type { Submission } from "./page-route.ts";
+import { showLimit } from "./show-limit.ts";
 import {
   confirmPage,
   deadLinkPage,
@@ -32,9 +33,9 @@ export async function showLink(visit: Visit): Promise<Answer> {
 }
 
 export async function confirmLink(post: Submission): Promise<Answer> {
-  const { runtime, form, caller } = post;
+  const { runtime, caller } = post;
   const result = await runtime.operations.confirm({ token: tokenOf(post), caller });
-  if (result.outcome === "rate_limited") return show(post, limitPage, result.retryAfterSeconds, form);
+  if (result.outcome === "rate_limited") return showLimit(post, result.retryAfterSeconds);
   // A browser shows the answer to the second half of a double click, so that one moves on as well.
   const hasSucceeded = result.outcome === "verified" || ("reason" in result && result.reason === "used");
   return hasSucceeded && result.target

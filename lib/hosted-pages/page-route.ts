@@ -4,7 +4,8 @@ import type { Admission, IpBudget } from "../contract/call-contract.ts";
 import { type Answer, routeHandler } from "../http/answer.ts";
 import { readBody } from "../http/body.ts";
 import { ANSWER_DEADLINE_MS, callOf, ipDigestOfCall, noteFault } from "../http/call.ts";
-import { limitPage, refusedPage, unavailablePage } from "./views/trouble.ts";
+import { showLimit } from "./show-limit.ts";
+import { refusedPage, unavailablePage } from "./views/trouble.ts";
 import { show, type Visit, visitOf } from "./visit.ts";
 
 /** A posted form, with the caller that it is counted against. */
@@ -47,7 +48,7 @@ async function admitAndHandle(visit: Visit, { perIp, isCountedByHandler, handle 
     token: /^\/v\/(.+)/.exec(visit.path)?.[1],
     request_id: /^\/r\/(.+)/.exec(visit.path)?.[1],
   }));
-  if (refusal) return show(visit, limitPage, refusal.retryAfterSeconds, visit.form);
+  if (refusal) return showLimit(visit, refusal.retryAfterSeconds);
   return fault ? show(visit, refusedPage, fault) : handle(post);
 }
 

@@ -1,4 +1,3 @@
-import type { Caller } from "../base/caller.ts";
 import { codeCharges, mailCharges } from "../budgets/kinds.ts";
 import { peekBudgets } from "../budgets/peek.ts";
 import { appOf } from "../config/apps.ts";
@@ -86,8 +85,8 @@ export async function readStandings(services: Services, tx: Transaction, handles
   });
 }
 
-/** Each request ID's verification, and how long its caller must wait to resend or to try a code. */
-export function readStatuses(services: Services, calls: { requestId: string; caller: Caller }[]) {
+/** Each handle's verification, and how long its caller must wait to resend or to try a code. */
+export function readStatuses(services: Services, calls: Handle[]) {
   return services.db.transaction(async (tx): Promise<(Status | undefined)[]> => {
     const standings = await readStandings(services, tx, calls);
     const waits = await peekBudgets(
