@@ -2,7 +2,7 @@ import type { Answer } from "../http/answer.ts";
 import { limitPage } from "./views/trouble.ts";
 import { about, goOn, restOfPath, show, underAppOf, type Visit } from "./visit.ts";
 
-function standingOf(visit: Visit) {
+function standingInPath(visit: Visit) {
   const { path, runtime, caller } = visit;
   if (path.startsWith("/v/")) return runtime.operations.status({ token: restOfPath(visit, "/v/"), caller });
   if (path.startsWith("/r/"))
@@ -12,7 +12,7 @@ function standingOf(visit: Visit) {
 
 /** Answers a form whose IP address has spent its budget. It tells no more than opening the form's page would. */
 export async function showLimit(visit: Visit, retryAfterSeconds: number): Promise<Answer> {
-  const found = await standingOf(visit);
+  const found = await standingInPath(visit);
   // The first half of a double click may have succeeded with the last try.
   if (found?.status === "verified") return goOn(visit, found);
   const isDeadLink = visit.path.startsWith("/v/") && !found?.usable;
