@@ -10,7 +10,7 @@ function standingInPath(visit: Visit) {
   return undefined;
 }
 
-/** Answers a form whose IP address has spent its budget. It tells no more than opening the form's page would. */
+/** Answers a form whose IP address has spent its budget. It tells no more than an admitted post would. */
 export async function showLimit(visit: Visit, retryAfterSeconds: number): Promise<Answer> {
   const found = await standingInPath(visit);
   // The first half of a double click may have succeeded with the last try.

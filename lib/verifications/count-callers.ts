@@ -25,7 +25,7 @@ export function countCallers(services: Services, { confirm, recordRefusal }: Par
   const whoIs = createNamer(services);
   const firstCalls = new LRUCache<string, Promise<void>>({ max: MAX_REMEMBERED_CALLERS });
 
-  /** Counts a call without an API key, before anything else is looked at. */
+  /** Counts a call without an API key, in a transaction that does nothing else. */
   async function admit(kind: IpBudget, caller: Caller & { ipDigest: string }, named = (): Named => ({})) {
     const refusal = await charge({ app: caller.app, kind, subject: caller.ipDigest });
     if (refusal)
