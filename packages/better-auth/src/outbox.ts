@@ -155,7 +155,8 @@ export function createOutbox(postproof: Postproof) {
       const key = crypto.randomUUID();
       const asked = mailRequest(postproof, ctx, user, { key, kind }, callbackURL);
       // Only a free address gets mail, so what is left of the IP address's budget would tell it from a taken one.
-      // A guarded change has paid with its re-verification, alike for both. Any other needs that budget as its bound.
+      // A guarded change pays for each new address with a re-verification, and the address's budgets bound its repeats.
+      // Other mail stays counted: Better Auth limits no call from the app's own server, so nothing else would bound it.
       if (kind === "change" && stored.emailVerified && actionOf(postproof, auth.options, ctx.path))
         asked.body.client_ip = undefined;
       const request = JSON.stringify(asked);
