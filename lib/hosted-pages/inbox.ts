@@ -8,9 +8,7 @@ import { closedPage, expiredPage, inboxPage, type Remark } from "./views/inbox.t
 import { provenByAnotherPage, verifiedPage } from "./views/link.ts";
 import { formPath } from "./views/parts.ts";
 import { notFoundPage } from "./views/trouble.ts";
-import { about, goOn, goToRequest, redirectOf, restOfPath, show, type Visit } from "./visit.ts";
-
-const requestIdOf = (visit: Visit) => restOfPath(visit, "/r/");
+import { about, goOn, goToRequest, redirectOf, requestIdOf, show, type Visit } from "./visit.ts";
 
 const statusOf = (visit: Visit) =>
   visit.runtime.operations.status({ requestId: requestIdOf(visit), caller: visit.caller });

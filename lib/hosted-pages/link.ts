@@ -12,9 +12,7 @@ import {
   verifiedPage,
 } from "./views/link.ts";
 import { limitPage } from "./views/trouble.ts";
-import { about, goOn, goToRequest, restOfPath, show, underAppOf, type Visit } from "./visit.ts";
-
-const tokenOf = (visit: Visit) => restOfPath(visit, "/v/");
+import { about, goOn, goToRequest, show, tokenOf, underAppOf, type Visit } from "./visit.ts";
 
 const standingOf = ({ runtime, caller }: Visit, target: Located | undefined) =>
   target && runtime.operations.status({ requestId: target.requestId, caller });

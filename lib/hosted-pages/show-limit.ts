@@ -1,12 +1,11 @@
 import type { Answer } from "../http/answer.ts";
 import { limitPage } from "./views/trouble.ts";
-import { about, goOn, restOfPath, show, underAppOf, type Visit } from "./visit.ts";
+import { about, goOn, requestIdOf, show, tokenOf, underAppOf, type Visit } from "./visit.ts";
 
 function standingInPath(visit: Visit) {
   const { path, runtime, caller } = visit;
-  if (path.startsWith("/v/")) return runtime.operations.status({ token: restOfPath(visit, "/v/"), caller });
-  if (path.startsWith("/r/"))
-    return runtime.operations.status({ requestId: restOfPath(visit, "/r/"), caller });
+  if (path.startsWith("/v/")) return runtime.operations.status({ token: tokenOf(visit), caller });
+  if (path.startsWith("/r/")) return runtime.operations.status({ requestId: requestIdOf(visit), caller });
   return undefined;
 }
 

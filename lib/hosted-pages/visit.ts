@@ -29,8 +29,10 @@ export function visitOf(atHost: Call): Visit {
 }
 
 /** Unlike a router's decoding, this does not throw at a stray `%` that a mail client pulled into a link. */
-export const restOfPath = ({ path }: Visit, prefix: string) =>
-  querystring.unescape(path.slice(prefix.length));
+const restOfPath = ({ path }: Visit, prefix: string) => querystring.unescape(path.slice(prefix.length));
+
+export const tokenOf = (visit: Visit) => restOfPath(visit, "/v/");
+export const requestIdOf = (visit: Visit) => restOfPath(visit, "/r/");
 
 /** The visit with the brand of the app that `found` belongs to. It shows nothing else of `found`. */
 export function underAppOf(visit: Visit, found: { app: string } | undefined): Visit {
