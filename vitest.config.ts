@@ -18,7 +18,7 @@ const filesWith = (pattern: RegExp) =>
 // These need a fresh process: they mock a module, or check every statement that has been declared.
 const fresh = [...filesWith(/vi\.mock\(/), "lib/db/statement.test.ts"];
 // Next.js patches its process and catches the uncaught errors, so the files that run it have workers of their own.
-const web = [...filesWith(/addWeb|startWeb\b|better-auth-app/), "test/better-auth/*.test.ts"];
+const web = [...filesWith(/addWeb|startWeb\b|pagesForFile|better-auth-app/), "test/better-auth/*.test.ts"];
 
 export default defineConfig({
   test: {

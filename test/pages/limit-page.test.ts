@@ -1,29 +1,17 @@
-import { randomBytes } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { asBlog, BLOG } from "../support/apps.ts";
-import { systemForFile } from "../support/system.ts";
-import { addWeb } from "../support/web.ts";
+import { newCaller, pagesForFile } from "../support/pages.ts";
 
-const system = await systemForFile({
-  POSTPROOF_TRUSTED_PROXIES: "1",
+const { system, api, visit } = await pagesForFile({
   POSTPROOF_LIMIT_CONFIRM_PER_IP: "1/1h",
   POSTPROOF_LIMIT_REQUEST_PER_IP: "1/1h",
   ...BLOG,
 });
-const { url, api } = await addWeb(system);
 
-/** A browser in English, on a network of its own. */
+/** A browser in English, with an IP address of its own. */
 function newBrowser() {
-  const ip = `2001:db8:${randomBytes(2).toString("hex")}:${randomBytes(2).toString("hex")}::1`;
-  return async (path, fields) => {
-    const response = await fetch(url + path, {
-      method: "POST",
-      redirect: "manual",
-      headers: { "x-forwarded-for": ip, accept: "text/html", "accept-language": "en" },
-      body: new URLSearchParams(fields),
-    });
-    return { status: response.status, ...Object.fromEntries(response.headers), text: await response.text() };
-  };
+  const headers = { ...newCaller(), accept: "text/html", "accept-language": "en" };
+  return (path, fields) => visit(path, fields, headers);
 }
 
 const FORMS = {
@@ -41,7 +29,7 @@ async function postOverLimit(path, fields) {
 
 test.each(["a link", "a code"])("a double click with %s, on the last try, leads to success", async (form) => {
   const [mail, post] = [await system.mailed(), newBrowser()];
-  const success = { status: 303, location: `/r/${mail.requestId}` };
+  const success = { status: 303, headers: { location: `/r/${mail.requestId}` } };
   expect(await post(...FORMS[form](mail))).toMatchObject(success);
   expect(await post(...FORMS[form](mail))).toMatchObject(success);
 });
@@ -49,9 +37,8 @@ test.each(["a link", "a code"])("a double click with %s, on the last try, leads 
 describe.each(Object.keys(FORMS))("the limit page for %s", (form) => {
   test("keeps the language of the page before it, and its reference finds the refusal", async () => {
     const page = await postOverLimit(...FORMS[form](await system.mailed({ locale: "ar" })));
-    expect(page).toMatchObject({ status: 429, "content-language": "ar" });
-    const [, reference] = /<code[^>]*>(.*)<\/code>/.exec(page.text);
-    const { body } = await api("GET", `/attempts?correlation_id=${reference}`);
+    expect(page).toMatchObject({ status: 429, headers: { "content-language": "ar" } });
+    const { body } = await api("GET", `/attempts?correlation_id=${page.reference}`);
     expect(body.refusals).toMatchObject([{ reason: "rate_limited" }]);
   });
 
@@ -65,5 +52,8 @@ describe.each(Object.keys(FORMS))("the limit page for %s", (form) => {
 test("the limit page does not tell a dead link from a made-up one by its language", async () => {
   const { token, requestId } = await system.mailed({ locale: "ar" });
   await system.cancel(requestId);
-  expect(await postOverLimit(`/v/${token}`, {})).toMatchObject({ status: 429, "content-language": "en" });
+  expect(await postOverLimit(`/v/${token}`, {})).toMatchObject({
+    status: 429,
+    headers: { "content-language": "en" },
+  });
 });
